@@ -1,0 +1,87 @@
+"""Reads the ids of days, tracks and boards, as people type them."""
+
+import re
+from datetime import date, datetime
+from functools import lru_cache
+from typing import NamedTuple
+
+from dateutil.parser import parse
+
+from leaderboard.refusals import Refusal
+from trackgen.spec import CIRCUIT_SEEDS, Spec, circuit_spec
+
+RACES = (1, 2, 3)
+
+_DAILY = re.compile(r"(?P<day>.{1,40}?)[-_ /]*(?:race[-_ ]?(?P<race>[123])|set)")
+_CIRCUIT = re.compile(r"circuit[-_ ]?(?P<seed>-?[0-9]{1,30})(?P<hills>[-_ ]?hills)?")
+_ROOM = re.compile(r"room[-_ ](?P<code>.{1,40})")
+_UNLIKE_DEFAULTS = (datetime.min, datetime.max.replace(month=3))  # noqa: DTZ901
+
+
+class DailyId(NamedTuple):
+    day: date | None  # None stands for today
+    race: int | None  # None stands for the set
+
+
+class RoomId(NamedTuple):
+    code: str
+
+
+def parse_date(text: str) -> date | None:
+    """The date that `text` spells, or None for `today`."""
+    text = text.strip().lower()
+    if text == "today":
+        return None
+    try:
+        # Both orders of day and month must agree, and no part may come from a default.
+        year_first = text[:4].isdigit()
+        readings = {
+            parse(text[:40], default=default, dayfirst=day_first and not year_first).date()
+            for day_first in (False, True)
+            for default in _UNLIKE_DEFAULTS
+        }
+    except (ValueError, ArithmeticError):
+        readings = set()
+    if len(readings) != 1 or not re.search("[0-9]{4}", text):
+        problem = "could be more than one date" if readings else "is not a date"
+        raise Refusal("bad_date", f"{text[:40]!r} {problem}. Write it as YYYY-MM-DD.")
+    return readings.pop()
+
+
+def checked_seed(seed: int) -> int:
+    if not 0 <= seed < CIRCUIT_SEEDS:
+        raise Refusal("bad_seed", f"A circuit's seed is from 0 to {CIRCUIT_SEEDS - 1}.")
+    return seed
+
+
+def room_code(text: str) -> str:
+    """A room's code without the case, spaces and hyphens that people add."""
+    return "".join(filter(str.isalnum, text)).upper()
+
+
+def parse_track_id(text: str) -> DailyId | Spec:
+    """A daily race, whose spec depends on its day, or the spec of a circuit."""
+    text = text.strip().lower()
+    if found := _CIRCUIT.fullmatch(text):
+        return circuit_spec(checked_seed(int(found["seed"])), hills=bool(found["hills"]))
+    if (found := _DAILY.fullmatch(text)) and found["race"]:
+        return DailyId(parse_date(found["day"]), int(found["race"]))
+    raise Refusal(
+        "not_found",
+        "No such track. An id looks like 2026-09-07-race1 (to race3), today-race1, "
+        "circuit-12345 or circuit-12345-hills.",
+    )
+
+
+@lru_cache(maxsize=1024)
+def parse_board_id(text: str) -> DailyId | RoomId:
+    text = text.strip().lower()
+    if found := _ROOM.fullmatch(text):
+        return RoomId(room_code(found["code"]))
+    if found := _DAILY.fullmatch(text):
+        return DailyId(parse_date(found["day"]), int(found["race"]) if found["race"] else None)
+    raise Refusal(
+        "not_found",
+        "No such board. An id looks like 2026-09-07-race1 (to race3), 2026-09-07-set "
+        "or room-CODE.",
+    )

@@ -1,0 +1,49 @@
+"""Every way in which Rally says no. Clients may rely on the codes."""
+
+STATUSES = {
+    "malformed": 400,
+    "bad_cursor": 400,
+    "bad_country": 400,
+    "bad_date": 400,
+    "bad_name": 400,
+    "bad_seed": 400,
+    "bad_ticket": 400,
+    "ticket_required": 400,
+    "ticket_for_other_board": 400,
+    "today_in_write": 400,
+    "unauthenticated": 401,
+    "banned": 403,
+    "inputs_private": 403,
+    "not_a_member": 403,
+    "not_the_maker": 403,
+    "removed_from_room": 403,
+    "not_found": 404,
+    "not_open_yet": 404,
+    "not_ranked": 404,
+    "method_not_allowed": 405,
+    "board_closed": 409,
+    "day_not_archived": 409,
+    "limit_reached": 409,
+    "name_taken": 409,
+    "no_ghost": 409,
+    "other_rules": 409,
+    "room_closed": 409,
+    "room_full": 409,
+    "ticket_spent": 409,
+    "too_large": 413,
+    "too_early": 425,
+    "rate_limited": 429,
+    "backlog_full": 503,
+    "unavailable": 503,
+}
+
+
+class Refusal(Exception):
+    """A request that cannot be met. `detail` tells a person what to mend."""
+
+    def __init__(self, code: str, detail: str, *, retry_after_s: int | None = None) -> None:
+        super().__init__(detail)
+        self.code = code
+        self.status = STATUSES[code]
+        self.detail = detail
+        self.retry_after_s = retry_after_s

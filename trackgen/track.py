@@ -1,0 +1,72 @@
+"""A track as clients get it. Lengths are dirt units, and y grows southward, unless stated."""
+
+from typing import Literal
+
+import msgspec
+
+Surface = Literal["dirt", "tarmac", "gravel", "mud", "ice"]
+Difficulty = Literal["easy", "medium", "hard"]
+
+TILE_UNITS = 360
+MASK_CELLS = 16
+UNITS_PER_CIRCUIT_UNIT = 10
+
+
+class Pose(msgspec.Struct, frozen=True):
+    """A place, and the forward direction there as a vector of length 4096."""
+
+    x: int
+    y: int
+    dx: int
+    dy: int
+
+
+class Tile(msgspec.Struct, frozen=True):
+    """A cell of the loop. Its code sums its links: north 1, east 2, south 4, west 8."""
+
+    x: int
+    y: int
+    code: int
+    surface: Surface
+
+
+class Gate(Pose, frozen=True):
+    """A line across a circuit's road, through the sample `points[point]`."""
+
+    point: int
+
+
+class BaseTrack(msgspec.Struct, frozen=True, tag_field="kind"):
+    id: str
+    seed: str | int
+    rules_version: int
+    distance: int
+    checkpoint_count: int
+    difficulty: Difficulty
+    bounds: tuple[int, int, int, int]  # west, north, east, south; padded
+    grid: list[Pose]
+    course: list[int]  # all that the physics reads
+
+
+class DirtTrack(BaseTrack, frozen=True, tag="dirt"):
+    """A loop of tiles. They are in driving order, and the first lies just past the line."""
+
+    tiles: list[Tile]
+    mask_set: int
+    start_line: Pose
+    checkpoint: Pose
+
+
+class CircuitTrack(BaseTrack, frozen=True, tag="circuit"):
+    """A closed ribbon of road. Points, tangents and the half-width are in circuit units."""
+
+    points: list[tuple[float, float, float]]  # x, height, z
+    tangents: list[tuple[float, float]]
+    half_width: float
+    hills: bool
+    gates: list[Gate]
+    bridge: tuple[int, int]  # the first and last point of the arm on top
+    tunnel: tuple[int, int]
+
+
+Track = DirtTrack | CircuitTrack
