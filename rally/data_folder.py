@@ -1,0 +1,41 @@
+"""The embedded configuration's files. Nothing is made until a command needs it."""
+
+import os
+import secrets
+import sqlite3
+import tempfile
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+DATABASE_FILE = "rally.sqlite3"
+SECRET_KEY_FILE = "secret-key"
+
+
+def make(folder: Path) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+@cache
+def secret_key(folder: Path) -> str:
+    """The folder's key, generated on first use and readable only by its owner."""
+    path = folder / SECRET_KEY_FILE
+    if not path.exists():
+        make(folder)
+        # A link appears whole or not at all, and of two racing processes the first wins.
+        with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
+            draft.write(secrets.token_urlsafe(48))
+            draft.flush()
+            os.fsync(draft.fileno())
+            with suppress(FileExistsError):
+                path.hardlink_to(draft.name)
+    return path.read_text(encoding="utf-8-sig").strip()
+
+
+class Connection(sqlite3.Connection):
+    """A SQLite connection that first makes the folder for its file."""
+
+    def __init__(self, database: str, **options: Any) -> None:
+        make(Path(database).parent)
+        super().__init__(database, **options)

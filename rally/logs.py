@@ -1,0 +1,56 @@
+"""One structured log on stderr, for structlog and the standard library's loggers alike."""
+
+import sys
+from typing import Any
+
+import structlog
+from structlog.typing import Processor
+
+
+def configuration(*, level: str, style: str) -> dict[str, Any]:
+    """Sets structlog up, and returns Django's LOGGING. Style "auto" is text on a terminal."""
+    shared: list[Processor] = [
+        structlog.stdlib.add_log_level,
+        structlog.stdlib.add_logger_name,
+        structlog.processors.TimeStamper(fmt="iso"),
+    ]
+    structlog.configure(
+        processors=[
+            structlog.stdlib.filter_by_level,
+            *shared,
+            structlog.stdlib.ProcessorFormatter.wrap_for_formatter,
+        ],
+        logger_factory=structlog.stdlib.LoggerFactory(),
+        wrapper_class=structlog.stdlib.BoundLogger,
+    )
+    renderer: Processor = (
+        structlog.dev.ConsoleRenderer(colors=sys.stderr.isatty())
+        if style == "text" or (style == "auto" and sys.stderr.isatty())
+        else structlog.processors.JSONRenderer()
+    )
+    return {
+        "version": 1,
+        "disable_existing_loggers": False,
+        "formatters": {
+            "structured": {
+                "()": structlog.stdlib.ProcessorFormatter,
+                "foreign_pre_chain": shared,
+                "processors": [
+                    structlog.stdlib.ProcessorFormatter.remove_processors_meta,
+                    # A plain traceback: the richer kinds print local variables, tokens included.
+                    structlog.processors.format_exc_info,
+                    renderer,
+                ],
+            }
+        },
+        "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "structured"}},
+        "root": {"handlers": ["stderr"], "level": level},
+        "loggers": {
+            "django": {"handlers": [], "level": "WARNING"},
+            "django.request": {"level": "ERROR"},
+            **{
+                name: {"level": "WARNING"}
+                for name in ("axes", "celery", "filelock", "httpcore", "httpx", "numba", "PIL")
+            },
+        },
+    }
