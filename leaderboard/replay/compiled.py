@@ -1,0 +1,133 @@
+"""Replay at machine speed. This is the only module that imports numba.
+
+Importing it loads the compiled physics from numba's disk cache (under NUMBA_CACHE_DIR, if set),
+or compiles it, and then checks it on a known lap.
+"""
+
+import inspect
+from collections.abc import Callable, Sequence
+from functools import cache
+from threading import Lock
+from types import ModuleType
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+import xxhash
+from cachetools import LRUCache, cached
+from numba.core import cgutils, types
+from numba.extending import intrinsic, register_jitable
+from numpy.typing import NDArray
+
+from leaderboard.replay import golden, inputs, playback
+from leaderboard.replay.physics import circuit, dirt, gates, tick, truck
+from leaderboard.replay.physics import state as at
+from leaderboard.replay.playback import PATH_SIZE, play
+from leaderboard.replay.verdicts import Verdict, conclude, course_salt
+from trackgen import course as layout
+from trackgen.track import Track
+
+CACHED_COURSES = 256
+PHYSICS = (at, truck, dirt, circuit, gates, tick)
+
+# Kernels allocate nothing, so they need no reference counts, and they never divide by zero.
+OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+
+def _pointer(_context: Any, array: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return context.make_array(array)(context, builder, arguments[0]).data
+
+    return types.CPointer(array.dtype)(array), emit
+
+
+def _local_state(_context: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+        return cgutils.alloca_once(builder, context.get_value_type(types.int64), at.STATE_SIZE)
+
+    return types.CPointer(types.int64)(), emit
+
+
+# For use inside kernels. Indexing a bare pointer skips numba's test for a negative index, and a
+# state on the stack, which nothing else can point to, is kept in registers.
+pointer: Callable[[NDArray[Any]], Any] = intrinsic(_pointer)
+local_state: Callable[[], Any] = intrinsic(_local_state)
+
+
+@cache
+def _admit(module: ModuleType) -> None:
+    """Let kernels call the module's functions, which stay plain Python for everyone else."""
+    for function in vars(module).values():
+        if inspect.isfunction(function) and function.__module__ == module.__name__:
+            register_jitable(forceinline=True, **OPTIONS)(function)
+
+
+def kernel(*modules: ModuleType) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Compile a function that calls into the physics and `modules`. It runs without the GIL."""
+
+    def compile_lazily(function: Callable[..., Any]) -> Callable[..., Any]:
+        for module in (*PHYSICS, *modules):
+            _admit(module)
+        # numba watches only the function's own file, but names its cache after the function.
+        sources = map(inspect.getsource, (layout, inputs, *PHYSICS, *modules))
+        function.__qualname__ += "_" + xxhash.xxh3_64_hexdigest("".join(sources).encode())
+        compiled: Callable[..., Any] = numba.njit(cache=True, nogil=True, **OPTIONS)(function)
+        return compiled
+
+    return compile_lazily
+
+
+@kernel(playback)
+def _play(
+    result: NDArray[np.int64],
+    course: NDArray[np.int64],
+    packed: NDArray[np.uint8],
+    runs: int,
+    path: NDArray[np.int32],
+) -> None:
+    state = local_state()
+    play(state, pointer(course), pointer(packed), runs, pointer(path))
+    for field in range(at.STATE_SIZE):
+        result[field] = state[field]
+
+
+class Loaded(NamedTuple):
+    """A course that is safe to run. Holding `source` keeps its id from being used again."""
+
+    source: list[int]
+    array: NDArray[np.int64]
+    salt: int
+
+
+@cached(LRUCache(CACHED_COURSES), key=id, lock=Lock())
+def load(course: list[int]) -> Loaded:
+    layout.check(course)
+    return Loaded(course, np.array(course, np.int64), course_salt(course))
+
+
+def judge(track: Track, laps: Sequence[tuple[bytes, int | None]]) -> list[Verdict]:
+    """A verdict for each lap, given as its packed inputs and its claimed time, if any."""
+    return _judge(load(track.course), laps)
+
+
+def _judge(course: Loaded, laps: Sequence[tuple[bytes, int | None]]) -> list[Verdict]:
+    state, path = np.empty(at.STATE_SIZE, np.int64), np.empty(PATH_SIZE, np.int32)
+    view = path.data
+    verdicts = []
+    for packed, claimed_ms in laps:
+        _play(state, course.array, np.frombuffer(packed, np.uint8), inputs.count_runs(packed), path)
+        verdicts.append(conclude(state.tolist(), view, course.salt, claimed_ms))
+    return verdicts
+
+
+def _check_golden_laps() -> None:
+    for lap in golden.laps():
+        [verdict] = _judge(load(lap.course), [(inputs.pack(lap.inputs), lap.time_ms)])
+        if verdict.reason:
+            raise RuntimeError(
+                f"The compiled physics fails its known lap on {lap.track}: {verdict}. "
+                "Either the rules have changed, or numba's cache is damaged and should be deleted."
+            )
+
+
+_check_golden_laps()
