@@ -19,10 +19,9 @@ def past_gate(course: Course, gate: int, x: int, y: int) -> int:
 
 
 def at_gate(state: State, course: Course, gate: int) -> bool:
-    reach = course[layout.GATE_REACH]
-    if abs((state[at.X] >> 16) - course[gate + layout.POSE_X]) > reach:
-        return False
-    if abs((state[at.Y] >> 16) - course[gate + layout.POSE_Y]) > reach:
+    dx = (state[at.X] >> 16) - course[gate + layout.POSE_X]
+    dy = (state[at.Y] >> 16) - course[gate + layout.POSE_Y]
+    if dx * dx + dy * dy > course[layout.GATE_REACH] * course[layout.GATE_REACH]:
         return False
     apart = abs(state[at.POINT] - course[gate + layout.GATE_POINT])
     return apart <= GATE_POINTS or apart >= course[layout.POINT_COUNT] - GATE_POINTS
