@@ -9,7 +9,11 @@ Difficulty = Literal["easy", "medium", "hard"]
 
 TILE_UNITS = 360
 MASK_CELLS = 16
+NORTH, EAST, SOUTH, WEST = 1, 2, 4, 8
+LINKS = {(0, -1): NORTH, (1, 0): EAST, (0, 1): SOUTH, (-1, 0): WEST}
+FORWARD_LENGTH = 4096
 UNITS_PER_CIRCUIT_UNIT = 10
+VERGE = 5  # circuit units from the edge of the road to the barrier
 
 
 class Pose(msgspec.Struct, frozen=True):

@@ -1,0 +1,67 @@
+"""Reads the arguments that several commands share. Nothing here needs a database."""
+
+import json
+import os
+import sys
+from contextlib import nullcontext
+from datetime import datetime
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import msgspec
+from django.conf import settings
+from django.core.management import CommandError
+
+from leaderboard.boards.ids import DailyId, parse_track_id
+from leaderboard.refusals import Refusal
+from trackgen import course
+from trackgen.generate import generate
+from trackgen.spec import RULES_VERSION, daily_spec
+from trackgen.track import Track
+
+TRACK_HELP = "an id such as today-race1, 2026-09-07-race2 or circuit-12345, or a file of track JSON"
+MAX_FILE_BYTES = 4 * 2**20
+
+
+def read_text(name: str) -> str:
+    """The text of a user's file, or of standard input for `-`."""
+    try:
+        with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise CommandError(f"Cannot read {name}: {error.strerror}.") from error
+    if len(content) > MAX_FILE_BYTES:
+        raise CommandError(f"{name} is larger than {MAX_FILE_BYTES // 2**20} MB.")
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        raise CommandError(f"{name} is not text. Save it as UTF-8.") from error
+
+
+def read_track(text: str) -> Track:
+    """The track that a TRACK argument names. An id wins over a file of the same name."""
+    try:
+        found = parse_track_id(text)
+    except Refusal as refusal:
+        if text == "-" or os.path.exists(text):  # noqa: PTH110 (Path raises on a long name.)
+            return _track_in_file(text)
+        raise CommandError(f"{refusal.detail} No file is named {text[:200]!r} either.") from refusal
+    if isinstance(found, DailyId):
+        day = found.day or datetime.now(ZoneInfo(settings.TIME_ZONE)).date()
+        found = daily_spec(day, found.race or 1, surfaces=settings.RALLY_SURFACES)
+    return generate(found)
+
+
+def _track_in_file(name: str) -> Track:
+    try:
+        # Not strict, because some engines save every number as a float.
+        track: Track = msgspec.json.decode(read_text(name), type=Track, strict=False)
+        if track.rules_version != RULES_VERSION:
+            raise CommandError(
+                f"{name} is for rules version {track.rules_version}, "
+                f"and this Rally runs version {RULES_VERSION}."
+            )
+        course.check(track.course)
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise CommandError(f"{name} is not a track's JSON: {error}") from error
+    return track
