@@ -46,7 +46,7 @@ def drive(track: Track, *, seed: int, skill: float) -> DrivenLap:
             extra_ticks=6,
             seed=int(chance.random() * 2**31),
             look_ticks=23 + 3 * chance.random(),
-            cruise=4.2 + skill * (1.5 + 7 * skill * skill * skill) + 0.2 * chance.random(),
+            cruise=0.68 + skill * (0.3 + 0.7 * skill * skill * skill) + 0.04 * chance.random(),
         )
         if lap := follow_route(track, route, style):
             return lap

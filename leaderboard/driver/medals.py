@@ -12,7 +12,7 @@ SHARES_OF_PAR = {"gold": 1.10, "silver": 1.22, "bronze": 1.50}
 BISECTIONS = 12
 
 # Quicker than any pilot of `drive`, so no bot's lap is ever a copy of a medal's.
-EXPERT = Style(hold_ticks=3, extra_ticks=0, seed=0, look_ticks=20.0, cruise=routes.TOP_SPEED)
+EXPERT = Style(hold_ticks=3, extra_ticks=0, seed=0, look_ticks=20.0, cruise=2.0)
 
 
 def plan(track: Track) -> dict[str, DrivenLap]:
@@ -33,7 +33,7 @@ def plan(track: Track) -> dict[str, DrivenLap]:
 
 def _no_faster_than(track: Track, route: Floats, target_ms: float) -> DrivenLap:
     """The lap nearest above the target, found by bisecting the speed at which the pilot lifts."""
-    slow, fast = 1.0, routes.TOP_SPEED
+    slow, fast = 0.2, EXPERT.cruise
     found = []
     for _ in range(BISECTIONS):
         cruise = (slow + fast) / 2

@@ -28,7 +28,7 @@ class Style(NamedTuple):
     extra_ticks: int  # at most; drawn for each decision
     seed: int
     look_ticks: float  # how far ahead it aims
-    cruise: float  # the speed, in units a tick, above which it lifts off anywhere
+    cruise: float  # it lifts off above this share of the surface's top speed without nitro
 
 
 def towards(state: State, route: Floats, point: int) -> tuple[float, float]:
@@ -87,7 +87,8 @@ def choose_buttons(state: State, route: Floats, point: int, speed: float, style:
     limit = route[routes.LIMIT, following(route, point)]
     if speed > limit * OVERSPEED:
         return BRAKE
-    if speed > min(limit, style.cruise):
+    surface = state[at.SURFACE]
+    if speed > min(limit, style.cruise * truck.THRUST[surface] / truck.DRAG[surface]):
         return 0
     # It waits for a useful amount, rather than sipping the tank as it refills.
     enough = truck.NITRO_BURN * style.hold_ticks * (1 if state[at.BOOSTING] else 3)

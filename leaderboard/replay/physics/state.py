@@ -1,6 +1,7 @@
 """Where each number lies in a state, which is a flat sequence of `STATE_SIZE` integers."""
 
 from collections.abc import MutableSequence, Sequence
+from itertools import dropwhile
 
 from trackgen.course import MAX_GATES
 
@@ -26,5 +27,7 @@ TURNED_BACK = 16  # 1 once any gate has been crossed backwards
 MISSED_TICK = 17  # when the line was first reached again without a lap
 FINISH_MS = 18  # 0 until the lap is done
 SPLIT_COUNT = 19
+FIELDS = {name: place for name, place in dropwhile(lambda item: item[0] != "TICK", vars().items())}
+
 SPLITS = 20
 STATE_SIZE = SPLITS + MAX_GATES

@@ -1,0 +1,60 @@
+"""`rally drive`: print laps driven by a bot."""
+
+import secrets
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+from django.core.management import BaseCommand, CommandError
+
+from leaderboard.management.arguments import TRACK_HELP, read_track
+from trackgen.track import Track
+
+if TYPE_CHECKING:
+    from leaderboard.driver.laps import DrivenLap
+
+DEFAULT_SKILL = 0.8
+
+
+class Command(BaseCommand):
+    help = 'Drive a track with a bot, and print each lap as a line of {"inputs", "time_ms"}.'
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("track", metavar="TRACK", help=TRACK_HELP)
+        parser.add_argument(
+            "--seed", type=int, metavar="N", help="gives the same laps again (default: random)"
+        )
+        parser.add_argument(
+            "--skill",
+            type=float,
+            default=DEFAULT_SKILL,
+            metavar="0..1",
+            help="0 is a beginner and 1 an expert (default: %(default)s)",
+        )
+        parser.add_argument(
+            "--count", type=int, default=1, metavar="N", help="how many laps, each different"
+        )
+
+    def handle(self, *args: str, **options: Any) -> None:
+        if not 0 <= options["skill"] <= 1:
+            raise CommandError(f"--skill runs from 0 to 1, not {options['skill']}.")
+        if options["count"] < 1:
+            raise CommandError(f"--count must be at least 1, not {options['count']}.")
+        track = read_track(options["track"])
+        seed = secrets.randbits(63) if options["seed"] is None else options["seed"]
+        for lap in _laps(track, seed, options["skill"], options["count"]):
+            self.stdout.write(msgspec.json.encode(lap).decode())
+
+
+def _laps(track: Track, seed: int, skill: float, count: int) -> Iterator["DrivenLap"]:
+    # Imported late, so that --help and a mistyped argument do not wait for numba.
+    from leaderboard.driver.laps import Undrivable, drive
+
+    try:
+        # Later laps stride far from `seed`, so that runs with nearby seeds share none.
+        for number in range(count):
+            yield drive(track, seed=seed + (number << 64), skill=skill)
+    except Undrivable as error:
+        raise CommandError(error) from error

@@ -1,0 +1,108 @@
+"""`rally verify`: replay laps from a file, with no server and no database."""
+
+import json
+import re
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from importlib import import_module
+from typing import Any
+
+import msgspec
+from django.core.management import BaseCommand, CommandError
+
+from leaderboard.management.arguments import TRACK_HELP, read_text, read_track
+from leaderboard.replay import interpreted
+from leaderboard.replay.inputs import Runs, TimeMs, pack, unpack
+from leaderboard.replay.physics import state as at
+from leaderboard.replay.verdicts import Verdict, explain
+from trackgen.spec import RULES_VERSION
+
+MOST_LAPS_INTERPRETED = 50  # More than these repay the time that numba takes to load.
+NOT_SPACE = re.compile(r"\S")
+EXAMPLE = '{"inputs": [[ticks, steer, buttons], ...], "time_ms": 41250}'
+
+
+class LapFile(msgspec.Struct):
+    inputs: Runs
+    time_ms: TimeMs | None = None
+    rules_version: int | float | None = None
+
+
+class Command(BaseCommand):
+    help = "Replay laps offline and print a verdict for each. Exits with 0 only if all count."
+    requires_system_checks = ()
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("track", metavar="TRACK", help=TRACK_HELP)
+        parser.add_argument(
+            "file",
+            metavar="FILE",
+            help=f"one or more laps such as {EXAMPLE}, or - for standard input; "
+            "without time_ms, any finished lap counts",
+        )
+        parser.add_argument(
+            "--trace", action="store_true", help="first print the state at every tick, one a line"
+        )
+
+    def handle(self, *args: str, **options: Any) -> None:
+        track = read_track(options["track"])
+        laps = _read_laps(options["file"])
+        many = len(laps) > MOST_LAPS_INTERPRETED
+        engine = import_module("leaderboard.replay.compiled") if many else interpreted
+        reports = [_report(verdict) for verdict in engine.judge(track, laps)]
+        for (packed, _), report in zip(laps, reports, strict=True):
+            if options["trace"]:
+                for state in interpreted.states(track.course, unpack(packed)):
+                    self.stdout.write(json.dumps(_named(state)))
+            self.stdout.write(json.dumps(report))
+        faults = [(n, report["detail"]) for n, report in enumerate(reports, 1) if report["reason"]]
+        if faults:
+            number, detail = faults[0]
+            which = f"{len(faults)} of {len(laps)} laps do not count. Lap {number}"
+            raise CommandError(f"{which if len(laps) > 1 else 'The lap does not count'}: {detail}")
+
+
+def _read_laps(name: str) -> list[tuple[bytes, int | None]]:
+    text, where = read_text(name), "standard input" if name == "-" else name
+    laps: list[tuple[bytes, int | None]] = []
+    try:
+        for value in _json_values(text):
+            lap = msgspec.convert(value, LapFile)
+            if lap.rules_version not in (None, RULES_VERSION):
+                raise CommandError(
+                    f"Lap {len(laps) + 1} of {where} is for rules version {lap.rules_version}, "
+                    f"and this Rally runs version {RULES_VERSION}."
+                )
+            laps.append((pack(lap.inputs), int(lap.time_ms) if lap.time_ms else None))
+    except (ValueError, RecursionError) as error:
+        raise CommandError(
+            f"Cannot read lap {len(laps) + 1} of {where}: {str(error).rstrip('.')}. "
+            f"A lap is JSON such as {EXAMPLE}."
+        ) from error
+    if not laps:
+        raise CommandError(f"There is no lap in {where}. A lap is JSON such as {EXAMPLE}.")
+    return laps
+
+
+def _json_values(text: str) -> Iterator[object]:
+    """Values that follow one another, however they are spread over lines, or a list's items."""
+    decoder, end = json.JSONDecoder(), 0
+    while start := NOT_SPACE.search(text, end):
+        value, end = decoder.raw_decode(text, start.start())
+        yield from value if isinstance(value, list) else [value]
+
+
+def _report(verdict: Verdict) -> dict[str, object]:
+    return {
+        "status": "rejected" if verdict.reason else "verified",
+        "time_ms": verdict.time_ms,
+        "splits_ms": verdict.splits_ms,
+        "tick": verdict.tick,
+        "reason": verdict.reason,
+        "detail": verdict.reason and explain(verdict.reason, verdict.tick, verdict.time_ms),
+    }
+
+
+def _named(state: list[int]) -> dict[str, object]:
+    fields: dict[str, object] = {name.lower(): state[place] for name, place in at.FIELDS.items()}
+    return fields | {"splits": state[at.SPLITS : at.SPLITS + state[at.SPLIT_COUNT]]}
