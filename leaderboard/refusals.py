@@ -21,6 +21,7 @@ STATUSES = {
     "not_open_yet": 404,
     "not_ranked": 404,
     "method_not_allowed": 405,
+    "upload_stalled": 408,
     "board_closed": 409,
     "day_not_archived": 409,
     "limit_reached": 409,
@@ -33,6 +34,7 @@ STATUSES = {
     "too_large": 413,
     "too_early": 425,
     "rate_limited": 429,
+    "server_error": 500,
     "backlog_full": 503,
     "unavailable": 503,
 }

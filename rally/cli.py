@@ -1,12 +1,14 @@
 """The `rally` command, which is also `manage.py`."""
 
 import os
+import signal
 import sys
 from importlib import import_module
 from importlib.metadata import version
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
+from django.db import DatabaseError
 
 
 def main() -> None:
@@ -16,7 +18,15 @@ def main() -> None:
     # Not setdefault: a shell set up for another Django project must not redirect this command.
     os.environ["DJANGO_SETTINGS_MODULE"] = "rally.settings"
     try:
-        import_module("rally.settings")
+        settings = import_module("rally.settings")
     except ImproperlyConfigured as error:
         sys.exit(f"rally: {error}")
-    execute_from_command_line()
+    try:
+        execute_from_command_line()
+    except DatabaseError as error:
+        if "--traceback" in sys.argv:
+            raise
+        setting = "DATABASE_URL" if settings.REDIS_URL else "RALLY_DATA_DIR"
+        sys.exit(f"rally: the database of {setting} failed: {' '.join(str(error).split())}")
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)

@@ -1,15 +1,25 @@
 """One structured log on stderr, for structlog and the standard library's loggers alike."""
 
 import sys
+from contextvars import ContextVar
 from typing import Any
 
 import structlog
-from structlog.typing import Processor
+from structlog.typing import EventDict, Processor
+
+REQUEST_ID = ContextVar("request_id", default="")
+
+
+def add_request_id(logger: object, method: str, event: EventDict) -> EventDict:
+    if request_id := REQUEST_ID.get():
+        event["request_id"] = request_id
+    return event
 
 
 def configuration(*, level: str, style: str) -> dict[str, Any]:
     """Sets structlog up, and returns Django's LOGGING. Style "auto" is text on a terminal."""
     shared: list[Processor] = [
+        add_request_id,
         structlog.stdlib.add_log_level,
         structlog.stdlib.add_logger_name,
         structlog.processors.TimeStamper(fmt="iso"),
@@ -48,6 +58,7 @@ def configuration(*, level: str, style: str) -> dict[str, Any]:
         "loggers": {
             "django": {"handlers": [], "level": "WARNING"},
             "django.request": {"level": "ERROR"},
+            "psycopg.pool": {"level": "ERROR"},
             **{
                 name: {"level": "WARNING"}
                 for name in ("axes", "celery", "filelock", "httpcore", "httpx", "numba", "PIL")

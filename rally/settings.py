@@ -23,14 +23,14 @@ RALLY_CONTACT = env.read("RALLY_CONTACT")
 # The server
 
 RALLY_DATA_DIR = Path(env.read("RALLY_DATA_DIR", "data")).expanduser().absolute()
-RALLY_WEB_PROCESSES = env.count("RALLY_WEB_PROCESSES", min(os.cpu_count() or 1, 4), most=256)
+RALLY_WEB_PROCESSES = env.count("RALLY_WEB_PROCESSES", 2, most=256)
 RALLY_WEB_THREADS = env.count("RALLY_WEB_THREADS", 32, most=512)
-RALLY_DATABASE_POOL = env.count("RALLY_DATABASE_POOL", 8, most=512)
 RALLY_TRUSTED_PROXIES = env.parse(
     "RALLY_TRUSTED_PROXIES", "", env.networks, "addresses or networks such as 10.0.0.0/8"
 )
 RALLY_HTTPS = env.flag("RALLY_HTTPS")
 RALLY_METRICS_TOKEN = env.read("RALLY_METRICS_TOKEN")
+RALLY_HEARTBEAT_FILE = env.read("RALLY_HEARTBEAT_FILE")
 RALLY_LOG_REQUESTS = env.flag("RALLY_LOG_REQUESTS")
 ALLOWED_HOSTS = env.parse("RALLY_ALLOWED_HOSTS", "*", env.hosts, "host names such as example.com")
 LOGGING = logs.configuration(
@@ -64,7 +64,7 @@ if REDIS_URL:
         "keepalives_interval": 1,
         "tcp_user_timeout": 8000,
     } | database.get("OPTIONS", {})
-    # Web processes trade these lasting connections for a pool: see rally/wsgi.py.
+    # Web processes trade these lasting connections for a pool: see rally/pool.py.
     DATABASES = {"default": database | {"CONN_MAX_AGE": None}}
 else:
     DATABASES = {
@@ -117,6 +117,8 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "rally.edge.Edge",
+    "rally.probes.answer_probes",
     "django.middleware.security.SecurityMiddleware",
     "corsheaders.middleware.CorsMiddleware",
     "rally.static.StaticFiles",

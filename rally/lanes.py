@@ -1,0 +1,39 @@
+"""Runs one lane of the job table. The embedded server and Celery workers share this loop."""
+
+import time
+from typing import NoReturn
+
+from django.conf import settings
+from django.db import connection
+from django.utils import timezone
+
+from leaderboard import jobs
+from leaderboard.wakeups import EVENTS
+from rally import processes
+
+# The least time from one pass to the next, so that laps gather into batches.
+PACE_S = {"fast": 0.04, "slow": 0.25}
+
+
+def run(lane: str, sweep_s: float) -> NoReturn:
+    """Makes a pass whenever the lane is woken, and at least once every `sweep_s`."""
+    jobs.warm_up()
+    if settings.REDIS_URL:
+        print(f"The {lane} lane is running.", flush=True)
+    woken = EVENTS[lane]
+    while True:
+        woken.clear()  # Before the pass: a lap committed during it must cause another.
+        started = time.monotonic()
+        more = jobs.run_lane(lane, timezone.now())
+        _drop_broken_connection()
+        processes.show_life()
+        if not more:
+            time.sleep(max(0, started + PACE_S[lane] - time.monotonic()))
+            woken.wait(sweep_s)
+
+
+def _drop_broken_connection() -> None:
+    connection.close_if_unusable_or_obsolete()
+    # Django misses the failure of a statement that was sent straight through psycopg.
+    if getattr(connection.connection, "closed", False):
+        connection.close()

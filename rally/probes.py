@@ -1,0 +1,63 @@
+"""Health and metrics. They come before the host and HTTPS rules, as probes call by address."""
+
+from django.conf import settings
+from django.db import Error, connection
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare
+from prometheus_client import CONTENT_TYPE_LATEST
+
+from leaderboard.redis_link import RedisAway, Script
+from rally import metrics
+from rally.edge import View
+
+PING = Script("return 1")
+
+
+def live(request: HttpRequest) -> HttpResponse:
+    return JsonResponse({"status": "ok"})
+
+
+def ready(request: HttpRequest) -> HttpResponse:
+    """Ready means that laps can be accepted, which needs SQL but not Redis."""
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except Error:
+        return JsonResponse({"status": "unavailable", "away": ["database"]}, status=503)
+    try:
+        if settings.REDIS_URL:
+            PING([])
+    except RedisAway:
+        return JsonResponse({"status": "degraded", "away": ["redis"]})
+    return JsonResponse({"status": "ok", "away": []})
+
+
+def scrape(request: HttpRequest) -> HttpResponse:
+    token = settings.RALLY_METRICS_TOKEN
+    if not token:
+        return HttpResponse("Metrics are off.\n", "text/plain", status=404)
+    scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not constant_time_compare(given.strip(), token):
+        return HttpResponse(
+            "Send RALLY_METRICS_TOKEN as a bearer token.\n",
+            "text/plain",
+            status=401,
+            headers={"WWW-Authenticate": "Bearer"},
+        )
+    return HttpResponse(metrics.report(timezone.now()), CONTENT_TYPE_LATEST)
+
+
+PROBES = {"/health/live": live, "/health/ready": ready, "/metrics": scrape}
+
+
+def answer_probes(get_response: View) -> View:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        probe = PROBES.get(request.path.rstrip("/"))
+        if probe is None:
+            return get_response(request)
+        response = probe(request)
+        response.headers["Cache-Control"] = "no-store"
+        return response
+
+    return middleware

@@ -1,0 +1,59 @@
+"""One suite, two passes: `pytest` runs it embedded, `pytest --stack` on PostgreSQL and Redis."""
+
+import os
+
+import pytest
+import redis
+from django.conf import settings
+
+pytest_plugins = ["tests.servers"]
+
+# A test that uses none of these gives the same result in both passes, so it runs in the first.
+CONFIGURED_FIXTURES = {"db", "transactional_db", "live_server", "server", "start_server"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--stack", action="store_true", help="use throwaway PostgreSQL and Redis")
+
+
+def pytest_configure(config):
+    if config.getoption("--stack") != bool(settings.REDIS_URL):
+        raise pytest.UsageError("Give --stack on the command line itself.")
+
+
+def belongs_to_this_pass(item):
+    if item.get_closest_marker("stack"):
+        return bool(settings.REDIS_URL)
+    if not settings.REDIS_URL:
+        return True
+    configured = item.get_closest_marker("django_db") or CONFIGURED_FIXTURES & {*item.fixturenames}
+    return bool(configured) and not item.get_closest_marker("embedded")
+
+
+def pytest_collection_modifyitems(config, items):
+    config.hook.pytest_deselected(items=[item for item in items if not belongs_to_this_pass(item)])
+    items[:] = filter(belongs_to_this_pass, items)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    result = yield
+    assert not item.funcargs.get("console_errors"), "the page logged errors"
+    return result
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"CI skips nothing: {report.longrepr}"
+    if report.failed and (server := (item.funcargs or {}).get("server")):
+        report.sections += [(each.log.name, each.output()[-3000:]) for each in server.services]
+    return report
+
+
+@pytest.fixture(autouse=True)
+def _empty_redis():
+    if settings.REDIS_URL:
+        with redis.Redis.from_url(settings.REDIS_URL) as client:
+            client.flushall()

@@ -1,0 +1,74 @@
+"""Fixtures for real servers and a real browser."""
+
+import os
+import time
+from contextlib import ExitStack
+
+import pytest
+from django.conf import settings
+from playwright.sync_api import sync_playwright
+
+from scripts.throwaway import Embedded, Stack, program
+
+ON_STACK = bool(settings.REDIS_URL)
+QUIET_CHROMIUM = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+
+
+def need(name):
+    """The path of a program. Without it the test is skipped, which under CI is a failure."""
+    try:
+        return program(name)
+    except RuntimeError as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+
+
+def eventually(look, within_s=60):
+    """Polls until `look()` is true, and returns what it gave."""
+    deadline = time.monotonic() + within_s
+    while not (found := look()):
+        assert time.monotonic() < deadline, f"still {found!r} after {within_s} s"
+        time.sleep(0.05)
+    return found
+
+
+def new_server(**options):
+    return Stack(durable=False, **options) if ON_STACK else Embedded(**options)
+
+
+@pytest.fixture(scope="session")
+def server():
+    """One real server for the whole run, with its own database. Expect other tests' laps on it."""
+    with new_server(RALLY_RATE_SCALE="1000") as running:
+        yield running
+
+
+@pytest.fixture
+def start_server():
+    """Starts a server for this test alone: `start_server(RALLY_TICKETS="required")`."""
+    with ExitStack() as servers:
+        yield lambda **options: servers.enter_context(new_server(**options))
+
+
+@pytest.fixture(scope="session")
+def browser():
+    path = need("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)
+
+
+@pytest.fixture
+def console_errors():
+    """What `page` has logged. A test that expects errors checks them, then clears the list."""
+    return []
+
+
+@pytest.fixture
+def page(browser, console_errors):
+    def note(message):
+        if message.type == "error":
+            console_errors.append(f"{message.text} ({message.location['url']})")
+
+    with browser.new_context() as context:
+        context.on("console", note)
+        context.on("weberror", lambda failure: console_errors.append(str(failure.error)))
+        yield context.new_page()

@@ -1,0 +1,29 @@
+"""Rally's own settings, pointed at a temporary folder or, with --stack, at throwaway services.
+
+They start here because pytest-django reads settings before any conftest.py.
+"""
+
+import atexit
+import os
+import sys
+
+from scripts.throwaway import Stores, Throwaway, is_setting
+
+_home = Stores(durable=False).__enter__() if "--stack" in sys.argv else Throwaway()
+atexit.register(_home.close)
+
+for _name in list(filter(is_setting, os.environ)):
+    del os.environ[_name]
+os.environ.update({name: value for name, value in _home.env.items() if is_setting(name)})
+# Playwright runs an event loop on the test's thread, which Django mistakes for an async view.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
+
+from rally import settings as _real  # noqa: E402
+from rally.settings import *  # noqa: E402, F403
+
+if not _real.REDIS_URL:
+    # A file, as in production: threads see one another's commits, and locks are real.
+    _real.DATABASES["default"]["TEST"] = {"NAME": str(_home.folder / "test.sqlite3")}
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True  # Spares each test client a scan of all static files.
