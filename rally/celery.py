@@ -11,6 +11,7 @@ from celery import Celery, signals
 from celery.beat import ScheduleEntry, Scheduler
 from celery.exceptions import SecurityWarning
 from django.conf import settings
+from kombu import Connection
 from kombu.exceptions import OperationalError
 
 from leaderboard.wakeups import EVENTS
@@ -78,10 +79,10 @@ def relay(lane: str) -> NoReturn:
 class Sweeps(Scheduler):
     """Beat's scheduler: it keeps no file, and loses a sweep rather than wait for the broker."""
 
-    producer = None
+    producer = None  # type: ignore[assignment]
 
     def apply_entry(self, entry: ScheduleEntry, producer: Any = None) -> None:
-        publish(entry.name)
+        publish(str(entry.name))
         processes.show_life()
 
 
@@ -90,10 +91,18 @@ def beat(sweep_s: dict[str, Any]) -> None:
         lane: {"task": wake.name, "schedule": seconds} for lane, seconds in sweep_s.items()
     }
     print("Beat is running.", flush=True)
-    app.Beat(scheduler=Sweeps, quiet=True, redirect_stdouts=False).run()
+    app.Beat(scheduler=f"{__name__}:Sweeps", quiet=True, redirect_stdouts=False).run()
+
+
+class Reconnecting(Connection):
+    """Celery's own pause between attempts grows to 30 s, and no setting shortens it."""
+
+    def ensure_connection(self, *args: Any, **options: Any) -> Any:
+        return super().ensure_connection(*args, **options | {"interval_step": 0})
 
 
 def consume(lane: str) -> None:
+    app.amqp.Connection = Reconnecting  # type: ignore[misc]
     warnings.simplefilter("ignore", SecurityWarning)  # About root and pickle; we accept only JSON.
     app.Worker(
         queues=[queue(lane)],

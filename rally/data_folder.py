@@ -37,5 +37,8 @@ class Connection(sqlite3.Connection):
     """A SQLite connection that first makes the folder for its file."""
 
     def __init__(self, database: str, **options: Any) -> None:
-        make(Path(database).parent)
+        try:
+            make(Path(database).parent)
+        except OSError as error:
+            raise sqlite3.OperationalError(error) from error
         super().__init__(database, **options)

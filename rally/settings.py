@@ -118,6 +118,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "rally.edge.Edge",
+    "leaderboard.api.gate.api_gate",
     "rally.probes.answer_probes",
     "django.middleware.security.SecurityMiddleware",
     "corsheaders.middleware.CorsMiddleware",

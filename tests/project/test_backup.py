@@ -1,0 +1,85 @@
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from scripts.throwaway import Embedded, Stack, program
+from tests.project.laps import Racer
+
+# As docs/operations.md gives them.
+DUMP = "dumpdata --natural-foreign -e contenttypes -e auth.permission -e sessions -o rally.jsonl.gz"
+
+
+@pytest.mark.embedded
+def test_a_backup_of_a_running_server_restores_ranking_and_tokens(server, start_server, tmp_path):
+    racer = Racer(server)
+    before, after = racer.drive(2)
+    assert racer.verdict(before) == "verified"
+    server.rally("backup", tmp_path / "backup")
+    key = Path(server.env["RALLY_DATA_DIR"], "secret-key").read_text()
+    assert (tmp_path / "backup/secret-key").read_text() == key
+
+    restored = start_server(RALLY_DATA_DIR=str(tmp_path / "backup"))
+    assert racer.ranking(restored.url) == racer.ranking()
+    racer.api.base_url = f"{restored.url}/api/v1"
+    assert racer.verdict(after) == "verified"
+
+
+@pytest.mark.embedded
+def test_a_backup_overwrites_nothing(server, tmp_path):
+    (tmp_path / "precious").touch()
+    assert "already exists" in server.rally("backup", tmp_path, check=False).stderr
+    assert [each.name for each in tmp_path.iterdir()] == ["precious"]
+
+
+def test_a_backup_of_nothing_is_refused(unstarted):
+    assert "no database" in unstarted.rally("backup", "copy", check=False).stderr
+
+
+@pytest.mark.stack
+def test_embedded_data_moves_to_postgresql():
+    with Embedded() as old:
+        racer = Racer(old)
+        before, after = racer.drive(2)
+        assert racer.verdict(before) == "verified"
+        ranking = racer.ranking()
+        old.web.stop()
+        old.rally(*DUMP.split())
+
+        key = (old.folder / "data/secret-key").read_text()
+        with Stack(durable=False, RALLY_SECRET_KEY=key) as new:
+            services = (new.web, new.worker, new.beat)
+            for service in services:
+                service.stop()
+            new.rally("flush", "--no-input")
+            new.flush_redis()
+            new.rally("loaddata", old.folder / "rally.jsonl.gz")
+            for service in services:
+                service.start()
+
+            racer.api.base_url = f"{new.url}/api/v1"
+            assert racer.ranking() == ranking
+            assert racer.send(before).status_code == 200
+            assert racer.verdict(after) == "verified"
+
+
+@pytest.mark.stack
+def test_a_postgresql_dump_restores_the_ranking_as_it_was(start_server):
+    stack = start_server()
+    racer = Racer(stack)
+    before, after = racer.drive(2)
+    assert racer.verdict(before) == "verified"
+    ranking, database = racer.ranking(), ["--dbname", stack.env["DATABASE_URL"]]
+    dump = subprocess.check_output([program("pg_dump"), "--format", "custom", *database])
+    assert Racer(stack).verdict(after) == "verified"
+    assert racer.ranking()["total"] == 2
+
+    services = (stack.web, stack.worker, stack.beat)
+    for service in services:
+        service.stop()
+    restore = [program("pg_restore"), "--clean", "--if-exists", *database]
+    subprocess.run(restore, input=dump, check=True)
+    stack.flush_redis()
+    for service in services:
+        service.start()
+    assert racer.ranking() == ranking
