@@ -82,6 +82,5 @@ def parse_board_id(text: str) -> DailyId | RoomId:
         return DailyId(parse_date(found["day"]), int(found["race"]) if found["race"] else None)
     raise Refusal(
         "not_found",
-        "No such board. An id looks like 2026-09-07-race1 (to race3), 2026-09-07-set "
-        "or room-CODE.",
+        "No such board. An id looks like 2026-09-07-race1 (to race3), 2026-09-07-set or room-CODE.",
     )

@@ -1,0 +1,81 @@
+"""One request as a view sees it: when it came, from where, and from whom."""
+
+from datetime import UTC, datetime
+
+from django.http import HttpRequest
+
+from leaderboard import limits, throttle
+from leaderboard.boards.ids import DailyId, parse_board_id
+from leaderboard.boards.lookup import find_board_for, with_track
+from leaderboard.models import Board, ServerKey
+from leaderboard.players import tokens
+from leaderboard.players.shapes import PlayerId
+from leaderboard.refusals import Refusal
+
+
+class Call:
+    __slots__ = ("now", "request")
+
+    def __init__(self, request: HttpRequest) -> None:
+        self.request = request
+        self.now = datetime.now(UTC)
+
+    @property
+    def address(self) -> str:
+        return throttle.address_of(self.request.META.get("REMOTE_ADDR", ""))
+
+    def spend(self, rate: limits.Rate) -> None:
+        """Counts this request against a rate for its address."""
+        throttle.spend(rate, self.address, self.now)
+
+    @property
+    def bearer(self) -> str:
+        words = self.request.META.get("HTTP_AUTHORIZATION", "").split()
+        return str(words[1]) if len(words) == 2 and words[0].lower() == "bearer" else ""
+
+    def caller(self) -> tokens.Caller:
+        caller = tokens.callers([self.bearer], self.now)[0]
+        if caller is None:
+            raise self.bad_secret("token")
+        return caller
+
+    def unbanned_caller(self) -> tokens.Caller:
+        caller = self.caller()
+        if caller.banned:
+            raise tokens.banned()
+        return caller
+
+    def server_key(self) -> ServerKey:
+        key = tokens.find_server_key(self.bearer)
+        if key is None:
+            raise self.bad_secret("server key")
+        return key
+
+    def bad_secret(self, kind: str) -> Refusal:
+        self.spend(limits.BAD_TOKENS)
+        return tokens.unauthenticated(kind)
+
+    def player_id(self, text: str) -> PlayerId:
+        """A player's id, for which `me` may stand."""
+        text = text.strip().lower()
+        if text == "me":
+            return self.caller().id
+        if text.isascii() and text.isdecimal() and len(text) <= 10 and int(text) < 2**31:
+            return int(text)
+        raise Refusal("not_found", "A player is named by their id, or by `me`.")
+
+    def board(self, board_id: str) -> Board:
+        return find_board_for(self.address, parse_board_id(board_id), self.now)
+
+    def room_board(self, code: str) -> Board:
+        return self.board(f"room-{code}")
+
+    def board_to_write(self, board_id: str) -> Board:
+        parsed = parse_board_id(board_id)
+        if isinstance(parsed, DailyId) and parsed.day is None:
+            raise Refusal(
+                "today_in_write",
+                "Name the board by its date, as GET /days/today gives it: a lap may arrive "
+                "after midnight.",
+            )
+        return with_track(find_board_for(self.address, parsed, self.now))

@@ -1,0 +1,107 @@
+"""The one style of endpoint: a function over msgspec Structs, served by a thin DRF view.
+
+A view takes the `Call`, its path's parameters as text, and optionally `query` and `body`, whose
+annotations say how to decode them. It returns a Struct, None, or a ready response. The OpenAPI
+document is made from the same declarations.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar, get_type_hints
+
+import msgspec
+from django.http import HttpResponse, HttpResponseBase
+from django.urls import URLPattern, path
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from leaderboard import limits
+from leaderboard.api.calls import Call
+from leaderboard.api.decoding import decode, read_body, read_query
+from leaderboard.api.problems import problem_response
+from leaderboard.api.replies import JSON, reply
+from leaderboard.refusals import Refusal
+
+View = TypeVar("View", bound=Callable[..., object])
+Auth = Literal["none", "optional", "token", "server key"]
+
+
+@dataclass
+class Endpoint:
+    """Decorates a view. `refuses` lists its codes, beyond those that any request can meet."""
+
+    method: str
+    route: str
+    statuses: tuple[int, ...] = (200,)  # the usual one first
+    auth: Auth = "none"
+    refuses: tuple[str, ...] = ()
+    returns: Any = None  # the reply's shape, where the view returns a ready response
+    content_type: str = JSON
+    body_bytes: int = limits.BODY_BYTES
+
+    view: Callable[..., object] = field(init=False)
+    query: Any = field(init=False)
+    body: Any = field(init=False)
+
+    def __call__(self, view: View) -> View:
+        hints = get_type_hints(view, include_extras=True)
+        self.view, self.query, self.body = view, hints.get("query"), hints.get("body")
+        self.returns = self.returns or hints["return"]
+        self._decoder = self.body and msgspec.json.Decoder(self.body)
+        ENDPOINTS.append(self)
+        return view
+
+    def serve(self, request: Request, **arguments: object) -> HttpResponseBase:
+        call = Call(request._request)
+        if self.auth in ("token", "server key") and not call.bearer:
+            raise call.bad_secret(self.auth)
+        if self.query:
+            arguments["query"] = read_query(call.request, self.query)
+        if self.body:
+            arguments["body"] = decode(read_body(call.request, self.body_bytes), self._decoder)
+        result = self.view(call, **arguments)
+        if isinstance(result, HttpResponseBase):
+            return result
+        return HttpResponse(status=204) if result is None else reply(result, self.statuses[0])
+
+
+ENDPOINTS: list[Endpoint] = []
+
+
+class _Resource(APIView):
+    """The endpoints of one route."""
+
+    authentication_classes = permission_classes = parser_classes = ()
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        """Each endpoint has one format, and asks its `Call` who is calling if it needs to."""
+
+    @property
+    def default_response_headers(self) -> dict[str, str]:
+        return {}
+
+    def options(self, request: Request, *args: Any, **kwargs: Any) -> Any:
+        return HttpResponse(status=204, headers={"Allow": ", ".join(self.allowed_methods)})
+
+    def http_method_not_allowed(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        allowed = ", ".join(self.allowed_methods)
+        response = problem_response(Refusal("method_not_allowed", f"This path takes {allowed}."))
+        response["Allow"] = allowed
+        return response
+
+    def handle_exception(self, exc: Exception) -> Any:
+        return problem_response(exc)
+
+
+def url_patterns() -> list[URLPattern]:
+    """In the order of declaration, so `players/me` must come before `players/{player}`."""
+    routes: dict[str, dict[str, object]] = {}
+    for endpoint in ENDPOINTS:
+        routes.setdefault(endpoint.route, {})[endpoint.method.lower()] = endpoint.serve
+    views: dict[str, Any] = {
+        route: type("Resource", (_Resource,), methods) for route, methods in routes.items()
+    }
+    return [
+        path(re.sub("{(.*?)}", r"<\1>", route), view.as_view()) for route, view in views.items()
+    ]

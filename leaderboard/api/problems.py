@@ -1,0 +1,52 @@
+"""Turns whatever went wrong into RFC 9457 problem JSON."""
+
+from http import HTTPStatus
+
+import msgspec
+import structlog
+from django.db import InterfaceError, OperationalError
+from django.http import HttpResponse
+
+from leaderboard.refusals import Refusal
+
+CONTENT_TYPE = "application/problem+json"
+
+log = structlog.get_logger(__name__)
+
+
+class Problem(msgspec.Struct):
+    """`code` is stable, and `detail` says what to mend."""
+
+    type: str
+    title: str
+    status: int
+    code: str
+    detail: str
+
+
+def problem_of(refusal: Refusal) -> Problem:
+    title = HTTPStatus(refusal.status).phrase
+    return Problem("about:blank", title, refusal.status, refusal.code, refusal.detail)
+
+
+def as_refusal(error: Exception) -> Refusal:
+    if isinstance(error, Refusal):
+        return error
+    if isinstance(error, OperationalError | InterfaceError):
+        log.warning("the database is away", error=str(error))
+        return Refusal("unavailable", "The database is away. Try again.", retry_after_s=2)
+    log.error("request failed", exc_info=error)
+    return Refusal("server_error", "Rally has a bug. The operator's log has the details.")
+
+
+def problem_response(error: Exception) -> HttpResponse:
+    refusal = as_refusal(error)
+    response = HttpResponse(
+        msgspec.json.encode(problem_of(refusal)), CONTENT_TYPE, status=refusal.status
+    )
+    response["Cache-Control"] = "no-store"
+    if refusal.retry_after_s is not None:
+        response["Retry-After"] = refusal.retry_after_s
+    if refusal.status == HTTPStatus.UNAUTHORIZED:
+        response["WWW-Authenticate"] = "Bearer"
+    return response

@@ -1,0 +1,60 @@
+"""Lets concurrent requests share one call, and so one round trip and one commit."""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class _Turn(Generic[T, R]):
+    __slots__ = ("item", "outcome", "wait")
+
+    def __init__(self, item: T) -> None:
+        self.item = item
+        self.outcome: R | BaseException | None = None
+        self.wait = threading.Lock()
+        self.wait.acquire()
+
+
+class Shared(Generic[T, R]):
+    """Calls `handle` with every item that arrived during the call before.
+
+    A request that comes alone runs at once. No thread is set aside: the first in line does the
+    work for all. An exception, raised or in the results, is raised in each request it concerns.
+    """
+
+    def __init__(self, handle: Callable[[list[T]], Sequence[R | Exception]]) -> None:
+        self._handle = handle
+        self._line: list[_Turn[T, R]] = []
+        self._lock = threading.Lock()
+
+    def __call__(self, item: T) -> R:
+        turn: _Turn[T, R] = _Turn(item)
+        with self._lock:
+            self._line.append(turn)
+            is_first = len(self._line) == 1
+        if not is_first:
+            turn.wait.acquire()
+        if turn.outcome is None:
+            self._lead()
+        if isinstance(turn.outcome, BaseException):
+            raise turn.outcome
+        assert turn.outcome is not None
+        return turn.outcome
+
+    def _lead(self) -> None:
+        group = self._line[:]
+        outcomes: Sequence[R | BaseException]
+        try:
+            outcomes = self._handle([turn.item for turn in group])
+        except BaseException as error:
+            outcomes = [error] * len(group)
+        with self._lock:
+            del self._line[: len(group)]
+            next_leader = self._line[:1]
+        for turn, outcome in zip(group, outcomes, strict=True):
+            turn.outcome = outcome
+        for turn in group[1:] + next_leader:
+            turn.wait.release()

@@ -1,0 +1,19 @@
+"""Every route under /api/v1. They are tried in this order, so the busiest come first."""
+
+from importlib import import_module
+
+from leaderboard.api.endpoints import url_patterns
+
+for module in (
+    "submissions",
+    "rankings",
+    "laps",
+    "players",
+    "tracks",
+    "practice",
+    "ghosts",
+    "rooms",
+):
+    import_module(f"leaderboard.api.views.{module}")
+
+urlpatterns = url_patterns()

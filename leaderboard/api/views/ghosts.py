@@ -1,0 +1,84 @@
+"""Laps to race against."""
+
+from functools import partial
+from typing import Annotated
+
+import msgspec
+from django.http import HttpResponse
+
+from leaderboard import limits
+from leaderboard.api.calls import Call
+from leaderboard.api.endpoints import Endpoint
+from leaderboard.api.replies import cacheable
+from leaderboard.api.views.rankings import READ_REFUSALS
+from leaderboard.boards.lookup import with_track
+from leaderboard.laps import ghosts
+from leaderboard.laps.reports import find_lap
+from leaderboard.models import Medal
+from leaderboard.rankings.standings import Standing
+from leaderboard.refusals import Refusal
+from leaderboard.replay.ghosts import Trace
+
+# A ghost never changes, but its lap may be disqualified or its player deleted.
+_A_WHILE = "public, max-age=600"
+
+
+class RivalsQuery(msgspec.Struct):
+    around: Annotated[str, msgspec.Meta(description="A player's id, or `me`.")] | None = None
+    time_ms: Annotated[int, msgspec.Meta(ge=1, le=300_000)] | None = None
+
+
+class Rival(Standing):
+    ghost: Trace
+
+
+class Rivals(msgspec.Struct):
+    ghosts: list[Rival]
+
+
+def _toll(call: Call) -> ghosts.Toll:
+    return partial(call.spend, limits.COLD_GHOSTS)
+
+
+@Endpoint("GET", "laps/{lap}/ghost", (200, 304), refuses=("no_ghost",), returns=Trace)
+def read_ghost(call: Call, lap: str) -> HttpResponse:
+    """Read a verified lap as positions over time."""
+    return cacheable(call.request, ghosts.lap_ghost(find_lap(lap), _toll(call)), _A_WHILE)
+
+
+@Endpoint(
+    "GET",
+    "boards/{board}/ghosts",
+    (200, 304),
+    auth="optional",
+    refuses=READ_REFUSALS,
+    returns=Rivals,
+)
+def read_rivals(call: Call, board: str, query: RivalsQuery) -> HttpResponse:
+    """Read a grid of ghosts.
+
+    Seven near `time_ms`, or near the best of the player `around`, who is left out; with neither,
+    the top seven. A room gives all of its players.
+    """
+    player = call.player_id(query.around) if query.around else None
+    found = ghosts.rivals(
+        with_track(call.board(board)), player, query.time_ms, call.now, _toll(call)
+    )
+    grid = [{**msgspec.structs.asdict(who), "ghost": msgspec.Raw(ghost)} for who, ghost in found]
+    return cacheable(call.request, msgspec.json.encode({"ghosts": grid}), "private, no-cache")
+
+
+@Endpoint(
+    "GET",
+    "boards/{board}/medals/{medal}/ghost",
+    (200, 304),
+    refuses=(*READ_REFUSALS, "no_ghost"),
+    returns=Trace,
+)
+def read_medal_ghost(call: Call, board: str, medal: str) -> HttpResponse:
+    """Read the ghost that proves a medal's time: `bronze`, `silver`, `gold` or `par`."""
+    kind = medal.strip().lower()
+    if kind not in Medal.Kind.values:
+        raise Refusal("not_found", "The medals are bronze, silver, gold and par.")
+    ghost = ghosts.medal_ghost(with_track(call.board(board)), kind, _toll(call))
+    return cacheable(call.request, ghost)

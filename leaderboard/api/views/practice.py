@@ -1,0 +1,73 @@
+"""Laps that are judged and not kept."""
+
+from typing import Literal
+
+import msgspec
+
+from leaderboard import limits
+from leaderboard.api.calls import Call
+from leaderboard.api.endpoints import Endpoint
+from leaderboard.api.views.submissions import RulesVersion, packed
+from leaderboard.api.views.tracks import TRACK_REFUSALS
+from leaderboard.boards.ids import parse_track_id
+from leaderboard.boards.lookup import find_board
+from leaderboard.boards.medals import MedalKind, medal_for, medal_times
+from leaderboard.laps.reports import path_hash_text
+from leaderboard.laps.submitting import check_rules
+from leaderboard.replay.inputs import Runs, TimeMs
+from leaderboard.replay.interpreted import judge
+from leaderboard.replay.verdicts import explain
+from trackgen.generate import generate
+from trackgen.spec import Spec
+
+
+class PracticeLap(msgspec.Struct):
+    """Without `time_ms`, the replay's time is taken."""
+
+    inputs: Runs
+    time_ms: TimeMs | None = None
+    rules_version: RulesVersion | None = None
+
+
+class PracticeVerdict(msgspec.Struct):
+    """`time_ms` is the replayed time. Only daily tracks have medals."""
+
+    track: str
+    status: Literal["verified", "rejected"]
+    time_ms: int | None
+    splits_ms: list[int]
+    medal: MedalKind | None
+    path_hash: str | None
+    reason: str | None
+    detail: str | None
+    tick: int
+
+
+@Endpoint(
+    "POST",
+    "tracks/{track}/practice",
+    refuses=(*TRACK_REFUSALS, "other_rules"),
+    body_bytes=limits.LAP_BODY_BYTES,
+)
+def practise(call: Call, track: str, body: PracticeLap) -> PracticeVerdict:
+    """Have a lap judged at once, on any track that has opened. No ranking changes."""
+    call.spend(limits.PRACTICE_LAPS)
+    spec, medals = parse_track_id(track), {}
+    if not isinstance(spec, Spec):
+        board = find_board(spec, call.now)
+        spec, medals = board.spec, medal_times(board)
+    check_rules(body.rules_version, spec.rules_version)
+    claimed_ms = None if body.time_ms is None else int(body.time_ms)
+    (verdict,) = judge(generate(spec), [(packed(body.inputs), claimed_ms)])
+    reason, time_ms = verdict.reason, verdict.time_ms
+    return PracticeVerdict(
+        track=spec.id,
+        status="rejected" if reason else "verified",
+        time_ms=time_ms,
+        splits_ms=list(verdict.splits_ms),
+        medal=medal_for(time_ms, medals) if time_ms and not reason else None,
+        path_hash=path_hash_text(verdict.path_hash),
+        reason=reason,
+        detail=explain(reason, verdict.tick, time_ms) if reason else None,
+        tick=verdict.tick,
+    )

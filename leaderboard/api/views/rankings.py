@@ -1,0 +1,131 @@
+"""Reading a board."""
+
+from datetime import datetime
+from typing import Annotated
+
+import msgspec
+from django.conf import settings
+from django.http import HttpResponse
+
+from leaderboard import limits
+from leaderboard.api.calls import Call
+from leaderboard.api.endpoints import Endpoint
+from leaderboard.api.replies import cacheable
+from leaderboard.boards.medals import MedalTimes, medal_times
+from leaderboard.caches import Cache
+from leaderboard.players.countries import clean_country
+from leaderboard.rankings import placings
+from leaderboard.rankings.standings import Page, Ranking, read_page
+from leaderboard.rankings.window import Unchanged
+
+READ_REFUSALS = ("bad_date", "not_open_yet")
+FILTER_REFUSALS = (*READ_REFUSALS, "bad_country")
+
+# Rendered pages, each with the revision it shows. The store is still asked on every read.
+_pages: Cache[tuple[int, bytes]] = Cache(4 * 2**20, weigh=lambda page: len(page[1]) + 500)
+
+
+def _about(text: str, **bounds: int) -> msgspec.Meta:
+    return msgspec.Meta(description=text, **bounds)  # type: ignore[arg-type]
+
+
+class CountryQuery(msgspec.Struct, kw_only=True):
+    country: Annotated[str, _about("Only this country.", max_length=60)] = ""
+
+
+class FilterQuery(CountryQuery, kw_only=True):
+    following: Annotated[bool, _about("Only me and those I follow. Needs a token.")] = False
+
+    def filters(self, call: Call) -> tuple[str, int | None]:
+        return clean_country(self.country), call.caller().id if self.following else None
+
+
+class RankingQuery(FilterQuery):
+    limit: Annotated[int, _about("Rows to give.", ge=1, le=limits.PAGE_STANDINGS)] = 50
+    cursor: Annotated[str, _about("The `next` or `previous` of an earlier reply.")] | None = None
+    around: Annotated[str, _about("A player's id, or `me`, to centre on.")] | None = None
+    from_rank: Annotated[int, _about("The rank to start at.", ge=1, le=2**31)] | None = None
+
+
+class TimeQuery(FilterQuery):
+    time_ms: Annotated[int, _about("The time to place.", ge=1, le=900_000)]
+
+
+class BoardReport(msgspec.Struct):
+    """A set has no track. Medals are empty until they are planned, a few seconds after opening."""
+
+    id: str
+    track: str | None
+    opens_at: datetime
+    closes_at: datetime
+    accepts_until: datetime
+    medals: MedalTimes
+    tickets: str
+
+
+@Endpoint(
+    "GET",
+    "boards/{board}/ranking",
+    statuses=(200, 304),
+    auth="optional",
+    refuses=(*FILTER_REFUSALS, "bad_cursor", "not_ranked"),
+    returns=Ranking,
+)
+def read_ranking(call: Call, board: str, query: RankingQuery) -> HttpResponse:
+    """Read a ranking.
+
+    From the top, or from one of `cursor`, `around` and `from_rank`. Poll it with If-None-Match.
+    """
+    found = call.board(board)
+    around = call.player_id(query.around) if query.around else None
+    page = Page(query.limit, query.cursor, around, query.from_rank, *query.filters(call))
+    if around is not None or query.following:
+        ranking, _ = read_page(found, page, call.now)
+        return cacheable(call.request, msgspec.json.encode(ranking), "private, no-cache")
+    key = (found.nonce, page, bool(medal_times(found)))
+    revision, body = _pages.get(key) or (None, b"")
+    try:
+        ranking, revision = read_page(found, page, call.now, revision)
+        _, body = _pages.put(key, (revision, msgspec.json.encode(ranking)))
+    except Unchanged:
+        pass
+    return cacheable(call.request, body)
+
+
+@Endpoint(
+    "GET",
+    "boards/{board}/standings/{player}",
+    auth="optional",
+    refuses=(*FILTER_REFUSALS, "not_ranked"),
+)
+def read_standing(call: Call, board: str, player: str, query: FilterQuery) -> placings.Placing:
+    """Read a player's rank, percentile and gaps."""
+    found = call.board(board)
+    return placings.placing(found, call.player_id(player), call.now, *query.filters(call))
+
+
+@Endpoint("GET", "boards/{board}/rank", auth="optional", refuses=FILTER_REFUSALS)
+def read_rank_of_time(call: Call, board: str, query: TimeQuery) -> placings.Prospect:
+    """See what rank a time would earn."""
+    return placings.prospect(call.board(board), query.time_ms, call.now, *query.filters(call))
+
+
+@Endpoint("GET", "boards/{board}/histogram", refuses=FILTER_REFUSALS)
+def read_histogram(call: Call, board: str, query: CountryQuery) -> placings.Histogram:
+    """Read how a board's times are spread."""
+    return placings.histogram(call.board(board), clean_country(query.country))
+
+
+@Endpoint("GET", "boards/{board}", refuses=READ_REFUSALS)
+def read_board(call: Call, board: str) -> BoardReport:
+    """Read a board's hours and medal times, and whether tickets are `optional` or `required`."""
+    found = call.board(board)
+    return BoardReport(
+        found.name,
+        None if found.is_set else found.spec.id,
+        found.opens_at,
+        found.closes_at,
+        found.accepts_until,
+        medal_times(found),
+        settings.RALLY_TICKETS,
+    )

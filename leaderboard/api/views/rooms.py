@@ -1,0 +1,93 @@
+"""Rooms."""
+
+from typing import Annotated
+
+import msgspec
+from django.http import HttpResponse
+
+from leaderboard import limits, throttle
+from leaderboard.api.calls import Call
+from leaderboard.api.endpoints import Endpoint
+from leaderboard.api.replies import reply
+from leaderboard.rooms import lifecycle, members
+from leaderboard.rooms.shapes import RoomReport, room_report
+from trackgen.spec import CIRCUIT_SEEDS
+
+
+class NewRoom(msgspec.Struct):
+    """Without a seed, the room gets a fresh one."""
+
+    seed: Annotated[float, msgspec.Meta(ge=0, le=CIRCUIT_SEEDS - 1, multiple_of=1)] | None = None
+    hills: bool = False
+
+
+@Endpoint("POST", "rooms", (201,), auth="token", refuses=("banned",))
+def make_room(call: Call, body: NewRoom) -> RoomReport:
+    """Make a room, and join it."""
+    maker = call.unbanned_caller().id
+    throttle.spend(limits.ROOMS, maker, call.now)
+    seed = None if body.seed is None else int(body.seed)
+    return room_report(lifecycle.make_room(maker, seed, body.hills, call.now).pk, call.now)
+
+
+@Endpoint("GET", "rooms/{code}")
+def read_room(call: Call, code: str) -> RoomReport:
+    """Read a room."""
+    return room_report(call.room_board(code).pk, call.now)
+
+
+@Endpoint(
+    "POST",
+    "rooms/{code}/players",
+    auth="token",
+    refuses=("banned", "removed_from_room", "room_closed", "room_full"),
+)
+def join_room(call: Call, code: str) -> RoomReport:
+    """Join a room. Joining twice changes nothing."""
+    player = call.unbanned_caller().id
+    return room_report(members.join(call.room_board(code), player, call.now).pk, call.now)
+
+
+@Endpoint(
+    "DELETE",
+    "rooms/{code}/players/{player}",
+    (204,),
+    auth="token",
+    refuses=("not_the_maker", "room_closed"),
+)
+def leave_room(call: Call, code: str, player: str) -> None:
+    """Leave a room as `me` or, as its maker, remove a player.
+
+    Someone who leaves keeps their time and may return. Someone who is removed loses both.
+    """
+    caller, board, target = call.caller().id, call.room_board(code), call.player_id(player)
+    if target == caller:
+        members.leave(board, caller)
+    else:
+        members.remove(board, caller, target, call.now)
+
+
+@Endpoint("POST", "rooms/{code}/close", auth="token", refuses=("not_the_maker",))
+def close_room(call: Call, code: str) -> RoomReport:
+    """Close a room, as its maker. Its result stays readable."""
+    maker = call.caller().id
+    return room_report(lifecycle.close_room(call.room_board(code), maker, call.now).pk, call.now)
+
+
+@Endpoint(
+    "POST",
+    "rooms/{code}/rematch",
+    (201, 200),
+    auth="token",
+    refuses=("banned", "not_the_maker"),
+    returns=RoomReport,
+)
+def start_rematch(call: Call, code: str) -> HttpResponse:
+    """Start a rematch, as the maker: a new room with a new seed and the same members.
+
+    Asking again gives 200 and the same room.
+    """
+    maker = call.unbanned_caller().id
+    throttle.spend(limits.ROOMS, maker, call.now)
+    room, is_new = lifecycle.rematch(call.room_board(code), maker, call.now)
+    return reply(room_report(room.pk, call.now), 201 if is_new else 200)

@@ -1,0 +1,127 @@
+"""Starting an attempt, and sending its lap."""
+
+from datetime import UTC, datetime
+from typing import Annotated, NamedTuple
+
+import msgspec
+from django.http import HttpResponse
+
+from leaderboard import limits, throttle
+from leaderboard.api.calls import Call
+from leaderboard.api.endpoints import Endpoint
+from leaderboard.api.replies import reply
+from leaderboard.api.sharing import Shared
+from leaderboard.fairplay import tickets
+from leaderboard.laps.reports import find_lap, lap_report
+from leaderboard.laps.submitting import Entry, Receipt, submit
+from leaderboard.models import Board
+from leaderboard.models.laps import Status
+from leaderboard.players.tokens import callers, unauthenticated
+from leaderboard.refusals import Refusal
+from leaderboard.replay.inputs import Runs, TimeMs, pack
+
+RulesVersion = Annotated[float, msgspec.Meta(multiple_of=1)]
+
+BOARD_REFUSALS = ("bad_date", "not_open_yet", "today_in_write", "board_closed")
+LAP_REFUSALS = ("banned", "not_a_member", "room_closed", "other_rules", "backlog_full")
+TICKET_REFUSALS = (
+    "ticket_required",
+    "bad_ticket",
+    "ticket_for_other_board",
+    "ticket_spent",
+    "too_early",
+)
+
+
+class NewLap(msgspec.Struct):
+    inputs: Runs
+    time_ms: TimeMs
+    ticket: Annotated[str, msgspec.Meta(max_length=200)] | None = None
+    rules_version: RulesVersion | None = None
+
+
+class LapReceipt(msgspec.Struct):
+    id: str
+    status: Status
+
+
+class NewTicket(msgspec.Struct):
+    ticket: str
+
+
+class _Post(NamedTuple):
+    token: str
+    address: str
+    board: Board
+    inputs: bytes
+    body: NewLap
+
+
+def packed(runs: Runs) -> bytes:
+    try:
+        return pack(runs)
+    except ValueError as error:
+        raise Refusal("malformed", str(error)) from None
+
+
+def lap_receipt(receipt: Receipt, board: Board, now: datetime) -> LapReceipt:
+    lap_id = f"{receipt.lap_id}{board.lap_suffix}"
+    if receipt.status == "verified":  # which may be said only once rankings include the lap
+        return LapReceipt(lap_id, lap_report(find_lap(lap_id), now).status)
+    return LapReceipt(lap_id, receipt.status)
+
+
+@Shared
+def _receive(posts: list[_Post]) -> list[Receipt | Refusal]:
+    """Authenticates, counts and stores concurrent laps with one round trip for each step."""
+    now = datetime.now(UTC)
+    players = callers([post.token for post in posts], now)
+    charges: list[throttle.Charge] = []
+    for post, player in zip(posts, players, strict=True):
+        if player:
+            charges += (
+                (limits.LAPS_BY_ADDRESS, post.address, 1),
+                (limits.LAPS_BY_PLAYER, player.id, 1),
+            )
+        else:
+            charges.append((limits.BAD_TOKENS, post.address, 1))
+    over = iter(throttle.spend_each(charges, now))
+
+    entries: list[Entry | Refusal] = []
+    for (_, _, board, inputs, body), player in zip(posts, players, strict=True):
+        if player:
+            by_address, by_player = next(over), next(over)
+            entry = Entry(player, board, inputs, int(body.time_ms), body.ticket, body.rules_version)
+            entries.append(by_player or by_address or entry)
+        else:
+            entries.append(next(over) or unauthenticated("token"))
+    return submit(entries, now)
+
+
+@Endpoint(
+    "POST",
+    "boards/{board}/laps",
+    statuses=(202, 200),
+    auth="token",
+    refuses=BOARD_REFUSALS + LAP_REFUSALS + TICKET_REFUSALS,
+    returns=LapReceipt,
+    body_bytes=limits.LAP_BODY_BYTES,
+)
+def send_lap(call: Call, board: str, body: NewLap) -> HttpResponse:
+    """Send a lap.
+
+    202 means that it is stored and awaits replay. A resend gives 200 and the same id.
+    """
+    found = call.board_to_write(board)
+    receipt = _receive(_Post(call.bearer, call.address, found, packed(body.inputs), body))
+    return reply(lap_receipt(receipt, found, call.now), 202 if receipt.is_new else 200)
+
+
+@Endpoint("POST", "boards/{board}/tickets", statuses=(201,), refuses=BOARD_REFUSALS)
+def start_attempt(call: Call, board: str) -> NewTicket:
+    """Get a ticket as an attempt starts.
+
+    It buys one lap on this board, once as much time has passed as that lap takes.
+    """
+    call.spend(limits.TICKETS)
+    return NewTicket(tickets.issue(call.board_to_write(board), call.now))

@@ -1,0 +1,99 @@
+"""Days and tracks."""
+
+from collections.abc import Callable
+from datetime import date, datetime
+
+import msgspec
+from django.conf import settings
+from django.http import HttpResponse
+
+from leaderboard import limits
+from leaderboard.api.calls import Call
+from leaderboard.api.endpoints import Endpoint
+from leaderboard.api.replies import FIXED, REVALIDATE, cacheable
+from leaderboard.api.views.rankings import READ_REFUSALS
+from leaderboard.boards import calendar, seals
+from leaderboard.boards.ids import parse_date
+from leaderboard.boards.lookup import boards_of, find_spec
+from leaderboard.caches import Cache
+from trackgen import minimap
+from trackgen.generate import generate
+from trackgen.track import Track
+
+TRACK_REFUSALS = (*READ_REFUSALS, "bad_seed")
+SVG = "image/svg+xml"
+
+_rendered: Cache[bytes] = Cache(12 * 2**20, weigh=len)
+
+
+class Seal(msgspec.Struct):
+    """`sha256` is the hash of the secret's text. The secret appears when its day opens."""
+
+    date: date
+    sha256: str
+    secret: str | None = None
+
+
+class DayReport(msgspec.Struct):
+    """`boards` are the three races, and `set` is the board that sums them."""
+
+    date: date
+    opens_at: datetime
+    closes_at: datetime
+    accepts_until: datetime
+    boards: list[str]
+    set: str
+    tickets: str
+    seal: Seal | None
+
+
+class Seals(msgspec.Struct):
+    seals: list[Seal]
+
+
+@Endpoint("GET", "days/{day}", refuses=READ_REFUSALS)
+def read_day(call: Call, day: str) -> DayReport:
+    """Read a day's hours and boards, and whether tickets are `optional` or `required`."""
+    found = calendar.day_of(parse_date(day), call.now)
+    whole, *races = boards_of(found.date, call.now)
+    return DayReport(
+        found.date,
+        found.opens_at,
+        found.closes_at,
+        found.accepts_until,
+        [race.name for race in races],
+        whole.name,
+        settings.RALLY_TICKETS,
+        Seal(found.date, seals.commitment(found.secret), found.secret) if found.secret else None,
+    )
+
+
+@Endpoint("GET", "seals")
+def read_seals(call: Call) -> Seals:
+    """Read the hashes of the coming week's secrets. There are none unless tracks are sealed."""
+    coming = seals.coming_commitments(calendar.today(call.now).date)
+    return Seals([Seal(day, sha256) for day, sha256 in coming.items()])
+
+
+@Endpoint("GET", "tracks/{track}", (200, 304), refuses=TRACK_REFUSALS, returns=Track)
+def read_track(call: Call, track: str) -> HttpResponse:
+    """Read all that a client needs to simulate and draw a track."""
+    return _render(call, track, "application/json", msgspec.json.encode)
+
+
+@Endpoint("GET", "tracks/{track}/minimap.svg", (200, 304), refuses=TRACK_REFUSALS, content_type=SVG)
+def read_minimap(call: Call, track: str) -> HttpResponse:
+    """Read a track's minimap."""
+    return _render(call, track, SVG, lambda found: minimap.svg(found).encode())
+
+
+def _render(
+    call: Call, track_id: str, content_type: str, draw: Callable[[Track], bytes]
+) -> HttpResponse:
+    spec = find_spec(track_id, call.now)
+    body = _rendered.get((spec, content_type))
+    if body is None:
+        call.spend(limits.COLD_TRACKS)
+        body = _rendered.put((spec, content_type), draw(generate(spec)))
+    lasting = REVALIDATE if "today" in track_id.lower() else FIXED
+    return cacheable(call.request, body, lasting, content_type)

@@ -1,0 +1,97 @@
+"""Which day it is. A day and its boards are stored when they are first asked for."""
+
+import secrets
+from datetime import UTC, date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+import msgspec
+from django.conf import settings
+
+from leaderboard import sql
+from leaderboard.boards import seals
+from leaderboard.boards.ids import RACES
+from leaderboard.caches import Cache
+from leaderboard.models import Board, Day
+from leaderboard.refusals import Refusal
+from leaderboard.wakeups import wake
+from trackgen.spec import Spec, daily_spec
+
+GRACE = timedelta(minutes=5)
+FIRST_DATE = date(2000, 1, 1)
+ONE_DAY = timedelta(days=1)
+
+_latest: Cache[Day] = Cache(1)
+
+
+def today(now: datetime) -> Day:
+    """The day that is open at `now`. Its `archived_at` may be stale."""
+    day = _latest.get("today")
+    if day is None or not day.opens_at <= now < day.closes_at:
+        day = _latest.put("today", _covering(now) or _open_today(now))
+    return day
+
+
+def day_of(when: date | None, now: datetime) -> Day:
+    """A day that has opened; None stands for today."""
+    current = today(now)
+    if when is None or when == current.date:
+        return current
+    if when > current.date:
+        raise Refusal("not_open_yet", f"{when} has not opened yet. Today is {current.date}.")
+    if when < FIRST_DATE:
+        raise Refusal("not_found", f"There are no races before {FIRST_DATE}.")
+    if day := Day.objects.filter(date=when).first():
+        return day
+    with sql.exclusive(sql.Lock.CALENDAR):
+        return Day.objects.filter(date=when).first() or _store(when, now)
+
+
+def new_board(name: str, spec: Spec | None, **fields: object) -> Board:
+    return Board.objects.create(
+        name=name, track_spec=msgspec.to_builtins(spec), nonce=secrets.token_hex(8), **fields
+    )
+
+
+def _covering(now: datetime) -> Day | None:
+    return Day.objects.filter(opens_at__lte=now, closes_at__gt=now).first()
+
+
+def _open_today(now: datetime) -> Day:
+    with sql.exclusive(sql.Lock.CALENDAR):
+        if day := _covering(now):
+            return day
+        when = now.astimezone(ZoneInfo(settings.TIME_ZONE)).date()
+        # After a move to a zone further west, the local date may name a day that has closed.
+        while Day.objects.filter(date=when, closes_at__lte=now).exists():
+            when += ONE_DAY
+        # After a move east with the clock set back, it may name one that has yet to open.
+        while Day.objects.filter(date=when).exists():
+            when -= ONE_DAY
+        day = _store(when, now)
+    wake("slow")
+    return day
+
+
+def _midnight(when: date) -> datetime:
+    return datetime.combine(when, time(), ZoneInfo(settings.TIME_ZONE)).astimezone(UTC)
+
+
+def _store(when: date, now: datetime) -> Day:
+    # A day meets its stored neighbours exactly, whatever zone they were opened in.
+    before = Day.objects.filter(date=when - ONE_DAY).first()
+    after = Day.objects.filter(date=when + ONE_DAY).first()
+    closes_at = after.opens_at if after else _midnight(when + ONE_DAY)
+    instants = {
+        "opens_at": before.closes_at if before else _midnight(when),
+        "closes_at": closes_at,
+        "accepts_until": closes_at + GRACE,
+    }
+    secret = seals.secret_for(when, may_seal=now < closes_at)
+    # A day that nobody asked for while it was open has no laps to wait for or to announce.
+    archived_at = now if now >= closes_at + GRACE else None
+    day = Day.objects.create(date=when, secret=secret, archived_at=archived_at, **instants)
+    whole = new_board(f"{when}-set", None, day=day, **instants)
+    for race in RACES:
+        spec = daily_spec(when, race, surfaces=settings.RALLY_SURFACES, secret=secret)
+        new_board(spec.id, spec, day=day, part_of=whole, **instants)
+    return day

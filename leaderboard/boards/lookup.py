@@ -1,0 +1,60 @@
+"""Finds boards and tracks by the ids that clients use."""
+
+from datetime import date, datetime
+
+from leaderboard import limits, throttle
+from leaderboard.boards import calendar
+from leaderboard.boards.ids import RACES, DailyId, RoomId, parse_track_id
+from leaderboard.caches import Cache
+from leaderboard.models import Board
+from leaderboard.refusals import Refusal
+from trackgen.spec import Spec
+
+_days: Cache[list[Board]] = Cache(512)
+_specs: Cache[Spec] = Cache(4096)
+
+
+def boards_of(when: date | None, now: datetime) -> list[Board]:
+    """A day's set, then its three races. Their `revision` and `planned_at` may be stale."""
+    key = when or calendar.today(now).date
+    boards = _days.get(key)
+    if boards is None or now < boards[0].opens_at:
+        boards = _days.put(key, list(calendar.day_of(key, now).boards.order_by("id")))
+    return boards
+
+
+def races_of(when: date | None, now: datetime) -> list[Board]:
+    return boards_of(when, now)[-len(RACES) :]
+
+
+def find_board(board_id: DailyId | RoomId, now: datetime) -> Board:
+    if isinstance(board_id, DailyId):
+        return boards_of(board_id.day, now)[board_id.race or 0]
+    # A room can close early, so it is never cached.
+    board = Board.objects.filter(name=f"room-{board_id.code}").first()
+    if board is None:
+        raise Refusal("not_found", "No room has that code.")
+    return board
+
+
+def find_board_for(address: str, board_id: DailyId | RoomId, now: datetime) -> Board:
+    """As `find_board`, for a visitor who may be guessing room codes."""
+    if isinstance(board_id, DailyId):
+        return find_board(board_id, now)
+    with throttle.guessing(limits.BAD_ROOM_CODES, address, now):
+        return find_board(board_id, now)
+
+
+def find_spec(track_id: str, now: datetime) -> Spec:
+    parsed = parse_track_id(track_id)
+    return parsed if isinstance(parsed, Spec) else find_board(parsed, now).spec
+
+
+def spec_of(board_pk: int) -> Spec:
+    return _specs.get(board_pk) or _specs.put(board_pk, Board.objects.get(pk=board_pk).spec)
+
+
+def with_track(board: Board) -> Board:
+    if board.is_set:
+        raise Refusal("not_found", "A set has no track of its own. Name one of its three races.")
+    return board

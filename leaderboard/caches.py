@@ -1,0 +1,33 @@
+"""Bounded memory of one process."""
+
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any, Generic, TypeVar
+
+from cachetools import LRUCache
+
+V = TypeVar("V")
+
+
+class Cache(Generic[V]):
+    """Keeps what was used last, up to `size` entries or, given `weigh`, that much weight."""
+
+    everywhere: list["Cache[Any]"] = []
+
+    def __init__(self, size: int, weigh: Callable[[V], int] | None = None) -> None:
+        self._entries: LRUCache[Hashable, V] = LRUCache(size, weigh)
+        self._lock = threading.Lock()
+        Cache.everywhere.append(self)
+
+    def get(self, key: Hashable) -> V | None:
+        with self._lock:
+            return self._entries.get(key)
+
+    def put(self, key: Hashable, value: V) -> V:
+        with self._lock:
+            self._entries[key] = value
+        return value
+
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()

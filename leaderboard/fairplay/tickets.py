@@ -1,0 +1,64 @@
+"""Tickets: a signed note of when an attempt started. Issuing one stores nothing."""
+
+import base64
+import hmac
+import math
+import secrets
+import struct
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from typing import NamedTuple
+
+from django.utils.crypto import salted_hmac
+
+from leaderboard.models import Board
+from leaderboard.refusals import Refusal
+
+_BODY = struct.Struct(">iqq")  # the board, the start in milliseconds, and a serial number
+_SIGNATURE_BYTES = 16
+
+
+class Ticket(NamedTuple):
+    serial: int
+    started_at: datetime
+
+
+def issue(board: Board, now: datetime) -> str:
+    if now >= board.closes_at:
+        raise Refusal("board_closed", f"{board.name} has closed, so no new attempt can start.")
+    # Serials rise with time, so the index of spent tickets grows at one end only.
+    serial = int(now.timestamp()) << 30 | secrets.randbits(30)
+    body = _BODY.pack(board.pk, int(now.timestamp() * 1000), serial)
+    return base64.urlsafe_b64encode(body + _signature(body)).decode()
+
+
+def redeem(text: str, board: Board, time_ms: int, now: datetime) -> Ticket:
+    """Checks all but whether the ticket is spent, which storing the lap settles."""
+    try:
+        raw = base64.urlsafe_b64decode(text)
+    except ValueError:
+        raw = b""
+    body = raw[: _BODY.size]
+    if not hmac.compare_digest(raw[_BODY.size :], _signature(body)):
+        raise Refusal("bad_ticket", "This ticket is forged or damaged: its signature is wrong.")
+    board_pk, started_ms, serial = _BODY.unpack(body)
+    if board_pk != board.pk:
+        raise Refusal("ticket_for_other_board", f"This ticket is not for {board.name}.")
+    started_at = datetime.fromtimestamp(started_ms / 1000, UTC)
+    early_s = (started_at + timedelta(milliseconds=time_ms) - now).total_seconds()
+    if early_s > 0:
+        raise Refusal(
+            "too_early",
+            f"This lap came {early_s:.1f} s sooner than it could have been driven. Send it again.",
+            retry_after_s=math.ceil(early_s),
+        )
+    return Ticket(serial, started_at)
+
+
+def _signature(body: bytes) -> bytes:
+    return hmac.digest(_key(), body, "sha256")[:_SIGNATURE_BYTES]
+
+
+@cache
+def _key() -> bytes:
+    return salted_hmac(__name__, "key", algorithm="sha256").digest()

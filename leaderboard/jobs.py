@@ -1,0 +1,72 @@
+"""The table of background jobs. Celery and the embedded server both run it.
+
+Each job finds its work in SQL and may run twice, late, or in two processes at once. It returns
+whether more work is waiting.
+"""
+
+import importlib
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+import structlog
+from django.db import InterfaceError, OperationalError
+
+from leaderboard.boards import calendar
+from leaderboard.laps.planning import plan_next_board
+from leaderboard.laps.verifying import verify_abandoned_laps, verify_new_laps
+from leaderboard.rankings.sync import rebuild_cold_boards
+
+LANES = ("fast", "slow")
+SWEEP_S = {"fast": 1, "slow": 2}
+
+log = structlog.get_logger(__name__)
+
+
+@dataclass
+class Job:
+    lane: str
+    run: Callable[[datetime], bool]
+    # Once it finds no more work, a process leaves it alone for this long.
+    rest_s: float = 0
+    rests_until: float = -math.inf
+
+
+def open_today(now: datetime) -> bool:
+    """Opens the day ahead of its first visitor, so that its medals are ready."""
+    calendar.today(now)
+    return False
+
+
+JOBS = [
+    Job("fast", verify_new_laps),
+    Job("fast", verify_abandoned_laps, rest_s=0.9),
+    Job("fast", rebuild_cold_boards, rest_s=0.9),
+    Job("slow", open_today),
+    Job("slow", plan_next_board),
+]
+
+
+def run_lane(lane: str, now: datetime) -> bool:
+    """Runs each job of a lane once. A job that fails holds up no other."""
+    more = False
+    for job in JOBS:
+        if job.lane != lane or time.monotonic() < job.rests_until:
+            continue
+        try:
+            if job.run(now):
+                more = True
+                continue
+        except (OperationalError, InterfaceError) as error:
+            log.warning("the database is away", job=job.run.__name__, error=str(error))
+        except Exception:
+            log.exception("job failed", job=job.run.__name__)
+        job.rests_until = time.monotonic() + job.rest_s
+    return more
+
+
+def warm_up() -> None:
+    """Loads the compiled physics, which checks itself against a golden lap."""
+    importlib.import_module("leaderboard.replay.compiled")

@@ -1,0 +1,70 @@
+"""Laps as positions over time. They are interpreted once, and then cached as JSON."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+import msgspec
+
+from leaderboard.caches import Cache
+from leaderboard.limits import ROOM_PLAYERS
+from leaderboard.models import Board, Lap
+from leaderboard.rankings import keys, stores
+from leaderboard.rankings.standings import Standing, standings_in
+from leaderboard.rankings.window import Ask
+from leaderboard.refusals import Refusal
+from leaderboard.replay.ghosts import trace
+from trackgen.generate import generate
+
+RIVALS = 7
+
+# Called before each ghost that is not cached, and may refuse.
+Toll = Callable[[], None]
+
+_traced: Cache[bytes] = Cache(16 * 2**20, weigh=len)
+
+
+def lap_ghost(lap: Lap, toll: Toll) -> bytes:
+    if lap.status != "verified" or not lap.inputs:
+        why = "its player was deleted" if not lap.inputs else f"it is {lap.status}"
+        raise Refusal("no_ghost", f"This lap has no ghost, because {why}.")
+    return _ghost(lap.board, bytes(lap.inputs), toll)
+
+
+def medal_ghost(board: Board, kind: str, toll: Toll) -> bytes:
+    medal = board.medals.filter(kind=kind).first()
+    if medal is None:
+        raise Refusal("no_ghost", "This board's medals are still being planned.", retry_after_s=2)
+    return _ghost(board, bytes(medal.inputs), toll)
+
+
+def rivals(
+    board: Board, player: int | None, time_ms: int | None, now: datetime, toll: Toll
+) -> list[tuple[Standing, bytes]]:
+    """A whole room, or seven others near a player's best, near a time, or at the top."""
+    wanted = ROOM_PLAYERS if board.is_room else RIVALS
+    near = Ask(shift=-(wanted + 1) // 2, limit=wanted + 1, fill=True)
+    window = stores.read(board, msgspec.structs.replace(near, player=player), now)
+    if time_ms is not None or window.position is None:
+        # With no best and no time, the nearest rivals are the last.
+        key = keys.LAST if time_ms is None else keys.sort_key(time_ms, 0)
+        window = stores.read(board, msgspec.structs.replace(near, key=key), now)
+    others = [
+        (standing, keys.lap_of(row[0]))
+        for standing, row in zip(standings_in(board, window), window.rows, strict=True)
+        if standing.player.id != player
+    ]
+    at_the_end = window.position is not None and window.position - window.start > -near.shift
+    others = others[-wanted:] if at_the_end else others[:wanted]
+    inputs = dict(Lap.objects.filter(pk__in=[pk for _, pk in others]).values_list("pk", "inputs"))
+    return [
+        (standing, _ghost(board, bytes(inputs[pk]), toll)) for standing, pk in others if inputs[pk]
+    ]
+
+
+def _ghost(board: Board, inputs: bytes, toll: Toll) -> bytes:
+    key = (board.spec, hash(inputs))
+    ghost = _traced.get(key)
+    if ghost is None:
+        toll()
+        ghost = _traced.put(key, msgspec.json.encode(trace(generate(board.spec), inputs)))
+    return ghost

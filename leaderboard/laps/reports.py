@@ -1,0 +1,96 @@
+"""What a client is told about a lap."""
+
+import re
+from datetime import datetime
+
+import msgspec
+
+from leaderboard.boards.medals import MedalKind, medal_for, medal_times
+from leaderboard.fairplay.copies import COPY
+from leaderboard.laps.verifying import REPLAY_FAILED
+from leaderboard.models import Lap
+from leaderboard.models.laps import Status
+from leaderboard.players.shapes import PlayerRef, player_ref
+from leaderboard.rankings import keys, redis_store, stores
+from leaderboard.rankings.sync import TRUST
+from leaderboard.rankings.window import Ask
+from leaderboard.refusals import Refusal
+from leaderboard.replay.verdicts import explain
+
+ERASED = "player_deleted"
+
+_SERVERS_REASONS = {
+    COPY: "This lap follows exactly the path of an earlier lap, or of a medal's ghost.",
+    REPLAY_FAILED: "The server could not replay this lap, and has set it aside for the operator.",
+    ERASED: "The player was deleted before this lap was replayed.",
+}
+
+
+class LapReport(msgspec.Struct):
+    """`time_ms` is the time sent. `rank` is the player's, and `best` says if this lap earns it."""
+
+    id: str
+    board: str
+    player: PlayerRef
+    status: Status
+    time_ms: int
+    received_at: datetime
+    splits_ms: list[int] = []
+    rank: int | None = None
+    total: int | None = None
+    best: bool = False
+    medal: MedalKind | None = None
+    path_hash: str | None = None
+    reason: str | None = None
+    detail: str | None = None
+    tick: int | None = None
+    replayed_ms: int | None = None
+
+
+def find_lap(public_id: str) -> Lap:
+    """The lap with its board and player, read at one instant."""
+    public_id = public_id.strip().lower()
+    if number := re.match("[0-9]{1,18}", public_id):
+        lap = Lap.objects.select_related("board", "player").filter(pk=int(number[0])).first()
+        if lap and lap.public_id == public_id:
+            return lap
+    raise Refusal("not_found", "No lap has that id.")
+
+
+def lap_report(lap: Lap, now: datetime) -> LapReport:
+    board = lap.board
+    report = LapReport(
+        lap.public_id, board.name, player_ref(lap.player), lap.status, lap.time_ms, lap.received_at
+    )
+    if lap.judged_at is None:
+        return report
+    if lap.status == "verified":
+        window = stores.read(
+            board, Ask(player=lap.player_id, limit=1), now, at_least=board.revision
+        )
+        # If Redis did not confirm the lap, another reader may still trust a copy without it.
+        unconfirmed = redis_store.holds(board, now) and not window.from_redis
+        if unconfirmed and now < lap.judged_at + 3 * TRUST:
+            report.status = "pending"
+            return report
+        report.total = window.total
+        report.medal = medal_for(lap.time_ms, medal_times(board))
+        if window.rows:
+            report.rank = window.start + 1
+            report.best = keys.lap_of(window.rows[0][0]) == lap.pk
+    if lap.reason:
+        report.reason = lap.reason
+        report.detail = reason_in_words(lap)
+    report.splits_ms = [int(split) for split in lap.splits_ms.split()]
+    report.path_hash = path_hash_text(lap.path_hash)
+    report.tick, report.replayed_ms = lap.tick, lap.replayed_ms
+    return report
+
+
+def reason_in_words(lap: Lap) -> str:
+    return _SERVERS_REASONS.get(lap.reason) or explain(lap.reason, lap.tick, lap.replayed_ms)
+
+
+def path_hash_text(path_hash: int | None) -> str | None:
+    """As text, because JavaScript's numbers cannot hold 64 bits."""
+    return None if path_hash is None else f"{path_hash % 2**64:016x}"

@@ -1,0 +1,141 @@
+"""The one way in for laps."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import msgspec
+import xxhash
+from django.conf import settings
+
+from leaderboard import sql
+from leaderboard.fairplay import tickets
+from leaderboard.laps import backlog
+from leaderboard.models import Board
+from leaderboard.models.laps import Status, status_of
+from leaderboard.players.tokens import Caller, banned
+from leaderboard.refusals import Refusal
+from leaderboard.rooms.members import seated
+from leaderboard.wakeups import wake
+
+Identity = tuple[int, int, int, int]  # what a resend repeats: player, board, time and inputs
+
+
+class Entry(msgspec.Struct, gc=False):
+    """A well-formed lap from a known player. Its inputs are packed."""
+
+    player: Caller
+    board: Board
+    inputs: bytes
+    time_ms: int
+    ticket: str | None = None
+    rules_version: float | None = None
+    from_server: bool = False
+
+
+class Receipt(msgspec.Struct, gc=False):
+    lap_id: int
+    status: Status
+    is_new: bool
+
+
+# A resend or a spent ticket breaks a unique index, and is left out of the result.
+_INSERT = sql.Batch(
+    "player_id int, board_id int, time_ms int, inputs_digest bigint, inputs bytea, "
+    "ticket bigint, started_at timestamptz, from_server boolean",
+    """
+    INSERT INTO lap (player_id, board_id, time_ms, inputs_digest, inputs,
+        ticket, started_at, from_server, received_at)
+    SELECT *, %s FROM given WHERE true ON CONFLICT DO NOTHING
+    RETURNING player_id, board_id, time_ms, inputs_digest, id
+    """,
+)
+
+_STORED = sql.Batch(
+    "player_id int, board_id int, time_ms int, inputs_digest bigint",
+    """
+    SELECT player_id, board_id, time_ms, inputs_digest, id, verdict, disqualified_by_id
+    FROM given JOIN lap USING (player_id, board_id, time_ms, inputs_digest)
+    """,
+)
+
+
+def submit(laps: Sequence[Entry | Refusal], now: datetime) -> list[Receipt | Refusal]:
+    """Commits the laps that may enter, in their order, and gives a result for each.
+
+    A lap that the caller has already refused keeps its place in the results.
+    """
+    results = iter(_store([lap for lap in laps if isinstance(lap, Entry)], now))
+    return [next(results) if isinstance(lap, Entry) else lap for lap in laps]
+
+
+def _store(entries: list[Entry], now: datetime) -> list[Receipt | Refusal]:
+    identities = [_identity(entry) for entry in entries]
+    members = seated({(e.board.pk, e.player.id) for e in entries if e.board.is_room})
+    is_full = backlog.is_full(now)
+
+    rows, refusals = [], {}
+    for index, entry in enumerate(entries):
+        try:
+            ticket = _admit(entry, members, is_full, now) or (None, None)
+            rows.append((*identities[index], entry.inputs, *ticket, entry.from_server))
+        except Refusal as refusal:
+            refusals[index] = refusal
+    inserted = {row[:4]: row[4] for row in _INSERT.run(rows, now)}
+    if inserted:
+        wake("fast")
+
+    receipts: dict[int, Receipt] = {}
+    for index, identity in enumerate(identities):
+        if index not in refusals and identity in inserted:
+            receipts[index] = Receipt(inserted.pop(identity), "pending", is_new=True)
+    # A resend gets its first receipt again, whatever would be said against a new lap.
+    others = {identity for index, identity in enumerate(identities) if index not in receipts}
+    resent = {
+        row[:4]: Receipt(row[4], status_of(row[5], row[6] is not None), is_new=False)
+        for row in _STORED.run(list(others))
+    }
+    return [
+        receipts.get(index) or resent.get(identity) or refusals.get(index) or _spent()
+        for index, identity in enumerate(identities)
+    ]
+
+
+def _identity(entry: Entry) -> Identity:
+    digest = xxhash.xxh3_64_intdigest(entry.inputs) - 2**63
+    return entry.player.id, entry.board.pk, entry.time_ms, digest
+
+
+def _admit(
+    entry: Entry, members: set[tuple[int, int]], is_full: bool, now: datetime
+) -> tickets.Ticket | None:
+    board = entry.board
+    if entry.player.banned:
+        raise banned()
+    if now >= board.accepts_until:
+        raise Refusal(
+            "room_closed" if board.is_room else "board_closed",
+            f"{board.name} took its last lap at {board.accepts_until:%Y-%m-%d %H:%M:%S} UTC.",
+        )
+    if board.is_room and (board.pk, entry.player.id) not in members:
+        raise Refusal("not_a_member", "Join the room before you send it a lap.")
+    check_rules(entry.rules_version, board.spec.rules_version)
+    if is_full:
+        raise Refusal("backlog_full", "Too many laps await replay. Try again.", retry_after_s=5)
+    if entry.ticket:
+        return tickets.redeem(entry.ticket, board, entry.time_ms, now)
+    if settings.RALLY_TICKETS == "required" and not entry.from_server:
+        raise Refusal(
+            "ticket_required",
+            f"This server needs a ticket with each lap. Ask /boards/{board.name}/tickets for one "
+            "as the attempt starts.",
+        )
+    return None
+
+
+def check_rules(claimed: float | None, actual: int) -> None:
+    if claimed is not None and claimed != actual:
+        raise Refusal("other_rules", f"This track runs rules version {actual}. Update the game.")
+
+
+def _spent() -> Refusal:
+    return Refusal("ticket_spent", "This ticket has already bought a lap.")

@@ -1,0 +1,98 @@
+"""Replays pending laps in batches, and commits their verdicts with the rankings."""
+
+from collections import defaultdict
+from datetime import datetime
+
+import structlog
+
+from leaderboard import sql
+from leaderboard.boards.lookup import spec_of
+from leaderboard.fairplay import copies
+from leaderboard.laps import claims
+from leaderboard.models import Lap
+from leaderboard.rankings import writer
+from leaderboard.replay.verdicts import Verdict
+from trackgen.generate import generate
+
+REPLAY_FAILED = "replay_failed"
+
+_SET_ASIDE = Verdict(REPLAY_FAILED, time_ms=None, splits_ms=[], tick=0, path_hash=None)
+
+log = structlog.get_logger(__name__)
+
+# Only a pending lap takes a verdict, so a lap that is delivered twice is judged once.
+_RECORD = sql.Batch(
+    "id bigint, verdict text, reason text, tick int, replayed_ms int, splits_ms text, "
+    "path_hash bigint",
+    """
+    UPDATE lap SET verdict = given.verdict, reason = given.reason, tick = given.tick,
+        replayed_ms = given.replayed_ms, splits_ms = given.splits_ms,
+        path_hash = given.path_hash, judged_at = %s
+    FROM given WHERE lap.id = given.id AND lap.judged_at IS NULL
+    RETURNING lap.board_id, lap.player_id, lap.path_hash
+    """,
+)
+
+
+def verify_new_laps(now: datetime) -> bool:
+    work, more = claims.claim_new(now)
+    record(replay(work, now), now)
+    return more
+
+
+def verify_abandoned_laps(now: datetime) -> bool:
+    if lap_ids := claims.hopeless(now):
+        log.error("laps set aside: their replay keeps failing", laps=lap_ids)
+        record(dict.fromkeys(lap_ids, _SET_ASIDE), now)
+    work = claims.claim_abandoned(now)
+    record(replay(work, now), now)
+    return bool(work)
+
+
+def requeue_set_aside() -> int:
+    """Gives laps whose replay failed another chance, once the cause is mended."""
+    return Lap.objects.filter(reason=REPLAY_FAILED).update(
+        verdict="pending", reason="", judged_at=None
+    )
+
+
+def replay(work: list[claims.Work], now: datetime) -> dict[int, Verdict]:
+    # Imported late, because the stack's web processes load this module and must not load numba.
+    from leaderboard.replay.compiled import judge
+
+    by_board = defaultdict(list)
+    for lap in work:
+        by_board[lap.board_id].append(lap)
+    verdicts: dict[int, Verdict] = {}
+    for board_id, laps in by_board.items():
+        spec, lap_ids = spec_of(board_id), [lap.lap_id for lap in laps]
+        try:
+            found = judge(generate(spec), [(lap.inputs, lap.time_ms) for lap in laps])
+        except Exception:
+            log.exception("replay failed", track=spec.id, laps=len(laps))
+            claims.abandon(lap_ids, now)
+        else:
+            verdicts.update(zip(lap_ids, found, strict=True))
+    return verdicts
+
+
+def record(verdicts: dict[int, Verdict], now: datetime) -> None:
+    if not verdicts:
+        return
+    rows = [
+        (
+            lap_id,
+            "rejected" if verdict.reason else "verified",
+            verdict.reason or "",
+            verdict.tick,
+            verdict.time_ms,
+            " ".join(map(str, verdict.splits_ms)),
+            None if verdict.reason else verdict.path_hash,
+        )
+        for lap_id, verdict in verdicts.items()
+    ]
+    with writer.writing():
+        counted = [row for row in _RECORD.run(rows, now) if row[2] is not None]
+        claims.release(list(verdicts))
+        disputed = copies.settle([path_hash for _, _, path_hash in counted])
+        writer.rerank([row[:2] for row in counted] + disputed, now)

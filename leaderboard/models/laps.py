@@ -1,0 +1,102 @@
+"""Laps: both the record and the queue."""
+
+from typing import Any, Literal, cast
+
+from django.db import models
+from django.db.models import Q
+
+from leaderboard.models.boards import Board
+from leaderboard.models.players import Player
+
+Status = Literal["pending", "verified", "rejected", "disqualified"]
+
+# For keys to rows that are never deleted, in tables that every lap writes to. A checked key
+# would make each insert lock the board's row.
+UNCHECKED_KEY: dict[str, Any] = {
+    "on_delete": models.DO_NOTHING,
+    "db_constraint": False,
+    "db_index": False,
+}
+
+
+def status_of(verdict: str, disqualified: bool) -> Status:
+    return "disqualified" if disqualified else cast(Status, verdict)
+
+
+class Lap(models.Model):
+    """One submitted attempt. Ids rise in the order in which laps are received."""
+
+    class Verdict(models.TextChoices):
+        PENDING = "pending"
+        VERIFIED = "verified"
+        REJECTED = "rejected"
+
+    id = models.BigAutoField(primary_key=True)
+    player = models.ForeignKey(Player, related_name="laps", **UNCHECKED_KEY)
+    board = models.ForeignKey(Board, related_name="laps", **UNCHECKED_KEY)
+    time_ms = models.IntegerField()
+    inputs = models.BinaryField()  # empty once the player is deleted
+    inputs_digest = models.BigIntegerField()
+    received_at = models.DateTimeField()
+    ticket = models.BigIntegerField(null=True)
+    started_at = models.DateTimeField(null=True)  # when the ticket was issued
+    from_server = models.BooleanField(default=False)
+
+    # What the replay found.
+    verdict = models.CharField(max_length=8, choices=Verdict, db_default="pending")
+    reason = models.CharField(max_length=24, blank=True, db_default="")
+    tick = models.IntegerField(null=True)
+    replayed_ms = models.IntegerField(null=True)
+    splits_ms = models.TextField(blank=True, db_default="")  # numbers, between spaces
+    path_hash = models.BigIntegerField(null=True)  # only of laps that the replay counted
+    judged_at = models.DateTimeField(null=True)
+
+    # What a moderator decided. Workers never clear it.
+    disqualified_by = models.ForeignKey(
+        "Action", models.PROTECT, null=True, related_name="disqualified_laps", db_index=False
+    )
+
+    class Meta:
+        db_table = "lap"
+        constraints = [
+            # Makes a resend harmless. Its index also finds a player's fastest lap on a board.
+            models.UniqueConstraint(
+                fields=["player", "board", "time_ms", "inputs_digest"], name="lap_sent_once"
+            ),
+            models.UniqueConstraint(
+                fields=["ticket"], condition=Q(ticket__isnull=False), name="ticket_spent_once"
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["id"], condition=Q(verdict="pending"), name="lap_pending"),
+            models.Index(
+                fields=["path_hash"], condition=Q(path_hash__isnull=False), name="lap_path"
+            ),
+            models.Index(
+                fields=["disqualified_by"],
+                condition=Q(disqualified_by__isnull=False),
+                name="lap_disqualified",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"lap {self.pk}"
+
+    @property
+    def public_id(self) -> str:
+        return f"{self.pk}{self.board.lap_suffix}"
+
+    @property
+    def status(self) -> Status:
+        return status_of(self.verdict, self.disqualified_by_id is not None)
+
+
+class Claim(models.Model):
+    """A worker's hold on a pending lap. It is a row of its own, as a lap's row is wide."""
+
+    lap = models.OneToOneField(Lap, primary_key=True, related_name="+", **UNCHECKED_KEY)
+    attempts = models.IntegerField()
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        db_table = "claim"

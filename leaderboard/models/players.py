@@ -1,0 +1,70 @@
+"""Players, and the secrets that speak for them."""
+
+from datetime import UTC, datetime
+
+from django.db import models
+from django.db.models import F, Q
+
+# A ban for good. The year leaves room for any time zone's offset.
+FOREVER = datetime(9000, 1, 1, tzinfo=UTC)
+
+
+class Player(models.Model):
+    """A deleted player keeps its row, without name or country, so laps never lose their owner."""
+
+    id = models.AutoField(primary_key=True)
+    name = models.TextField()
+    name_key = models.TextField(unique=True, null=True, blank=True)
+    country = models.CharField(max_length=2, blank=True)
+    is_bot = models.BooleanField(default=False)
+    external_id = models.TextField(unique=True, null=True, blank=True)
+    created_at = models.DateTimeField()
+    banned_until = models.DateTimeField(null=True, blank=True)
+    deleted_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        db_table = "player"
+        indexes = [
+            models.Index(
+                fields=["banned_until"],
+                condition=Q(banned_until__isnull=False),
+                name="player_banned",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name or f"deleted player {self.pk}"
+
+
+class Token(models.Model):
+    player = models.ForeignKey(Player, models.CASCADE, related_name="tokens")
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField()
+
+    class Meta:
+        db_table = "token"
+
+
+class ServerKey(models.Model):
+    label = models.CharField(max_length=80)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField()
+    revoked_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        db_table = "server_key"
+
+    def __str__(self) -> str:
+        return self.label
+
+
+class Follow(models.Model):
+    follower = models.ForeignKey(Player, models.CASCADE, related_name="follows", db_index=False)
+    followed = models.ForeignKey(Player, models.CASCADE, related_name="followers")
+
+    class Meta:
+        db_table = "follow"
+        constraints = [
+            models.UniqueConstraint(fields=["follower", "followed"], name="follow_once"),
+            models.CheckConstraint(condition=~Q(follower=F("followed")), name="follow_others"),
+        ]

@@ -1,0 +1,52 @@
+"""Makes and finds players."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from django.db import IntegrityError, transaction
+
+from leaderboard.models import Player
+from leaderboard.players.countries import clean_country
+from leaderboard.players.names import clean_name, name_key
+from leaderboard.players.tokens import issue_token
+from leaderboard.refusals import Refusal
+
+
+@contextmanager
+def taking_name(name: str) -> Iterator[None]:
+    """A transaction that stores `name`. The database settles who was first."""
+    try:
+        with transaction.atomic():
+            yield
+    except IntegrityError:
+        raise Refusal("name_taken", f"Another player has the name {name!r}.") from None
+
+
+def sign_up(
+    name: str,
+    country: str | None,
+    now: datetime,
+    *,
+    is_bot: bool = False,
+    external_id: str | None = None,
+) -> tuple[Player, str]:
+    """A new player and their first token."""
+    name = clean_name(name)
+    with taking_name(name):
+        player = Player.objects.create(
+            name=name,
+            name_key=name_key(name),
+            country=clean_country(country),
+            is_bot=is_bot,
+            external_id=external_id,
+            created_at=now,
+        )
+        return player, issue_token(player, now)
+
+
+def find_player(player_id: int) -> Player:
+    player = Player.objects.filter(pk=player_id, deleted_at=None).first()
+    if player is None:
+        raise Refusal("not_found", "No player has that id.")
+    return player

@@ -1,0 +1,68 @@
+"""Bearer secrets: players' tokens and studios' server keys. Only their digests are stored."""
+
+import hashlib
+import secrets
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from leaderboard import limits, sql
+from leaderboard.models import Player, ServerKey, Token
+from leaderboard.refusals import Refusal
+
+
+class Caller(NamedTuple):
+    """A player who has been recognised."""
+
+    id: int
+    banned: bool
+    token_id: int | None = None
+
+
+_CALLERS = sql.Batch(
+    "digest text",
+    """
+    SELECT token.digest, player.id, player.banned_until > %s, token.id
+    FROM token JOIN player ON player.id = token.player_id
+    WHERE token.digest IN (SELECT digest FROM given)
+    """,
+)
+
+
+def digest(secret: str) -> str:
+    # A secret is 192 random bits, so a slow hash would add nothing.
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def issue_token(player: Player, now: datetime) -> str:
+    """A new token. Past the limit for one player, it takes the place of the oldest."""
+    secret = f"rp_{secrets.token_urlsafe(24)}"
+    Token.objects.create(player=player, digest=digest(secret), created_at=now)
+    surplus = player.tokens.order_by("-id").values("id")[limits.TOKENS_PER_PLAYER :]
+    Token.objects.filter(id__in=surplus).delete()
+    return secret
+
+
+def callers(tokens: Sequence[str], now: datetime) -> list[Caller | None]:
+    """Whose each token is. Nothing is cached, so a revoked token stops at once."""
+    digests = [digest(token) for token in tokens]
+    rows = _CALLERS.run([(each,) for each in digests], now)
+    found = {key: Caller(player, bool(banned), token) for key, player, banned, token in rows}
+    return [found.get(each) for each in digests]
+
+
+def issue_server_key(label: str, now: datetime) -> tuple[ServerKey, str]:
+    secret = f"rk_{secrets.token_urlsafe(24)}"
+    return ServerKey.objects.create(label=label, digest=digest(secret), created_at=now), secret
+
+
+def find_server_key(secret: str) -> ServerKey | None:
+    return ServerKey.objects.filter(digest=digest(secret), revoked_at=None).first()
+
+
+def banned() -> Refusal:
+    return Refusal("banned", "This player is banned. GET /players/me tells why, and until when.")
+
+
+def unauthenticated(kind: str) -> Refusal:
+    return Refusal("unauthenticated", f"Send a valid {kind} as `Authorization: Bearer ...`.")

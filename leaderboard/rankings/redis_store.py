@@ -1,0 +1,91 @@
+"""Rankings from Redis: a view of SQL, for boards that are live."""
+
+import struct
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from importlib.resources import files
+
+from django.conf import settings
+
+from leaderboard.models import Board
+from leaderboard.rankings.window import Ask, Unchanged, Window
+from leaderboard.redis_link import Script
+
+# Long enough for the last verdicts of a day, and for players to read them.
+KEPT_AFTER_CLOSE = timedelta(minutes=10)
+
+Change = tuple[int | None, int, str, str, bool]  # a row, with no key if the best is gone
+
+_HEAD = struct.Struct(">qi2s?")
+_LUA = files(__package__) / "lua"
+_PRELUDE = (_LUA / "board.lua").read_text()
+_READ = Script(_PRELUDE + (_LUA / "read.lua").read_text())
+_APPLY = Script(_PRELUDE + (_LUA / "apply.lua").read_text())
+_REVISION = Script(_PRELUDE + "return revision")
+_FORGET = Script("return redis.call('UNLINK', unpack(KEYS))")
+
+
+def holds(board: Board, now: datetime) -> bool:
+    return bool(settings.REDIS_URL) and now - board.accepts_until < KEPT_AFTER_CLOSE
+
+
+def read(board: Board, ask: Ask, now: datetime, known_revision: int | None = None) -> Window | None:
+    """None if Redis's copy is not to be trusted at `now`."""
+    reply = _READ(
+        _keys(board),
+        _milliseconds(now),
+        "" if known_revision is None else known_revision,
+        ask.country,
+        ask.key.to_bytes(8),
+        b"" if ask.player is None else ask.player.to_bytes(4),
+        ask.shift,
+        ask.limit,
+        int(ask.fill),
+    )
+    if reply is None:
+        return None
+    if len(reply) == 1:
+        raise Unchanged
+    revision, total, position, start, members = reply
+    rows = []
+    for member in members:
+        key, player, country, is_bot = _HEAD.unpack_from(member)
+        name = member[_HEAD.size :].decode()
+        rows.append((key, player, name, country.decode() if country[0] else "", is_bot))
+    return Window(int(revision), total, position, start, rows, from_redis=True)
+
+
+def revision_of(board: Board) -> int:
+    return int(_REVISION(_keys(board)))
+
+
+def apply(
+    board: Board,
+    changes: Sequence[Change],
+    revisions: tuple[int, int],
+    trusted_until: datetime | None,
+    now: datetime,
+) -> bool:
+    """Takes the board from one revision to another. False if it was not at the first."""
+    members = (
+        player.to_bytes(4)
+        if key is None
+        else _HEAD.pack(key, player, country.encode(), is_bot) + name.encode()
+        for key, player, name, country, is_bot in changes
+    )
+    keep_s = int((board.accepts_until + KEPT_AFTER_CLOSE - now).total_seconds()) + 1
+    trust_ms = _milliseconds(trusted_until) if trusted_until else 0
+    return bool(_APPLY(_keys(board), *revisions, trust_ms, keep_s, *members))
+
+
+def forget(board: Board) -> None:
+    _FORGET(_keys(board))
+
+
+def _keys(board: Board) -> list[str]:
+    stem = f"rally:{board.name}:{board.nonce}:"
+    return [stem + "ranks", stem + "countries", stem + "players", stem + "state"]
+
+
+def _milliseconds(instant: datetime) -> int:
+    return int(instant.timestamp() * 1000)

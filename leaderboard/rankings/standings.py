@@ -1,0 +1,101 @@
+"""Pages of a ranking: the top, a cursor's page, or the rows around a player."""
+
+import re
+from datetime import datetime
+
+import msgspec
+
+from leaderboard.boards.medals import MedalKind, medal_for, medal_times
+from leaderboard.models import Board
+from leaderboard.players.shapes import PlayerRef
+from leaderboard.rankings import keys, stores
+from leaderboard.rankings.window import Ask, Window
+from leaderboard.refusals import Refusal
+
+_CURSOR = re.compile(r"([np])([0-7][0-9a-f]{15})")
+
+
+class Standing(msgspec.Struct, gc=False):
+    """A row of a ranking. On a set, `lap` is the latest of the three laps."""
+
+    rank: int
+    player: PlayerRef
+    time_ms: int
+    lap: str
+    medal: MedalKind | None
+
+
+class Ranking(msgspec.Struct):
+    """Ranks and the total count within the filter."""
+
+    total: int
+    standings: list[Standing]
+    next: str | None
+    previous: str | None
+
+
+class Page(msgspec.Struct, frozen=True):
+    """Which rows to read. At most one of `cursor`, `around` and `from_rank` is set."""
+
+    limit: int
+    cursor: str | None = None
+    around: int | None = None
+    from_rank: int | None = None
+    country: str = ""
+    followed_by: int | None = None
+
+
+def read_page(
+    board: Board, page: Page, now: datetime, known_revision: int | None = None
+) -> tuple[Ranking, int]:
+    """The page and the board's revision. Raises `Unchanged` at `known_revision`."""
+    ask = _ask(page)
+    window = stores.read(board, ask, now, known_revision=known_revision)
+    if window.position is None:
+        raise not_ranked()
+    rows = window.rows
+    if page.cursor and ask.shift:
+        rows = rows[: window.position - window.start]  # The first page back may be short.
+    has_next = window.start + len(rows) < window.total
+    has_previous = window.start > 0 and window.total > 0
+    # A cursor is a place between keys, so paging neither skips nor repeats as laps arrive.
+    next_key = rows[-1][0] + 1 if rows else ask.key
+    previous_key = rows[0][0] if rows else keys.LAST
+    ranking = Ranking(
+        window.total,
+        standings_in(board, window)[: len(rows)],
+        f"n{next_key:016x}" if has_next else None,
+        f"p{previous_key:016x}" if has_previous else None,
+    )
+    return ranking, window.revision
+
+
+def standings_in(board: Board, window: Window) -> list[Standing]:
+    medals, suffix = medal_times(board), board.lap_suffix
+    standings = []
+    for rank, (key, player, name, country, is_bot) in enumerate(window.rows, window.start + 1):
+        time_ms, lap = divmod(key, keys.LAP_IDS)
+        who = PlayerRef(player, name, country or None, is_bot)
+        standings.append(Standing(rank, who, time_ms, f"{lap}{suffix}", medal_for(time_ms, medals)))
+    return standings
+
+
+def not_ranked() -> Refusal:
+    return Refusal("not_ranked", "That player has no standing in this ranking.")
+
+
+def _ask(page: Page) -> Ask:
+    if (page.cursor is not None) + (page.around is not None) + (page.from_rank is not None) > 1:
+        raise Refusal("malformed", "Give only one of cursor, around and from_rank.")
+    key = shift = 0
+    if page.cursor is not None:
+        found = _CURSOR.fullmatch(page.cursor.strip().lower())
+        if not found:
+            raise Refusal("bad_cursor", "Use the `next` or `previous` of a ranking as the cursor.")
+        key, shift = int(found[2], 16), -page.limit if found[1] == "p" else 0
+    elif page.around is not None:
+        shift = -(page.limit // 2)
+    elif page.from_rank is not None:
+        shift = page.from_rank - 1
+    fill = page.around is not None
+    return Ask(key, page.around, shift, page.limit, fill, page.country, page.followed_by)

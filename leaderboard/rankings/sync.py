@@ -1,0 +1,70 @@
+"""Brings Redis up to date with SQL, whether it is behind, stale or empty.
+
+Redis's copy of a board is trusted only for `TRUST` after it was last seen to match SQL. So a
+writer that dies between its commit and its sync, or a Redis that thaws, misleads no reader for
+longer than that.
+"""
+
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from leaderboard import sql
+from leaderboard.models import Board
+from leaderboard.rankings import redis_store, sql_store
+from leaderboard.redis_link import RedisAway
+
+TRUST = timedelta(seconds=1)
+CHANGES_PER_STEP = 2_000
+
+# Each change has a revision of its own, so a step may end anywhere.
+_CHANGES = """
+    SELECT page.revision, page.sort_key, player.id, player.name, page.country, player.is_bot
+    FROM (SELECT * FROM best WHERE board_id = %s AND revision > %s ORDER BY revision LIMIT %s)
+    AS page JOIN player ON player.id = page.player_id ORDER BY page.revision
+"""
+
+
+def sync(board: Board, now: datetime, most: int = CHANGES_PER_STEP) -> bool:
+    """Copies up to `most` changes. True if Redis has caught up. Raises `RedisAway`."""
+    held = redis_store.revision_of(board)
+    rows = sql.run(_CHANGES, board.pk, held, most)
+    if not rows and held > sql_store.revision_of(board):
+        redis_store.forget(board)  # The database has been restored from a backup.
+        return False
+    whole = len(rows) < most
+    revisions = (held, rows[-1][0] if rows else held)
+    changes = [row[1:] for row in rows]
+    if redis_store.apply(board, changes, revisions, now + TRUST if whole else None, now):
+        return whole
+    # Another process was quicker, and may have copied from an older state of SQL.
+    return whole and redis_store.revision_of(board) >= revisions[1]
+
+
+def live_boards(now: datetime) -> QuerySet[Board]:
+    return Board.objects.filter(accepts_until__gt=now - redis_store.KEPT_AFTER_CLOSE)
+
+
+def sync_soon(boards: list[Board], now: datetime) -> None:
+    """Passes on a writer's changes. If that fails, readers fall back to SQL until it is mended."""
+    try:
+        for board in boards:
+            if redis_store.holds(board, now) and not sync(board, now):
+                sync(board, now)  # once more, in case it only lost a race
+    except RedisAway:
+        pass
+
+
+def rebuild_cold_boards(now: datetime) -> bool:
+    """The job that rebuilds daily boards, which are too large for a reader to wait for."""
+    if not settings.REDIS_URL:
+        return False
+    try:
+        caught_up = [
+            redis_store.revision_of(board) == board.revision or sync(board, now)
+            for board in live_boards(now).exclude(day=None)
+        ]
+    except RedisAway:
+        return False
+    return not all(caught_up)

@@ -1,0 +1,79 @@
+"""Makes, finds and closes rooms."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+
+from django.db import IntegrityError, transaction
+
+from leaderboard.boards.calendar import new_board
+from leaderboard.boards.ids import checked_seed
+from leaderboard.limits import ROOM_PLAYERS
+from leaderboard.models import Board, Member, Room
+from leaderboard.refusals import Refusal
+from leaderboard.wakeups import wake
+from trackgen.spec import CIRCUIT_SEEDS, circuit_spec
+
+LIFETIME = timedelta(hours=24)
+# No look-alikes, no vowels to spell words with, and few letters that sound the same.
+CODE_LETTERS = "CFHJKLMQRTWXY34679"
+CODE_LENGTH = 7
+
+
+def make_room(maker: int, seed: int | None, hills: bool, now: datetime) -> Room:
+    seed = secrets.randbelow(CIRCUIT_SEEDS) if seed is None else checked_seed(seed)
+    spec, closes_at = circuit_spec(seed, hills=hills), now + LIFETIME
+    while True:
+        code = "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
+        try:
+            with transaction.atomic():
+                board = new_board(
+                    f"room-{code}", spec, opens_at=now, closes_at=closes_at, accepts_until=closes_at
+                )
+                room = Room.objects.create(board=board, code=code, maker_id=maker)
+                Member.objects.create(room=room, player_id=maker)
+        except IntegrityError:
+            if not Room.objects.filter(code=code).exists():
+                raise
+        else:
+            wake("slow")
+            return room
+
+
+@contextmanager
+def holding(board: Board) -> Iterator[Room]:
+    """A transaction in which nobody else changes this room."""
+    with transaction.atomic():
+        yield Room.objects.select_for_update().get(pk=board.pk)
+
+
+def check_maker(room: Room, player: int) -> None:
+    if room.maker_id != player:
+        raise Refusal("not_the_maker", "Only the player who made the room can do that.")
+
+
+def close_room(board: Board, player: int, now: datetime) -> Room:
+    with holding(board) as room:
+        check_maker(room, player)
+        still_open = Board.objects.filter(pk=room.pk, closes_at__gt=now)
+        still_open.update(closes_at=now, accepts_until=now)
+    return room
+
+
+def rematch(board: Board, player: int, now: datetime) -> tuple[Room, bool]:
+    """The room that follows this one, and whether it is new. Asking twice makes only one."""
+    with holding(board) as room:
+        check_maker(room, player)
+        if room.next:
+            return room.next, False
+        room.next = make_room(player, None, board.spec.hills, now)
+        room.save(update_fields=["next"])
+        others = room.members.exclude(player_id=player).order_by("id")
+        # A maker who had left is back in the new room, so one member may have to miss it.
+        members = [*others.filter(removed=False)[: ROOM_PLAYERS - 1], *others.filter(removed=True)]
+        Member.objects.bulk_create(
+            Member(room=room.next, player_id=member.player_id, removed=member.removed)
+            for member in members
+        )
+        return room.next, True

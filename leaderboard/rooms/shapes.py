@@ -1,0 +1,36 @@
+"""A room as its players see it."""
+
+from datetime import datetime
+
+import msgspec
+
+from leaderboard.models import Room
+from leaderboard.players.shapes import PlayerRef, player_ref
+
+
+class RoomReport(msgspec.Struct):
+    """`next` is the code of the rematch, once there is one."""
+
+    code: str
+    board: str
+    track: str
+    maker: int
+    players: list[PlayerRef]
+    open: bool
+    closes_at: datetime
+    next: str | None
+
+
+def room_report(room_pk: int, now: datetime) -> RoomReport:
+    room = Room.objects.select_related("board", "next").get(pk=room_pk)
+    members = room.members.filter(removed=False).select_related("player").order_by("id")
+    return RoomReport(
+        code=room.code,
+        board=room.board.name,
+        track=room.board.spec.id,
+        maker=room.maker_id,
+        players=[player_ref(member.player) for member in members],
+        open=now < room.board.closes_at,
+        closes_at=room.board.closes_at,
+        next=room.next.code if room.next else None,
+    )

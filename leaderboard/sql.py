@@ -1,0 +1,99 @@
+"""Runs the hand-written statements of the hot paths on PostgreSQL and SQLite alike."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from enum import IntEnum
+from itertools import chain
+from typing import Any
+
+import psycopg
+from django.db import connections, transaction
+
+Row = tuple[Any, ...]
+
+_SQLITE_MAX_VARIABLES = 32_000
+
+
+class Lock(IntEnum):
+    """A transaction that needs several takes them in this order."""
+
+    CALENDAR = 1
+    RANKINGS = 2
+
+
+def run(statement: str, *params: object) -> list[Row]:
+    connection = connections["default"]
+    if connection.vendor == "sqlite":
+        adapt = connection.ops.adapt_datetimefield_value
+        with connection.cursor() as cursor:
+            values: list[Any] = [adapt(p) if isinstance(p, datetime) else p for p in params]
+            cursor.execute(statement, values)
+            return list(cursor.fetchall())
+    connection.close_if_health_check_failed()
+    connection.ensure_connection()
+    # Django's own cursor pastes values into the text, which is slow for arrays of inputs.
+    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as bound:
+        bound.execute(statement.encode(), params, prepare=False, binary=True)
+        return bound.fetchall() if bound.rownumber is not None else []
+
+
+class Batch:
+    """A statement that reads many rows of values from a table named `given`.
+
+    `columns` names them with their PostgreSQL types, as in `"id bigint, name text"`.
+    """
+
+    def __init__(self, columns: str, statement: str) -> None:
+        names, types = zip(*(column.split() for column in columns.split(",")), strict=True)
+        self._head = f"WITH given ({', '.join(names)}) AS"
+        self._statement = statement
+        arrays = ", ".join(f"%b::{kind}[]" for kind in types)
+        self._on_postgresql = f"{self._head} (SELECT * FROM unnest({arrays})) {statement}"
+
+    def run(self, rows: Sequence[Row], *params: object) -> list[Row]:
+        if not rows:
+            return []
+        if connections["default"].vendor == "postgresql":
+            return run(self._on_postgresql, *map(list, zip(*rows, strict=True)), *params)
+        one_row = f"({', '.join(['%s'] * len(rows[0]))})"
+        step = _SQLITE_MAX_VARIABLES // len(rows[0])
+        found = []
+        for start in range(0, len(rows), step):
+            part = rows[start : start + step]
+            statement = f"{self._head} (VALUES {', '.join([one_row] * len(part))}) "
+            found += run(statement + self._statement, *chain.from_iterable(part), *params)
+        return found
+
+
+@contextmanager
+def exclusive(lock: Lock) -> Iterator[None]:
+    """A transaction that waits for every other holder of `lock`. SQLite has one writer anyway."""
+    with transaction.atomic():
+        if connections["default"].vendor == "postgresql":
+            run("SELECT 1 FROM pg_advisory_xact_lock(%s)", int(lock))
+        yield
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Reads within see one state of the database, and hold up no writer."""
+    connection = connections["default"]
+    if connection.in_atomic_block or _in_transaction():
+        yield
+        return
+    run("BEGIN" if connection.vendor == "sqlite" else "BEGIN ISOLATION LEVEL REPEATABLE READ")
+    try:
+        yield
+    finally:
+        with connection.wrap_database_errors:
+            connection.connection.rollback()
+
+
+def _in_transaction() -> bool:
+    connection = connections["default"]
+    if connection.connection is None:
+        return False
+    if connection.vendor == "sqlite":
+        return bool(connection.connection.in_transaction)
+    return bool(connection.connection.info.transaction_status != psycopg.pq.TransactionStatus.IDLE)

@@ -1,0 +1,96 @@
+from concurrent.futures import ThreadPoolExecutor
+
+from django.db import connection
+
+from leaderboard.laps import claims, demo, verifying
+from leaderboard.models import Best, Claim, Lap
+from tests.fixtures import RACES, SET
+
+
+def test_only_a_players_fastest_lap_ranks(game):
+    player = game.player()
+    slow, fast, slower = (game.race(player, skill=skill) for skill in (0.3, 1, 0))
+    assert (slow["best"], fast["best"], slower["best"], slower["rank"]) == (True, True, False, 1)
+    assert [row["lap"] for row in game.ranking()["standings"]] == [fast["id"]]
+
+
+def test_a_batch_that_is_delivered_twice_is_judged_once(game):
+    lap_id = game.send(game.player(), game.lap())
+    work, _ = claims.claim_new(game.now)
+    verdicts = verifying.replay(work, game.now)
+    verifying.record(verdicts, game.now)
+    judged_at, revision = game.now, Best.objects.get().revision
+    game.wait(seconds=1)
+    verifying.record(verdicts, game.now)
+    assert Lap.objects.get(pk=lap_id).judged_at == judged_at
+    assert (Best.objects.get().revision, game.ranking()["total"]) == (revision, 1)
+
+
+def test_many_workers_at_once_rank_every_lap(game, monkeypatch):
+    monkeypatch.setattr(claims, "BATCH_SIZES", (3, 1))
+    players = [game.player() for _ in range(10)]
+    fastest = {}
+    for seed in range(60):
+        player, lap = players[seed % 10], game.lap(seed=seed)
+        game.send(player, lap)
+        fastest[player.id] = min(lap["time_ms"], fastest.get(player.id, 10**6))
+
+    def worker(_):
+        game.work()
+        connection.close()
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(worker, range(4)))
+    assert Lap.objects.filter(verdict="verified").count() == 60
+    assert {s["player"]["id"]: s["time_ms"] for s in game.ranking()["standings"]} == fastest
+    assert not Claim.objects.exists()
+
+
+def test_laps_of_a_dead_worker_are_taken_up_when_its_lease_ends(game):
+    lap_id = game.send(game.player(), game.lap())
+    claims.claim_new(game.now)
+    game.work()
+    assert game.read(f"laps/{lap_id}")["status"] == "pending"
+    game.clock.shift(claims.LEASE)
+    game.work()
+    assert game.read(f"laps/{lap_id}")["status"] == "verified"
+
+
+def test_a_lap_that_crashes_the_replay_is_set_aside_and_blocks_no_other(game):
+    before, broken, after = (game.send(game.player(), game.lap(seed=n)) for n in range(3))
+    inputs = Lap.objects.get(pk=broken).inputs
+    Lap.objects.filter(pk=broken).update(inputs=b"damaged")
+    for _ in range(2):
+        game.work()
+    assert [game.read(f"laps/{lap}")["status"] for lap in (before, after)] == ["verified"] * 2
+    assert game.read(f"laps/{broken}")["reason"] == "replay_failed"
+
+    Lap.objects.filter(pk=broken).update(inputs=inputs)
+    assert verifying.requeue_set_aside() == 1
+    game.work()
+    assert game.read(f"laps/{broken}")["status"] == "verified"
+
+
+def test_a_lap_that_kills_each_worker_ends_up_alone_and_is_set_aside(game):
+    killer, *others = (int(game.send(game.player(), game.lap(seed=n))) for n in range(3))
+    work, _ = claims.claim_new(game.now)
+    for _ in claims.BATCH_SIZES:
+        while work:
+            if killer not in [lap.lap_id for lap in work]:
+                verifying.record(verifying.replay(work, game.now), game.now)
+            work = claims.claim_abandoned(game.now)
+        game.clock.shift(claims.LEASE)
+        work = claims.claim_abandoned(game.now)
+    game.work()
+    assert [Lap.objects.get(pk=pk).reason for pk in (killer, *others)] == ["replay_failed", "", ""]
+    assert game.ranking()["total"] == 2
+
+
+def test_the_demo_fills_each_board_with_bots_once(game):
+    for _ in range(2):
+        demo.fill(game.now)
+        game.work()
+    assert Lap.objects.count() == 3 * demo.BOTS
+    for board in (*RACES, SET):
+        standings = game.ranking(board)["standings"]
+        assert [row["player"]["bot"] for row in standings] == [True] * demo.BOTS
