@@ -14,7 +14,7 @@ from django.core.management import CommandError
 
 from leaderboard.boards.ids import DailyId, parse_track_id
 from leaderboard.refusals import Refusal
-from trackgen import course
+from trackgen import outside
 from trackgen.generate import generate
 from trackgen.spec import RULES_VERSION, daily_spec
 from trackgen.track import Track
@@ -61,7 +61,7 @@ def _track_in_file(name: str) -> Track:
                 f"{name} is for rules version {track.rules_version}, "
                 f"and this Rally runs version {RULES_VERSION}."
             )
-        course.check(track.course)
+        outside.check(track)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise CommandError(f"{name} is not a track's JSON: {error}") from error
     return track

@@ -26,7 +26,7 @@ _PETALS = "e8a7c3 f6d34f fbf7ea"
 def paint_grass(canvas: Canvas, shape: Outline) -> None:
     grass = ~shape.road
     bushes = _bushes(shape)
-    tone = 0.5 * varied("meadow", 20, shape.code) + 0.3 * noise("blades", 0.9, 2.4) + _tufts()
+    tone = 0.3 * varied("meadow", 15, shape.code) + 0.3 * noise("blades", 0.9, 2.4) + _tufts()
     tone += 1.6 * ease(shape.depth, -14, -2)  # It dries out beside the road.
     tone += 1.5 * shadow(shape.road, 2) - 3.5 * shadow(shape.road[::-1, ::-1], 2)[::-1, ::-1]
     tone -= 3 * shadow(bushes > 0, 5)
@@ -49,7 +49,7 @@ def _tufts() -> Field:
 
 def _flowers(shape: Outline) -> Field:
     petals = np.zeros((SIZE, SIZE))
-    for x, y, kind in scatter(f"flowers{shape.code}", 16):
+    for x, y, kind in scatter(f"flowers{shape.code}", 16 if shape.code else 0):
         if shape.depth[y, x] < -42 and FROM_SIDE[y, x] > 16:
             for dx, dy, _ in scatter(f"bed{x},{y}", 5):
                 dab(petals, x + dx % 25 - 12, y + dy % 25 - 12, 1.2, 1 + int(kind * 3))
@@ -57,7 +57,7 @@ def _flowers(shape: Outline) -> Field:
 
 
 def _bushes(shape: Outline) -> Field:
-    """Clumps of lit leaves, clear of the road and the seams. The plain tile repeats, so has none."""
+    """Clumps of lit leaves, clear of road and seams. On the plain tile they would form a grid."""
     leaves = np.zeros((SIZE, SIZE))
     for x, y, size in scatter(f"bushes{shape.code}", 36 if shape.code else 0):
         radius = 7 + 9 * size

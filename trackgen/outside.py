@@ -1,0 +1,53 @@
+"""Checks a track that came from outside the generators, before it is driven or drawn."""
+
+from collections.abc import Sequence
+
+from trackgen import course
+from trackgen.dirt.masks import mask_file
+from trackgen.marks import Place, rail
+from trackgen.track import FORWARD_LENGTH, TILE_UNITS, CircuitTrack, DirtTrack, Pose, Track
+
+MAX_PIECES = 1000  # tiles, points, gates or grid slots
+
+
+def check(track: Track) -> None:
+    """Raise ValueError, naming the fault, unless the track is safe to use."""
+    course.check(track.course)
+    west, north, east, south = track.bounds
+    if (
+        min(east - west, south - north) < TILE_UNITS
+        or max(map(abs, track.bounds)) > course.MAX_UNITS
+    ):
+        raise ValueError(f"Its bounds must hold a tile, within {course.MAX_UNITS} units of 0.")
+    poses, places = _dirt_parts(track) if isinstance(track, DirtTrack) else _circuit_parts(track)
+    poses = [*poses, *track.grid]
+    if not track.grid or not 4 <= len(places) <= MAX_PIECES or len(poses) > MAX_PIECES:
+        raise ValueError(f"It must have a grid, and 4 to {MAX_PIECES} tiles or points.")
+    if any(max(abs(pose.dx), abs(pose.dy)) > FORWARD_LENGTH for pose in poses):
+        raise ValueError(f"Its directions must have length {FORWARD_LENGTH}.")
+    places += [(pose.x, pose.y) for pose in poses]
+    if not all(west <= x <= east and north <= y <= south for x, y in places):
+        raise ValueError("All of it must lie within its bounds.")
+
+
+def _dirt_parts(track: DirtTrack) -> tuple[Sequence[Pose], list[Place]]:
+    if not all(0 < tile.code < 16 and tile.code.bit_count() == 2 for tile in track.tiles):
+        raise ValueError("Each tile's code must be the sum of two links.")
+    if not 0 < track.mask_set < 2**31 or not mask_file(track.mask_set).exists():
+        raise ValueError("Its mask set is not one that this Rally has.")
+    corners: list[Place] = [(tile.x * TILE_UNITS, tile.y * TILE_UNITS) for tile in track.tiles]
+    return (track.start_line, track.checkpoint), corners
+
+
+def _circuit_parts(track: CircuitTrack) -> tuple[Sequence[Pose], list[Place]]:
+    count = len(track.points)
+    units = all(abs(dx) <= 1 and abs(dz) <= 1 for dx, dz in track.tangents)
+    if len(track.tangents) != count or not units:
+        raise ValueError("It must have a tangent of length 1 for each point.")
+    if not 0 < track.half_width <= 100 or not all(abs(y) <= 1000 for _, y, _ in track.points):
+        raise ValueError("Its half-width must be 0 to 100, and its heights within 1000 of 0.")
+    if not all(0 <= first < last < count for first, last in (track.bridge, track.tunnel)):
+        raise ValueError("Its bridge and tunnel must be ranges of its points.")
+    if not track.gates or not all(0 <= gate.point < count for gate in track.gates):
+        raise ValueError("It must have gates, each on one of its points.")
+    return track.gates, rail(track)
