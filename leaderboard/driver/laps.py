@@ -6,7 +6,7 @@ import xxhash
 
 from leaderboard.driver import pilot, routes
 from leaderboard.driver.pilot import Ints, Style, follow
-from leaderboard.driver.routes import Floats, racing_route
+from leaderboard.driver.routes import Floats, Undrivable, racing_route
 from leaderboard.replay.compiled import kernel, load, local_state, pointer
 from leaderboard.replay.inputs import MAX_TICKS, Run
 from leaderboard.replay.physics import state as at
@@ -21,13 +21,6 @@ class DrivenLap(msgspec.Struct, frozen=True):
 
     inputs: list[Run]
     time_ms: int
-
-
-class Undrivable(ValueError):
-    """The pilot cannot get round. No generated track does this, but an edited one may."""
-
-    def __init__(self, track: Track) -> None:
-        super().__init__(f"The driver cannot find its way round {track.id}.")
 
 
 def drive(track: Track, *, seed: int, skill: float) -> DrivenLap:

@@ -1,14 +1,19 @@
 """A track's par and medal times. Each is a lap that was driven, so each can be matched."""
 
 from leaderboard.driver import routes
-from leaderboard.driver.laps import DrivenLap, Undrivable, follow_route
+from leaderboard.driver.laps import DrivenLap, follow_route
 from leaderboard.driver.pilot import Style
-from leaderboard.driver.routes import Floats, racing_route
+from leaderboard.driver.routes import Floats, Undrivable, racing_route
 from leaderboard.driver.search import improve
 from trackgen.track import Track
 
-TRIALS = 6000
-SHARES_OF_PAR = {"gold": 1.10, "silver": 1.22, "bronze": 1.50}
+TRIALS = 14_000
+DARING = 1.2  # The search starts this far over the route's speed limits, and finds where to lift.
+
+# Bronze is a little slower than keeping to the middle of the road without nitro, which is how a
+# newcomer drives. The medals divide the gap from par to there.
+NEWCOMER_SLACK = 1.18
+SHARES_OF_GAP = {"gold": 0.25, "silver": 0.55, "bronze": 1.0}
 BISECTIONS = 12
 
 # Quicker than any pilot of `drive`, so no bot's lap is ever a copy of a medal's.
@@ -18,16 +23,19 @@ EXPERT = Style(hold_ticks=3, extra_ticks=0, seed=0, look_ticks=20.0, cruise=2.0)
 def plan(track: Track) -> dict[str, DrivenLap]:
     """Par, gold, silver and bronze, fastest first. A track always gets the same laps."""
     route = racing_route(track)
-    best = route.copy()
-    best[routes.LIMIT] *= 1.2
-    par = follow_route(track, improve(track, best, EXPERT, TRIALS), EXPERT)
-    if par is None:
+    daring, plain = route.copy(), route.copy()
+    daring[routes.LIMIT] *= DARING
+    plain[routes.OFFSET] = plain[routes.BOOST] = 0
+    par = follow_route(track, improve(track, daring, EXPERT, TRIALS), EXPERT)
+    newcomer = follow_route(track, plain, EXPERT)
+    if par is None or newcomer is None:
         raise Undrivable(track)
-    laps = {"par": par}
-    floor_ms = par.time_ms
-    for medal, share in SHARES_OF_PAR.items():
-        laps[medal] = _no_faster_than(track, route, max(floor_ms + 1, par.time_ms * share))
-        floor_ms = laps[medal].time_ms
+
+    laps, last = {"par": par}, par
+    gap_ms = newcomer.time_ms * NEWCOMER_SLACK - par.time_ms
+    for medal, share in SHARES_OF_GAP.items():
+        target_ms = max(last.time_ms + 1, par.time_ms + share * gap_ms)
+        laps[medal] = last = _no_faster_than(track, route, target_ms)
     return laps
 
 

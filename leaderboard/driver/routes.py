@@ -23,12 +23,20 @@ CENTRE_X, CENTRE_Y, RIGHT_X, RIGHT_Y, LEFT, RIGHT, GRIP, OFFSET, LIMIT, BOOST = 
 ROWS = 10
 
 CACHED_ROUTES = 64
+POINT_COUNTS = range(8, 4096)
 PROBE_UNITS = 6
 MARGIN_UNITS = 18
 SMOOTHING_PASSES = 250
 TOP_SPEED = 13.0  # units a tick; more than any truck reaches
 BRAKING = 1.1  # as a share of the grip
 BOOSTED_SHARE = 0.25  # of the points
+
+
+class Undrivable(ValueError):
+    """The pilot cannot get round. No generated track does this, but an edited one may."""
+
+    def __init__(self, track: Track) -> None:
+        super().__init__(f"The driver cannot find its way round {track.id}.")
 
 
 def racing_route(track: Track) -> Floats:
@@ -39,9 +47,14 @@ def racing_route(track: Track) -> Floats:
 # An entry holds its track, so that the track's id cannot be used again while it is cached.
 @cached(LRUCache(CACHED_ROUTES), key=id, lock=Lock())
 def _plan(track: Track) -> tuple[Track, Floats]:
-    route = _survey(track)
-    _straighten(route)
-    _pace(route)
+    # The pilot checks no index and trusts every number, and a track may come from a user's file.
+    try:
+        with np.errstate(all="raise", under="ignore"):
+            route = _survey(track)
+            _straighten(route)
+            _pace(route)
+    except (ArithmeticError, IndexError) as error:
+        raise Undrivable(track) from error
     return track, route
 
 
@@ -61,6 +74,8 @@ def _line(route: Floats, offsets: Floats) -> Floats:
 
 def _survey(track: Track) -> Floats:
     course, centre = track.course, np.array(centre_line(track)).T
+    if not (centre.shape[-1] in POINT_COUNTS and np.isfinite(centre).all()):
+        raise Undrivable(track)
     before, after = _neighbours(centre)
     forward = (after - before) / _length(after - before)
     route = np.zeros((ROWS, centre.shape[1]))

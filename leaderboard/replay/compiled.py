@@ -5,6 +5,7 @@ or compiles it, and then checks it on a known lap.
 """
 
 import inspect
+import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from threading import Lock
@@ -69,7 +70,8 @@ def kernel(*modules: ModuleType) -> Callable[[Callable[..., Any]], Callable[...,
         for module in (*PHYSICS, *modules):
             _admit(module)
         # numba watches only the function's own file, but names its cache after the function.
-        sources = map(inspect.getsource, (layout, inputs, *PHYSICS, *modules))
+        used = sys.modules[__name__], layout, inputs, *PHYSICS, *modules
+        sources = map(inspect.getsource, used)
         function.__qualname__ += "_" + xxhash.xxh3_64_hexdigest("".join(sources).encode())
         compiled: Callable[..., Any] = numba.njit(cache=True, nogil=True, **OPTIONS)(function)
         return compiled
@@ -83,7 +85,7 @@ def _play(
     course: NDArray[np.int64],
     packed: NDArray[np.uint8],
     runs: int,
-    path: NDArray[np.int32],
+    path: NDArray[np.int64],
 ) -> None:
     state = local_state()
     play(state, pointer(course), pointer(packed), runs, pointer(path))
@@ -111,7 +113,7 @@ def judge(track: Track, laps: Sequence[tuple[bytes, int | None]]) -> list[Verdic
 
 
 def _judge(course: Loaded, laps: Sequence[tuple[bytes, int | None]]) -> list[Verdict]:
-    state, path = np.empty(at.STATE_SIZE, np.int64), np.empty(PATH_SIZE, np.int32)
+    state, path = np.empty(at.STATE_SIZE, np.int64), np.empty(PATH_SIZE, np.int64)
     view = path.data
     verdicts = []
     for packed, claimed_ms in laps:

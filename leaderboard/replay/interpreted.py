@@ -14,7 +14,7 @@ from trackgen.track import Track
 def judge(track: Track, laps: Sequence[tuple[bytes, int | None]]) -> list[Verdict]:
     """A verdict for each lap, given as its packed inputs and its claimed time, if any."""
     salt = course_salt(track.course)
-    state, path = [0] * at.STATE_SIZE, array("i", [0]) * PATH_SIZE
+    state, path = [0] * at.STATE_SIZE, array("q", [0]) * PATH_SIZE
     verdicts = []
     for packed, claimed_ms in laps:
         play(state, track.course, packed, count_runs(packed), path)

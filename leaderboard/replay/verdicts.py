@@ -27,7 +27,7 @@ def course_salt(course: Sequence[int]) -> int:
 
 
 def conclude(state: list[int], path: memoryview, salt: int, claimed_ms: int | None) -> Verdict:
-    """The verdict on the state and the path of 32-bit integers that `playback.play` left."""
+    """The verdict on the state and the path that `playback.play` left."""
     splits_ms = state[at.SPLITS : at.SPLITS + state[at.SPLIT_COUNT]]
     tick, time_ms = state[at.TICK], state[at.FINISH_MS]
     if time_ms:

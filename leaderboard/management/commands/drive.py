@@ -50,7 +50,8 @@ class Command(BaseCommand):
 
 def _laps(track: Track, seed: int, skill: float, count: int) -> Iterator["DrivenLap"]:
     # Imported late, so that --help and a mistyped argument do not wait for numba.
-    from leaderboard.driver.laps import Undrivable, drive
+    from leaderboard.driver.laps import drive
+    from leaderboard.driver.routes import Undrivable
 
     try:
         # Later laps stride far from `seed`, so that runs with nearby seeds share none.

@@ -27,7 +27,7 @@ TURNED_BACK = 16  # 1 once any gate has been crossed backwards
 MISSED_TICK = 17  # when the line was first reached again without a lap
 FINISH_MS = 18  # 0 until the lap is done
 SPLIT_COUNT = 19
-FIELDS = {name: place for name, place in dropwhile(lambda item: item[0] != "TICK", vars().items())}
+FIELDS: dict[str, int] = dict(dropwhile(lambda item: item[0] != "TICK", vars().items()))  # so far
 
 SPLITS = 20
 STATE_SIZE = SPLITS + MAX_GATES

@@ -5,18 +5,18 @@ from leaderboard.replay.physics import state as at
 from leaderboard.replay.physics.state import ONE, State
 
 # By surface: dirt, tarmac, gravel, mud, ice, and a circuit's verge.
-THRUST = (5600, 6200, 5200, 5200, 3800, 4600)
-DRAG = (900, 860, 940, 1250, 620, 1900)  # the share of its speed that a truck loses each tick
+THRUST = (4800, 5900, 4500, 4700, 3300, 4400)
+DRAG = (900, 830, 920, 1200, 640, 1900)  # the share of its speed that a truck loses each tick
 GRIP = (8500, 12500, 6500, 9500, 4200, 8000)  # the share of a slide that the tyres stop...
-HOLD = (11500, 16000, 9500, 11000, 6000, 10000)  # ...up to this much
+HOLD = (8200, 11500, 7000, 8500, 4800, 8000)  # ...up to this much
 TARMAC, ON_VERGE = 1, 5
 
-FULL_TANK = 1800
+FULL_TANK = 2000
 NITRO_BURN = 10
-NITRO_THRUST = 3300
+NITRO_THRUST = 3100
 ROLLING = 500
 WHEEL_RATE = 16
-TURN_RATE = 21
+TURN_RATE = 19
 FULL_TURN_SPEED = 2 * ONE
 SCRAPE = 3000
 GLANCE = 2600
