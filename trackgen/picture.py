@@ -24,7 +24,7 @@ from trackgen.track import (
 LONGEST_SIDE_PX = 1200
 _OVERSAMPLING = 2  # Pillow does not smooth the edges of shapes.
 _WHITE, _BLACK, _YELLOW, _RED = "#f4f2ea", "#1b1c20", "#ffd21f", "#c9392e"
-_SAND, _STEEL, _CONCRETE, _SHADOW = "#b99a66", "#dfe3e6", "#9a9ca1", "#00000070"
+_SAND, _STEEL, _CONCRETE, _SHADOW = "#b99a66", "#dfe3e6", "#9a9ca1", "#00000048"
 
 
 def png(track: Track) -> bytes:
@@ -37,7 +37,7 @@ def png(track: Track) -> bytes:
         corners = ((0, -19), (26, -19), (26, 19), (0, 19))
         sheet.line([beside(slot, *corner) for corner in corners], _WHITE, 5)
     file = BytesIO()
-    # Dropping the two lowest bits of each colour cannot be seen, and halves the file.
+    # Dropping the two lowest bits of each colour hardly shows, and shrinks the file.
     ImageOps.posterize(sheet.image.reduce(_OVERSAMPLING), 6).save(file, "PNG", compress_level=4)
     return file.getvalue()
 
@@ -107,9 +107,9 @@ def _draw_circuit(sheet: _Sheet, track: CircuitTrack) -> None:
             sheet.area(span, colours(point)[layer])
 
     draw(range(len(track.points)))
-    left, right = (side[deck.start : deck.stop] for side in sides[0])
-    for fall in (-25, 45):
-        sheet.area([(x + fall, y + fall) for x, y in left + right[::-1]], _SHADOW)
+    for spread in (20, 40, 60):
+        left, right = (rail(track, way * (barrier + spread)) for way in (-1, 1))
+        sheet.area([left[i] for i in deck] + [right[i] for i in reversed(deck)], _SHADOW)
     draw(range(max(deck.start - 2, 0), min(deck.stop + 2, len(track.points))))
     for gate in track.gates[1:]:
         sheet.line(across(gate, barrier), _YELLOW, 20)

@@ -60,9 +60,10 @@ def _tarmac(canvas: Canvas, shape: Outline) -> None:
     dashes = np.abs(shape.along * 4 % 1 - 0.5) < 0.22
     canvas.fill(dashes & (shape.offset < 2), _LINE, paint)
     if shape.code not in STRAIGHTS:
-        kerb = shape.road & (np.abs(shape.offset - edge + 3) < 6)
+        stripe = shape.along * 13  # The first and last are left out, so a kerb ends before a seam.
+        kerb = shape.road & (np.abs(shape.offset - edge + 3) < 6) & (np.abs(stripe - 6.5) < 5.5)
         canvas.fill(kerb, _LINE, paint)
-        canvas.fill(kerb & (shape.along * 13 % 2 < 1), _KERB, paint)
+        canvas.fill(kerb & (stripe % 2 >= 1), _KERB, paint)
 
 
 def _ice(canvas: Canvas, shape: Outline) -> None:
@@ -84,7 +85,7 @@ PAINTERS: dict[Surface, Callable[[Canvas, Outline], None]] = {
 
 
 def _shade(shape: Outline) -> Field:
-    return -2.2 * shadow(~shape.road, 4)
+    return np.where(shadow(~shape.road, 4), -2.2, 0)
 
 
 def _ruts(shape: Outline) -> Field:
@@ -104,7 +105,7 @@ def _ruts(shape: Outline) -> Field:
 def _cracks(shape: Outline, rarity: float) -> Field:
     veins = varied("veins", 17, shape.code) + 0.09 * noise("kinks", 2.5)
     width = np.hypot(*np.gradient(veins)) * 0.6
-    return 1.0 * ((np.abs(veins) < width) & (varied("cracked", 22, shape.code) > rarity))
+    return np.where((np.abs(veins) < width) & (varied("cracked", 22, shape.code) > rarity), 1.0, 0)
 
 
 def _stones(shape: Outline, count: int, largest: float) -> Field:

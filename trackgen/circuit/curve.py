@@ -52,7 +52,7 @@ def length(curve: Reals) -> float:
 
 def apart(first: Indices, second: Indices | int, count: int) -> Indices:
     """How many points lie between two indices, the short way round."""
-    gap = np.abs(first - second)
+    gap: Indices = np.abs(first - second)
     return np.minimum(gap, count - gap)
 
 
