@@ -10,7 +10,7 @@ from typing import Any
 import psycopg
 from django.db import connections, transaction
 
-Row = tuple[Any, ...]
+Row = Any  # a tuple of whatever the statement takes or gives
 
 _SQLITE_MAX_VARIABLES = 32_000
 

@@ -81,7 +81,7 @@ class _Resource(APIView):
     def default_response_headers(self) -> dict[str, str]:
         return {}
 
-    def options(self, request: Request, *args: Any, **kwargs: Any) -> Any:
+    def options(self, request: Any, *args: Any, **kwargs: Any) -> Any:
         return HttpResponse(status=204, headers={"Allow": ", ".join(self.allowed_methods)})
 
     def http_method_not_allowed(self, request: Any, *args: Any, **kwargs: Any) -> Any:

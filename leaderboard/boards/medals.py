@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from leaderboard import sql
 from leaderboard.caches import Cache
 from leaderboard.models import Board
 
@@ -17,7 +18,8 @@ def medal_times(board: Board) -> MedalTimes:
         return {}
     times = _planned.get(board.nonce)
     if times is None:
-        times = dict(board.medals.order_by("time_ms").values_list("kind", "time_ms"))  # type: ignore[arg-type]
+        statement = "SELECT kind, time_ms FROM medal WHERE board_id = %s ORDER BY time_ms"
+        times = dict(sql.run(statement, board.pk))
         if times:
             _planned.put(board.nonce, times)
     return times

@@ -6,6 +6,7 @@ from typing import Annotated
 import msgspec
 from django.conf import settings
 from django.http import HttpResponse
+from msgspec import Meta
 
 from leaderboard import limits
 from leaderboard.api.calls import Call
@@ -25,30 +26,32 @@ FILTER_REFUSALS = (*READ_REFUSALS, "bad_country")
 _pages: Cache[tuple[int, bytes]] = Cache(4 * 2**20, weigh=lambda page: len(page[1]) + 500)
 
 
-def _about(text: str, **bounds: int) -> msgspec.Meta:
-    return msgspec.Meta(description=text, **bounds)  # type: ignore[arg-type]
-
-
 class CountryQuery(msgspec.Struct, kw_only=True):
-    country: Annotated[str, _about("Only this country.", max_length=60)] = ""
+    country: Annotated[str, Meta(description="Only this country.", max_length=60)] = ""
 
 
 class FilterQuery(CountryQuery, kw_only=True):
-    following: Annotated[bool, _about("Only me and those I follow. Needs a token.")] = False
+    following: Annotated[bool, Meta(description="Only me and those I follow. Needs a token.")] = (
+        False
+    )
 
     def filters(self, call: Call) -> tuple[str, int | None]:
         return clean_country(self.country), call.caller().id if self.following else None
 
 
 class RankingQuery(FilterQuery):
-    limit: Annotated[int, _about("Rows to give.", ge=1, le=limits.PAGE_STANDINGS)] = 50
-    cursor: Annotated[str, _about("The `next` or `previous` of an earlier reply.")] | None = None
-    around: Annotated[str, _about("A player's id, or `me`, to centre on.")] | None = None
-    from_rank: Annotated[int, _about("The rank to start at.", ge=1, le=2**31)] | None = None
+    limit: Annotated[int, Meta(description="Rows to give.", ge=1, le=limits.PAGE_STANDINGS)] = 50
+    cursor: (
+        Annotated[str, Meta(description="The `next` or `previous` of an earlier reply.")] | None
+    ) = None
+    around: Annotated[str, Meta(description="A player's id, or `me`, to centre on.")] | None = None
+    from_rank: Annotated[int, Meta(description="The rank to start at.", ge=1, le=2**31)] | None = (
+        None
+    )
 
 
 class TimeQuery(FilterQuery):
-    time_ms: Annotated[int, _about("The time to place.", ge=1, le=900_000)]
+    time_ms: Annotated[int, Meta(description="The time to place.", ge=1, le=900_000)]
 
 
 class BoardReport(msgspec.Struct):
