@@ -8,7 +8,8 @@ from django.contrib.staticfiles import finders
 from PIL import Image
 
 from trackgen.art.paint import paint_tile
-from trackgen.art.tiles import CODES, SURFACES, grass_pixels, painted_masks, tile_file, tile_image
+from trackgen.art.tiles import CODES, grass_pixels, painted_masks, tile_file, tile_image
+from trackgen.course import SURFACES
 from trackgen.dirt.masks import FOLDER, stored_masks
 from trackgen.spec import MASK_SET
 

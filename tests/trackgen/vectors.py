@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from trackgen.art.tiles import SURFACES
 from trackgen.circuit.curve import cosine
+from trackgen.course import SURFACES
 from trackgen.dirt.masks import stored_masks
 from trackgen.generate import generate
 from trackgen.spec import CIRCUIT_SEEDS, MASK_SET, circuit_spec, daily_spec

@@ -6,7 +6,8 @@ from trackgen.art.canvas import Canvas
 from trackgen.art.grass import paint_grass
 from trackgen.art.outline import outline
 from trackgen.art.roads import PAINTERS
-from trackgen.art.tiles import CODES, SURFACES, tile_file
+from trackgen.art.tiles import CODES, tile_file
+from trackgen.course import SURFACES
 from trackgen.spec import MASK_SET
 from trackgen.track import Surface
 

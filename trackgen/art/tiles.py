@@ -1,7 +1,6 @@
 """The painted tiles, and the masks that their pixels imply."""
 
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +10,6 @@ from trackgen.dirt.masks import Masks
 from trackgen.track import MASK_CELLS, Surface
 
 FOLDER = Path(__file__).parents[1] / "static" / "tiles"
-SURFACES: tuple[Surface, ...] = get_args(Surface)
 CODES = range(16)
 
 _GREENER_BY = 12

@@ -2,7 +2,8 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from trackgen.art.tiles import CODES, SURFACES, painted_masks
+from trackgen.art.tiles import CODES, painted_masks
+from trackgen.course import SURFACES
 from trackgen.dirt.masks import Masks, mask_file, store_masks, stored_masks
 from trackgen.spec import MASK_SET
 
