@@ -1,0 +1,156 @@
+"""A real server with players in it, and a way into its database for setting up and checking."""
+
+import os
+import random
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+import django
+import msgspec
+import psutil
+from tqdm import tqdm
+
+from bench.figures import require
+from scripts.throwaway import Embedded, Stack, is_setting
+
+COUNTRIES = ["US"] * 4 + ["BR", "BR", "DE", "DE", "FR", "GB", "IN", "JP", "KE", "SE", "AU", "CA"]
+# Sealing makes every run's tracks new. Rates are counted as ever, against higher limits.
+SETTINGS = {"RALLY_SEALED": "true", "RALLY_TICKETS": "required", "RALLY_RATE_SCALE": "1000"}
+SETTLE_WAIT_S = 600
+
+
+@contextmanager
+def serving(*, on_stack: bool, **settings: Any) -> Iterator["World"]:
+    """Django is configured once in a process, so each process can enter this once."""
+    with (Stack if on_stack else Embedded)(**SETTINGS | settings) as server:
+        for name in list(filter(is_setting, os.environ)):
+            del os.environ[name]
+        os.environ.update({name: value for name, value in server.env.items() if is_setting(name)})
+        os.environ["DJANGO_SETTINGS_MODULE"] = "rally.settings"
+        django.setup()
+        yield World(server)
+
+
+def token_of(player: int) -> str:
+    return f"rp_bench{player:027}"
+
+
+class World:
+    def __init__(self, server: Embedded) -> None:
+        from leaderboard.boards.lookup import races_of
+
+        self.server = server
+        self.races = races_of(None, datetime.now(UTC))
+        self.players = 0
+
+    def add_players(self, total: int) -> None:
+        """Players 1 to `total`, each with a country, a studio's id and the token `token_of`."""
+        from leaderboard import sql
+        from leaderboard.players.tokens import digest
+
+        players = sql.Batch(
+            "name text, name_key text, country text, external_id text",
+            "INSERT INTO player (name, name_key, country, external_id, is_bot, created_at) "
+            "SELECT *, true, %s FROM given",
+        )
+        tokens = sql.Batch(
+            "player_id int, digest text",
+            "INSERT INTO token (player_id, digest, created_at) SELECT *, %s FROM given",
+        )
+        now = datetime.now(UTC)
+        for start in range(self.players + 1, total + 1, 50_000):
+            ids = range(start, min(start + 50_000, total + 1))
+            players.run(
+                [(f"Bot {n}", f"bot {n}", random.choice(COUNTRIES), str(n)) for n in ids], now
+            )
+            tokens.run([(n, digest(token_of(n))) for n in ids], now)
+        self.players = total
+
+    def drive(self, count: int, race: int | None = None) -> list[dict[str, Any]]:
+        """Distinct real laps of random players, each with a ticket that is old enough."""
+        from leaderboard.driver.laps import drive
+        from leaderboard.fairplay import tickets
+        from trackgen.generate import generate
+
+        laps = []
+        started_at = datetime.now(UTC) - timedelta(minutes=2)
+        for _ in tqdm(range(count), "Driving", unit=" laps", leave=False, disable=None):
+            board = random.choice(self.races) if race is None else self.races[race]
+            lap = drive(generate(board.spec), seed=random.getrandbits(60), skill=random.random())
+            laps.append(
+                {
+                    "player": random.randint(1, self.players),
+                    "board": board.name,
+                    "inputs": msgspec.Raw(msgspec.json.encode(lap.inputs)),
+                    "time_ms": lap.time_ms,
+                    "ticket": tickets.issue(board, started_at),
+                }
+            )
+        return laps
+
+    def rank_everyone(self, race: int = 0) -> None:
+        """Gives each player who has no best one, through the real writer but with no replay.
+
+        The laps are for reading: they share one lap's inputs, and their times are drawn.
+        """
+        from leaderboard import sql
+        from leaderboard.driver.laps import drive
+        from leaderboard.rankings import writer
+        from leaderboard.replay.inputs import pack
+        from trackgen.generate import generate
+
+        board, now = self.races[race], datetime.now(UTC)
+        lap = drive(generate(board.spec), seed=0, skill=0.5)
+        insert = sql.Batch(
+            "player_id int, time_ms int, path_hash bigint",
+            "INSERT INTO lap (player_id, time_ms, path_hash, replayed_ms, inputs_digest, board_id, "
+            "inputs, received_at, judged_at, verdict, from_server) "
+            "SELECT *, time_ms, 0, %s, %s, %s, %s, 'verified', true FROM given",
+        )
+        ranked = set(board.bests.values_list("player_id", flat=True))
+        rest = [player for player in range(1, self.players + 1) if player not in ranked]
+        for start in tqdm(range(0, len(rest), 5000), "Filling", leave=False, disable=None):
+            players = rest[start : start + 5000]
+            times = (int(lap.time_ms * (0.85 + random.gammavariate(4, 0.05))) for _ in players)
+            rows = [(*row, random.getrandbits(63)) for row in zip(players, times, strict=True)]
+            with writer.writing():
+                insert.run(rows, board.pk, pack(lap.inputs), now, now)
+                writer.rerank([(board.pk, player) for player in players], now)
+
+    def tidy(self) -> None:
+        """Does at once what PostgreSQL's autovacuum would do during the next measurement."""
+        from leaderboard import sql
+
+        if isinstance(self.server, Stack):
+            sql.run("VACUUM ANALYZE")
+
+    def await_verdicts(self) -> None:
+        self._await("SELECT 1 FROM lap WHERE verdict = 'pending' ORDER BY id LIMIT 1", 0.02)
+
+    def await_medals(self) -> None:
+        self._await("SELECT 1 FROM board WHERE planned_at IS NULL AND track_spec IS NOT NULL", 0.2)
+
+    def _await(self, waiting: str, every_s: float) -> None:
+        from leaderboard import sql
+
+        deadline = time.monotonic() + SETTLE_WAIT_S
+        while sql.run(waiting):
+            require(time.monotonic() < deadline, f"this still finds a row: {waiting}")
+            time.sleep(every_s)
+
+    def cpu_s(self) -> dict[str, float]:
+        """The CPU time so far of each service, and of this process, which makes the load."""
+        spent = {"load": time.process_time()}
+        for service in self.server.services:
+            spent[service.log.stem] = 0
+            for process in service.family():
+                with suppress(psutil.NoSuchProcess):
+                    spent[service.log.stem] += sum(process.cpu_times()[:4])
+        return spent
+
+    def largest_mb(self, service: str) -> float:
+        family = getattr(self.server, service).family()
+        return float(max(process.memory_info().rss for process in family)) / 1e6
