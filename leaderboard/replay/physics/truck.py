@@ -87,7 +87,9 @@ def strike(state: State, nx: int, ny: int) -> None:
     state[at.VY] = vy - ((vy * SCRAPE) >> 16)
 
     # The nose glances off, so that a truck runs along a wall rather than sticking to it.
+    # That never fights the steering, or a truck could not turn round between two walls.
     hx = state[at.HEADING_X]
     hy = state[at.HEADING_Y]
-    if hx * nx + hy * ny > 0:
-        rotate(state, clamp((hy * nx - hx * ny) >> 14, GLANCE))
+    glance = clamp((hy * nx - hx * ny) >> 14, GLANCE)
+    if hx * nx + hy * ny > 0 and glance * state[at.WHEEL] >= 0:
+        rotate(state, glance)

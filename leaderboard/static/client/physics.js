@@ -147,7 +147,7 @@ control = function flx_control (state, steer, buttons) {
 };
 
 strike = function flx_strike (state, nx, ny) {
-    var bounce, hx, hy, vx, vy;
+    var bounce, glance, hx, hy, vx, vy;
     // Meet a wall that lies in the direction (nx, ny), a vector of length 4096.
     state[HITS] += 1;
     vx = state[VX];
@@ -159,8 +159,9 @@ strike = function flx_strike (state, nx, ny) {
     state[VY] = vy - (Math.floor((vy * SCRAPE)/65536));
     hx = state[HEADING_X];
     hy = state[HEADING_Y];
-    if ((((hx * nx) + (hy * ny)) > 0)) {
-        rotate(state, clamp(Math.floor(((hy * nx) - (hx * ny))/16384), GLANCE));
+    glance = clamp(Math.floor(((hy * nx) - (hx * ny))/16384), GLANCE);
+    if ((((((hx * nx) + (hy * ny)) > 0)) && (((glance * state[WHEEL]) >= 0)))) {
+        rotate(state, glance);
     }
     return null;
 };
