@@ -32,27 +32,28 @@ CACHED_COURSES = 256
 PHYSICS = (at, truck, dirt, circuit, gates, tick)
 
 # Kernels allocate nothing, so they need no reference counts, and they never divide by zero.
-OPTIONS = {"_nrt": False, "error_model": "numpy"}
+OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 
 def _pointer(_context: Any, array: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return context.make_array(array)(context, builder, arguments[0]).data
 
-    return types.CPointer(array.dtype)(array), emit
+    return types.CPointer(array.dtype)(array), emit  # type: ignore[no-untyped-call]
 
 
 def _local_state(_context: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
-        return cgutils.alloca_once(builder, context.get_value_type(types.int64), at.STATE_SIZE)
+        field = context.get_value_type(types.int64)
+        return cgutils.alloca_once(builder, field, at.STATE_SIZE)  # type: ignore[no-untyped-call]
 
-    return types.CPointer(types.int64)(), emit
+    return types.CPointer(types.int64)(), emit  # type: ignore[no-untyped-call]
 
 
 # For use inside kernels. Indexing a bare pointer skips numba's test for a negative index, and a
 # state on the stack, which nothing else can point to, is kept in registers.
-pointer: Callable[[NDArray[Any]], Any] = intrinsic(_pointer)
-local_state: Callable[[], Any] = intrinsic(_local_state)
+pointer: Any = intrinsic(_pointer)
+local_state: Any = intrinsic(_local_state)
 
 
 @cache
