@@ -17,6 +17,7 @@ from django.db import InterfaceError, OperationalError
 from leaderboard.boards import calendar
 from leaderboard.laps.planning import plan_next_board
 from leaderboard.laps.verifying import verify_abandoned_laps, verify_new_laps
+from leaderboard.moderation.bans import lift_expired_bans
 from leaderboard.rankings.sync import rebuild_cold_boards
 
 LANES = ("fast", "slow")
@@ -44,6 +45,7 @@ JOBS = [
     Job("fast", verify_new_laps),
     Job("fast", verify_abandoned_laps, rest_s=0.9),
     Job("fast", rebuild_cold_boards, rest_s=0.9),
+    Job("fast", lift_expired_bans, rest_s=0.9),
     Job("slow", open_today),
     Job("slow", plan_next_board),
 ]

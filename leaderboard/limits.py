@@ -9,6 +9,8 @@ BATCH_LAPS = 500
 BACKLOG_LAPS = 100_000
 PAGE_STANDINGS = 200
 NAME_CHARACTERS = 32
+REASON_CHARACTERS = 500
+REPORT_CHARACTERS = 500
 ROOM_PLAYERS = 30
 TOKENS_PER_PLAYER = 20
 
@@ -32,5 +34,7 @@ LAPS_BY_KEY = Rate("laps of one server key", 1_500_000, 60)
 PLAYERS_BY_KEY = Rate("sign-ins of one server key", 120_000, 60)
 PRACTICE_LAPS = Rate("practice laps from one address", 1_200, 60)
 ROOMS = Rate("rooms of one player", 60, 600)
+REPORTS_BY_PLAYER = Rate("reports of one player", 20, 3_600)
+REPORTS_BY_ADDRESS = Rate("reports from one address", 200, 3_600)
 COLD_TRACKS = Rate("new tracks from one address", 600, 60)
 COLD_GHOSTS = Rate("new ghosts from one address", 1_800, 60)

@@ -20,6 +20,7 @@ class Lock(IntEnum):
 
     CALENDAR = 1
     RANKINGS = 2
+    CASES = 3
 
 
 def run(statement: str, *params: object) -> list[Row]:

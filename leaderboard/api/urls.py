@@ -13,6 +13,7 @@ for module in (
     "practice",
     "ghosts",
     "rooms",
+    "reports",
 ):
     import_module(f"leaderboard.api.views.{module}")
 

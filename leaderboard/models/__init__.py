@@ -1,6 +1,6 @@
 from leaderboard.models.boards import Board, Day, Medal, Member, Room, Seal
 from leaderboard.models.laps import Claim, Lap
-from leaderboard.models.moderation import Action
+from leaderboard.models.moderation import Action, Case, Flag, Survey
 from leaderboard.models.players import Follow, Player, ServerKey, Token
 from leaderboard.models.rankings import Best, Tally
 
@@ -8,8 +8,10 @@ __all__ = [
     "Action",
     "Best",
     "Board",
+    "Case",
     "Claim",
     "Day",
+    "Flag",
     "Follow",
     "Lap",
     "Medal",
@@ -18,6 +20,7 @@ __all__ = [
     "Room",
     "Seal",
     "ServerKey",
+    "Survey",
     "Tally",
     "Token",
 ]

@@ -1,20 +1,33 @@
 """Reading a lap's verdict."""
 
+import msgspec
 from django.http import HttpResponse
 
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import reply
 from leaderboard.laps.reports import LapReport, find_lap, lap_report
+from leaderboard.moderation.notices import Notice, notice_about
 
 
-@Endpoint("GET", "laps/{lap}", returns=LapReport)
+class LapWithNotice(LapReport):
+    """Only the lap's own player gets a `notice`: why a moderator took it out of the rankings."""
+
+    notice: Notice | msgspec.UnsetType = msgspec.UNSET
+
+
+@Endpoint("GET", "laps/{lap}", auth="optional", returns=LapWithNotice)
 def read_lap(call: Call, lap: str) -> HttpResponse:
     """Read a lap's verdict and rank.
 
     While it is `pending`, Retry-After says when to ask again.
     """
-    report = lap_report(find_lap(lap), call.now)
+    found = find_lap(lap)
+    report = lap_report(found, call.now)
+    is_moderated = found.disqualified_by_id or found.player.banned_until
+    if is_moderated and call.bearer and call.caller().id == found.player_id:
+        notice = notice_about(found) or msgspec.UNSET
+        report = LapWithNotice(**msgspec.structs.asdict(report), notice=notice)
     response = reply(report)
     if report.status == "pending":
         response["Retry-After"] = 1

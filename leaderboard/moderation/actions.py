@@ -1,0 +1,113 @@
+"""The one way in which a moderator changes anything. Each call is a line of the audit log."""
+
+from datetime import datetime
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from leaderboard import limits
+from leaderboard.fairplay import cases
+from leaderboard.models import Action, Flag, Lap, Player
+from leaderboard.models.players import FOREVER
+from leaderboard.moderation import bans, disqualifying, renaming
+from leaderboard.moderation.reasons import clean_reason
+from leaderboard.rankings import writer
+from leaderboard.refusals import Refusal
+
+Kind = Action.Kind
+Target = Lap | Player | Action
+
+
+def moderate(
+    kind: str,
+    target: Target,
+    reason: str,
+    moderator: str,
+    now: datetime,
+    *,
+    until: datetime = FOREVER,
+) -> Action:
+    """Takes one action and logs it, or refuses and changes nothing.
+
+    Disqualify and restore take a lap, and undo an action. Clear takes a lap, or a player for
+    their name. The rest take a player, or a lap for its player. A ban lasts `until`.
+    """
+    reason = clean_reason(reason, limits.REASON_CHARACTERS)
+    if kind == Kind.DISQUALIFY and isinstance(target, Lap):
+        disqualifying.learn_path(target)
+    with writer.writing(), cases.changing():
+        player_id = target.pk if isinstance(target, Player) else target.player_id
+        action = Action(kind=kind, moderator=moderator, reason=reason, created_at=now)
+        action.player = Player.objects.get(pk=player_id)
+        if isinstance(target, Action):
+            action.undoes, action.lap = target, target.lap and Lap.objects.get(pk=target.lap.pk)
+            if Action.objects.filter(undoes=target).exists():
+                raise Refusal("nothing_to_do", f"Action {target.pk} has already been undone.")
+        elif isinstance(target, Lap) and kind in (Kind.CLEAR, Kind.DISQUALIFY, Kind.RESTORE):
+            action.lap = Lap.objects.get(pk=target.pk)
+        elif action.player.deleted_at:
+            raise Refusal("nothing_to_do", f"Player {player_id} has been deleted.")
+        action.until = until if kind == Kind.BAN else None
+        action.save()
+        _apply(action, now)
+    return action
+
+
+def _apply(action: Action, now: datetime) -> None:
+    player, lap = action.player, action.lap
+    flags = Flag.objects.filter(case__player=player, closed_by=None)
+    match action.kind:
+        case Kind.CLEAR:
+            if not _set_closer(flags.filter(case__lap=lap), action):
+                raise Refusal("nothing_to_do", f"No flag is open on {lap or 'that name'}.")
+        case Kind.DISQUALIFY if lap:
+            disqualifying.disqualify(lap, action, now)
+            _set_closer(flags.filter(case__lap__disqualified_by=action), action)
+        case Kind.RESTORE if lap:
+            action.lifts = lap.disqualified_by
+            disqualifying.release(lap, now)
+        case Kind.BAN:
+            bans.enforce(player, now)
+            # The times return after a shorter ban, so their flags still matter.
+            if action.until == FOREVER:
+                _set_closer(flags, action)
+        case Kind.UNBAN:
+            if not bans.is_banned(player, now):
+                raise Refusal("nothing_to_do", f"{player} is not banned.")
+            bans.enforce(player, now)
+        case Kind.RENAME:
+            action.old_name = player.name
+            action.new_name = renaming.give_neutral_name(player, now)
+            _set_closer(flags.filter(case__lap=None), action)
+        case Kind.UNDO if action.undoes:
+            _undo(action.undoes, lap, player, now)
+        case _:
+            raise ValueError(f"{action.kind!r} does not apply to that target.")
+    action.save()
+
+
+def _undo(undone: Action, lap: Lap | None, player: Player, now: datetime) -> None:
+    match undone.kind:
+        case Kind.UNDO:
+            raise Refusal("nothing_to_do", "To reverse an undo, take the first action again.")
+        case Kind.DISQUALIFY if lap:
+            if lap.disqualified_by_id != undone.pk:
+                raise Refusal("nothing_to_do", f"A later action has lifted action {undone.pk}.")
+            disqualifying.release(lap, now)
+        case Kind.RESTORE if lap and undone.lifts:
+            disqualifying.disqualify(lap, undone.lifts, now)
+        case Kind.BAN | Kind.UNBAN:
+            bans.enforce(player, now)
+        case Kind.RENAME:
+            renaming.give_back_name(player, undone, now)
+    # A reporter who has reported again keeps one open report: the newer.
+    repeated = Flag.objects.filter(
+        case=OuterRef("case"), reporter=OuterRef("reporter"), closed_by=None
+    )
+    _set_closer(Flag.objects.filter(~Exists(repeated), closed_by=undone), None)
+
+
+def _set_closer(flags: QuerySet[Flag], action: Action | None) -> int:
+    case_ids = set(flags.values_list("case", flat=True))
+    count = flags.update(closed_by=action)
+    cases.restake(case_ids)
+    return count

@@ -1,0 +1,50 @@
+"""A disqualification covers a path: the lap, and each of its player's resends of it.
+
+`fairplay.copies` extends it to resends that are replayed later.
+"""
+
+from datetime import datetime
+
+from django.db.models import Q, QuerySet
+
+from leaderboard.models import Action, Lap
+from leaderboard.rankings import writer
+from leaderboard.refusals import Refusal
+from leaderboard.replay.interpreted import judge
+from trackgen.generate import generate
+
+
+def learn_path(lap: Lap) -> None:
+    """Stores a pending lap's path now. Otherwise a resend that a worker finished first would
+    rank until this lap's own verdict came.
+    """
+    if lap.verdict == Lap.Verdict.PENDING and lap.inputs:
+        [verdict] = judge(generate(lap.board.spec), [(bytes(lap.inputs), lap.time_ms)])
+        if verdict.reason is None:
+            with writer.writing():
+                Lap.objects.filter(pk=lap.pk, judged_at=None).update(path_hash=verdict.path_hash)
+
+
+def disqualify(lap: Lap, action: Action, now: datetime) -> None:
+    if lap.status in ("disqualified", "rejected"):
+        raise Refusal("nothing_to_do", f"Lap {lap.pk} is already {lap.status}.")
+    _decide(Lap.objects.filter(_same_path(lap), disqualified_by=None), action, now)
+
+
+def release(lap: Lap, now: datetime) -> None:
+    if lap.disqualified_by_id is None:
+        raise Refusal("nothing_to_do", f"Lap {lap.pk} is not disqualified.")
+    same_decision = Q(disqualified_by=lap.disqualified_by_id)
+    _decide(Lap.objects.filter(_same_path(lap) | same_decision), None, now)
+
+
+def _same_path(lap: Lap) -> Q:
+    if lap.path_hash is None:
+        return Q(pk=lap.pk)
+    return Q(path_hash=lap.path_hash, player=lap.player_id)
+
+
+def _decide(laps: QuerySet[Lap], action: Action | None, now: datetime) -> None:
+    seats = list(laps.values_list("board_id", "player_id"))
+    laps.update(disqualified_by=action)
+    writer.rerank(seats, now)

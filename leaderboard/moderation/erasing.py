@@ -1,0 +1,19 @@
+"""What moderation forgets about a deleted player."""
+
+from django.db.models import Q
+
+from leaderboard.fairplay import cases
+from leaderboard.models import Flag, Player
+
+
+def erase_traces(player: Player) -> None:
+    """Erases their names from the log, the reports they wrote, and every flag about them.
+
+    Call it inside the deletion's `writer.writing()`. What was decided, and why, stays.
+    """
+    with cases.changing():
+        player.actions.update(old_name="", new_name="")
+        flags = Flag.objects.filter(Q(reporter=player) | Q(case__in=player.cases.all()))
+        case_ids = set(flags.values_list("case", flat=True))
+        flags.delete()
+        cases.restake(case_ids)
