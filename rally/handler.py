@@ -2,17 +2,15 @@
 
 import threading
 from collections.abc import Iterable
-from io import BytesIO
 from typing import Any
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
-from django.http import HttpResponse
 
-from leaderboard.refusals import Refusal
-from rally.uploads import Readers, Upload
+from leaderboard.api.gate import PREFIX
+from rally.uploads import Upload
 
 FORM_BYTES = 256 * 1024
 
@@ -34,20 +32,20 @@ class Borrowed(threading.local):
 class Handler(WSGIHandler):
     def __init__(self) -> None:
         super().__init__()
-        self.readers = Readers(settings.RALLY_WEB_THREADS)
         self.borrowed = Borrowed()
         if settings.REDIS_URL:  # With SQLite, each thread keeps its connection.
             connection_created.connect(self.borrowed.note)
 
     def __call__(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:  # type: ignore[override]
+        if environ["REQUEST_METHOD"] != "GET":
+            environ["wsgi.input"] = Upload(environ)
+            # The API has its own limits. Django sets none on the files of a form.
+            is_api = environ["PATH_INFO"].startswith(PREFIX)
+            if not is_api and int(environ.get("CONTENT_LENGTH") or 0) > FORM_BYTES:
+                start_response("413 Content Too Large", [("Content-Type", "text/plain")])
+                return [f"A form may hold {FORM_BYTES:,} bytes at most.".encode()]
         try:
-            if "CONTENT_LENGTH" in environ or "HTTP_TRANSFER_ENCODING" in environ:
-                environ["wsgi.input"] = Upload(environ["wsgi.input"], self.readers)
-                if not environ["PATH_INFO"].startswith("/api/v1/"):
-                    buffer_form(environ)
             response = self._middleware_chain(WSGIRequest(environ))  # type: ignore[attr-defined]
-        except Refusal as refusal:
-            response = HttpResponse(refusal.detail, "text/plain", status=refusal.status)
         finally:
             self.borrowed.give_back()
         headers = list(response.items())
@@ -58,11 +56,3 @@ class Handler(WSGIHandler):
             return [response.content]
         # A stream may query as it goes. Closing it sends Django's signal, which tidies up.
         return response  # type: ignore[no-any-return]
-
-
-def buffer_form(environ: dict[str, Any]) -> None:
-    """Reads a page's form now. Inside Django's middleware, a Refusal would be a 500."""
-    length = int(environ.get("CONTENT_LENGTH") or 0)
-    if length > FORM_BYTES:
-        raise Refusal("too_large", f"A form may hold {FORM_BYTES} bytes at most.")
-    environ["wsgi.input"] = BytesIO(environ["wsgi.input"].read(length))

@@ -1,23 +1,28 @@
 """A web process: the application, and the threads that work beside it."""
 
 import os
+import sys
 from importlib import import_module
 
 import django
 from django.conf import settings
+from django.core.handlers.wsgi import WSGIHandler
 
 from leaderboard.wakeups import EVENTS
-from rally import pool, processes
-from rally.handler import Handler
+from rally import pool, processes, uploads
 
 
-def load() -> Handler:
+def load() -> WSGIHandler:
     os.environ["DJANGO_SETTINGS_MODULE"] = "rally.settings"
     if settings.REDIS_URL:
         pool.configure()
     django.setup()
     import_module(settings.ROOT_URLCONF)  # Now, rather than during the first request.
+    from rally.handler import Handler  # It needs the models, which set-up has only now loaded.
+
     handler = Handler()
+    if sys.platform == "linux":
+        processes.start_vital_thread("uploads", uploads.watch, settings.RALLY_WEB_THREADS)
     if settings.REDIS_URL:
         _start_relays()
     else:

@@ -54,7 +54,7 @@ def program(name: str) -> str:
 
 
 def is_setting(name: str) -> bool:
-    return name.startswith("RALLY_") or name in ("DATABASE_URL", "REDIS_URL")
+    return name.startswith(("RALLY_", "DJANGO_ALLOW_")) or name in ("DATABASE_URL", "REDIS_URL")
 
 
 class Service:

@@ -6,7 +6,7 @@ import pytest
 import redis
 from django.conf import settings
 
-pytest_plugins = ["tests.servers"]
+pytest_plugins = ["tests.servers", "tests.fixtures"]
 
 # A test that uses none of these gives the same result in both passes, so it runs in the first.
 CONFIGURED_FIXTURES = {"db", "transactional_db", "live_server", "server", "start_server"}
@@ -48,7 +48,7 @@ def pytest_runtest_makereport(item):
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"CI skips nothing: {report.longrepr}"
     if report.failed and (server := (item.funcargs or {}).get("server")):
-        report.sections += [(each.log.name, each.output()[-3000:]) for each in server.services]
+        report.sections += [(each.log.name, each.output()[-3000:]) for each in server.services[-3:]]
     return report
 
 

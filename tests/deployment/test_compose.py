@@ -7,6 +7,7 @@ import socket
 import ssl
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import httpx
@@ -29,13 +30,17 @@ DOT_ENV = {
 def compose_config(variables):
     plugin = ["docker", "compose"]
     modern = shutil.which("docker") and not subprocess.call([*plugin, "version"])
-    return subprocess.run(
-        [*(plugin if modern else [need("docker-compose")]), "--env-file", os.devnull, "config"],
-        cwd=ROOT,
-        env={"PATH": os.environ["PATH"], "HOME": str(Path.home())} | variables,
-        capture_output=True,
-        text=True,
-    )
+    client = plugin if modern else [need("docker-compose")]
+    with tempfile.NamedTemporaryFile("w") as dot_env:
+        dot_env.writelines(f"{name}={value}\n" for name, value in variables.items())
+        dot_env.flush()
+        return subprocess.run(
+            [*client, "--env-file", dot_env.name, "config"],
+            cwd=ROOT,
+            env={"PATH": os.environ["PATH"], "HOME": str(Path.home())},
+            capture_output=True,
+            text=True,
+        )
 
 
 @pytest.fixture(scope="module")

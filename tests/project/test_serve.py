@@ -19,7 +19,8 @@ def answers(server):
 
 def stall(server, path="/admin/login/"):
     upload = socket.create_connection(("127.0.0.1", server.port))
-    head = "Host: localhost\r\nContent-Type: application/json\r\nContent-Length: 100"
+    head = f"Host: localhost\r\nCookie: csrftoken={'a' * 32}\r\nContent-Length: 100"
+    head += "\r\nContent-Type: application/x-www-form-urlencoded"
     upload.sendall(f"POST {path} HTTP/1.1\r\n{head}\r\n\r\n{{".encode())
     return upload
 
