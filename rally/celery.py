@@ -33,6 +33,7 @@ app.conf.update(
     broker_transport_options=TIMEOUTS | {"max_retries": 0},
     task_ignore_result=True,
     task_publish_retry=False,
+    worker_cancel_long_running_tasks_on_connection_loss=True,
     worker_enable_remote_control=False,
 )
 

@@ -1,7 +1,11 @@
 """The PostgreSQL pool of a web process: quick to refuse while it is away, quick to recover."""
 
+import socket
 import time
+from contextlib import suppress
+from multiprocessing.connection import wait
 from typing import Any, NoReturn
+from weakref import WeakSet
 
 import psycopg
 import structlog
@@ -11,14 +15,33 @@ from django.db import connection
 USUAL_WAIT_S = 2.0
 AWAY_WAIT_S = 0.02
 CHECK_EVERY_S = 0.5
+FROZEN_AFTER_S = 3
 
 log = structlog.get_logger(__name__)
+
+
+class Pooled(psycopg.Connection[Any]):
+    """A connection that can be found again while a request is using it."""
+
+    instances: WeakSet["Pooled"] = WeakSet()
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.instances.add(self)
+
+    def sever(self) -> None:
+        with (
+            suppress(OSError, psycopg.Error),
+            socket.fromfd(self.fileno(), socket.AF_INET, socket.SOCK_STREAM) as duplicate,
+        ):
+            duplicate.shutdown(socket.SHUT_RDWR)
 
 
 def configure() -> None:
     database: dict[str, Any] = settings.DATABASES["default"]
     database["CONN_MAX_AGE"] = 0
     database["OPTIONS"]["pool"] = {
+        "connection_class": Pooled,
         "min_size": 2,
         # Requests wait for one another to share a commit, so none may wait for a connection too.
         "max_size": settings.RALLY_WEB_THREADS + 1,
@@ -44,3 +67,28 @@ def tend() -> NoReturn:
         if wait_s != pool.timeout:
             log.warning("postgres is away" if wait_s == AWAY_WAIT_S else "postgres is back")
             pool.timeout = wait_s
+
+
+def watch_for_freezes() -> NoReturn:
+    """A frozen server keeps its connections open, and would hold every request that has one."""
+    while True:
+        with (
+            suppress(psycopg.Error),
+            psycopg.connect(**connection.get_connection_params()) as probe,
+        ):
+            while _answers(probe):
+                time.sleep(CHECK_EVERY_S)
+            log.warning("postgres is frozen")
+            for pooled in Pooled.instances.copy():
+                pooled.sever()
+            probe.close()
+        time.sleep(CHECK_EVERY_S)
+
+
+def _answers(probe: psycopg.Connection[Any]) -> bool:
+    probe.pgconn.send_query(b"")  # An empty query waits for no lock and no disk.
+    if not wait([probe.fileno()], FROZEN_AFTER_S):
+        return False
+    while probe.pgconn.get_result():
+        pass
+    return True

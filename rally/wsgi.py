@@ -34,6 +34,7 @@ def _start_relays() -> None:
     from rally import celery  # Only the stack pays for Celery.
 
     processes.start_vital_thread("pool", pool.tend)
+    processes.start_vital_thread("freezes", pool.watch_for_freezes)
     for lane in EVENTS:
         processes.start_vital_thread(f"{lane} relay", celery.relay, lane)
 

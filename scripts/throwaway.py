@@ -293,6 +293,9 @@ class Stack(Embedded, Stores):
 
     def start(self) -> None:
         Stores.start(self)
+        self.start_rally()
+
+    def start_rally(self) -> None:
         Embedded.start(self)
         self.worker = self.add_worker("worker")
         self.beat = self.add_rally("beat", ["beat"], says="Beat is running")

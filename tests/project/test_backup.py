@@ -7,7 +7,8 @@ from scripts.throwaway import Embedded, Stack, program
 from tests.project.laps import Racer
 
 # As docs/operations.md gives them.
-DUMP = "dumpdata --natural-foreign -e contenttypes -e auth.permission -e sessions -o rally.jsonl.gz"
+DUMP = "dumpdata --natural-foreign -e contenttypes -e auth.permission -e sessions "
+DUMP += "--format jsonl -o rally.jsonl.gz"
 
 
 @pytest.mark.embedded
@@ -47,16 +48,14 @@ def test_embedded_data_moves_to_postgresql():
         old.rally(*DUMP.split())
 
         key = (old.folder / "data/secret-key").read_text()
-        with Stack(durable=False, RALLY_SECRET_KEY=key) as new:
-            services = (new.web, new.worker, new.beat)
-            for service in services:
-                service.stop()
-            new.rally("flush", "--no-input")
-            new.flush_redis()
-            new.rally("loaddata", old.folder / "rally.jsonl.gz")
-            for service in services:
-                service.start()
 
+        class Moved(Stack):
+            def start_rally(self):
+                self.rally("migrate")
+                self.rally("loaddata", old.folder / "rally.jsonl.gz")
+                super().start_rally()
+
+        with Moved(durable=False, RALLY_SECRET_KEY=key) as new:
             racer.api.base_url = f"{new.url}/api/v1"
             assert racer.ranking() == ranking
             assert racer.send(before).status_code == 200
@@ -74,12 +73,10 @@ def test_a_postgresql_dump_restores_the_ranking_as_it_was(start_server):
     assert Racer(stack).verdict(after) == "verified"
     assert racer.ranking()["total"] == 2
 
-    services = (stack.web, stack.worker, stack.beat)
-    for service in services:
+    for service in (stack.web, stack.worker, stack.beat):
         service.stop()
     restore = [program("pg_restore"), "--clean", "--if-exists", *database]
     subprocess.run(restore, input=dump, check=True)
     stack.flush_redis()
-    for service in services:
-        service.start()
+    stack.web.start()
     assert racer.ranking() == ranking

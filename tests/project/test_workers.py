@@ -37,7 +37,7 @@ def test_wake_ups_do_not_pile_up_without_a_worker(settings):
 def test_work_resumes_by_itself_after_each_outage(start_server):
     stack = start_server(RALLY_WEB_PROCESSES="1")
     racer = Racer(stack)
-    laps = iter(racer.drive(5))
+    laps = iter(racer.drive(6))
 
     def readiness():
         return httpx.get(f"{stack.url}/health/ready").json()["status"]
@@ -48,6 +48,8 @@ def test_work_resumes_by_itself_after_each_outage(start_server):
     stack.redis.restart()
     eventually(lambda: readiness() == "ok")
 
+    stack.postgres.freeze()
+    assert racer.send(next(laps)).status_code == 503
     stack.postgres.stop()
     refused = racer.send(next(laps))
     assert (refused.status_code, "Retry-After" in refused.headers) == (503, True)
