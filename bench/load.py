@@ -84,6 +84,8 @@ def _whole_body(reply: bytearray) -> bytes | None:
     head_end = reply.find(b"\r\n\r\n")
     if head_end < 0:
         return None
-    at = reply.index(b"content-length: ", 0, head_end) + 16
+    at = reply.find(b"content-length: ", 0, head_end) + 16
+    if at < 16:  # Only the fixed view's replies are chunked, and only their status is checked.
+        return b"" if reply.endswith(b"\r\n0\r\n\r\n") else None
     length = int(reply[at : reply.index(b"\r", at)])
     return bytes(reply[head_end + 4 :]) if len(reply) >= head_end + 4 + length else None

@@ -1,10 +1,13 @@
 """What is derived from laps. Only `rankings.writer` changes these tables."""
 
 from django.db import models
+from django.db.models import Q
 
 from leaderboard.models.boards import Board
 from leaderboard.models.laps import UNCHECKED_KEY
 from leaderboard.models.players import Player
+
+_RANKED = Q(sort_key__isnull=False)
 
 
 class Best(models.Model):
@@ -19,10 +22,16 @@ class Best(models.Model):
 
     class Meta:
         db_table = "best"
+        # The conditions keep these indexes from being used to look up one player. A new day's
+        # board is empty in the planner's statistics, so it would think that cheap, and read it all.
         indexes = [
-            models.Index(fields=["board", "sort_key"], name="best_ranked"),
-            models.Index(fields=["board", "country", "sort_key"], name="best_by_country"),
-            models.Index(fields=["board", "revision"], name="best_changed"),
+            models.Index(fields=["board", "sort_key"], condition=_RANKED, name="best_ranked"),
+            models.Index(
+                fields=["board", "country", "sort_key"], condition=_RANKED, name="best_by_country"
+            ),
+            models.Index(
+                fields=["board", "revision"], condition=Q(revision__gt=0), name="best_changed"
+            ),
         ]
 
 

@@ -18,11 +18,13 @@ from leaderboard.redis_link import RedisAway
 TRUST = timedelta(seconds=1)
 CHANGES_PER_STEP = 2_000
 
-# Each change has a revision of its own, so a step may end anywhere.
+# Each change has a revision of its own, so a step may end anywhere. `> 0` picks the index.
 _CHANGES = """
     SELECT page.revision, page.sort_key, player.id, player.name, page.country, player.is_bot
-    FROM (SELECT * FROM best WHERE board_id = %s AND revision > %s ORDER BY revision LIMIT %s)
-    AS page JOIN player ON player.id = page.player_id ORDER BY page.revision
+    FROM (
+        SELECT * FROM best WHERE board_id = %s AND revision > 0 AND revision > %s
+        ORDER BY revision LIMIT %s
+    ) AS page JOIN player ON player.id = page.player_id ORDER BY page.revision
 """
 
 

@@ -10,7 +10,6 @@ from leaderboard import limits, throttle
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import reply
-from leaderboard.api.sharing import Shared
 from leaderboard.fairplay import tickets
 from leaderboard.laps.reports import find_lap, lap_report
 from leaderboard.laps.submitting import Entry, Receipt, submit
@@ -19,6 +18,7 @@ from leaderboard.models.laps import Status
 from leaderboard.players.tokens import callers, unauthenticated
 from leaderboard.refusals import Refusal
 from leaderboard.replay.inputs import Runs, TimeMs, pack
+from leaderboard.sharing import Shared
 
 RulesVersion = Annotated[float, msgspec.Meta(multiple_of=1)]
 

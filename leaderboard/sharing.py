@@ -1,4 +1,4 @@
-"""Lets concurrent requests share one call, and so one round trip and one commit."""
+"""Lets concurrent requests share one call, and so one round trip or one commit."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -10,10 +10,10 @@ R = TypeVar("R")
 
 class _Turn(Generic[T, R]):
     __slots__ = ("item", "outcome", "wait")
+    outcome: R | BaseException  # unset until the item has been handled
 
     def __init__(self, item: T) -> None:
         self.item = item
-        self.outcome: R | BaseException | None = None
         self.wait = threading.Lock()
         self.wait.acquire()
 
@@ -37,11 +37,10 @@ class Shared(Generic[T, R]):
             is_first = len(self._line) == 1
         if not is_first:
             turn.wait.acquire()
-        if turn.outcome is None:
+        if not hasattr(turn, "outcome"):
             self._lead()
         if isinstance(turn.outcome, BaseException):
             raise turn.outcome
-        assert turn.outcome is not None
         return turn.outcome
 
     def _lead(self) -> None:
