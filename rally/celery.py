@@ -99,11 +99,12 @@ class Reconnecting(Connection):
     """Celery's own pause between attempts grows to 30 s, and no setting shortens it."""
 
     def ensure_connection(self, *args: Any, **options: Any) -> Any:
-        return super().ensure_connection(*args, **options | {"interval_step": 0})
+        options["interval_step"] = 0
+        return super().ensure_connection(*args, **options)
 
 
 def consume(lane: str) -> None:
-    app.amqp.Connection = Reconnecting  # type: ignore[misc]
+    app.amqp.Connection = Reconnecting
     warnings.simplefilter("ignore", SecurityWarning)  # About root and pickle; we accept only JSON.
     app.Worker(
         queues=[queue(lane)],

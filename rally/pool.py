@@ -2,7 +2,7 @@
 
 import socket
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from multiprocessing.connection import wait
 from typing import Any, NoReturn
 from weakref import WeakSet
@@ -72,23 +72,23 @@ def tend() -> NoReturn:
 def watch_for_freezes() -> NoReturn:
     """A frozen server keeps its connections open, and would hold every request that has one."""
     while True:
-        with (
-            suppress(psycopg.Error),
-            psycopg.connect(**connection.get_connection_params()) as probe,
-        ):
-            while _answers(probe):
-                time.sleep(CHECK_EVERY_S)
+        with suppress(psycopg.Error):  # A server that is down closes its connections itself.
+            _wait_for_silence()
             log.warning("postgres is frozen")
             for pooled in Pooled.instances.copy():
                 pooled.sever()
-            probe.close()
         time.sleep(CHECK_EVERY_S)
 
 
-def _answers(probe: psycopg.Connection[Any]) -> bool:
-    probe.pgconn.send_query(b"")  # An empty query waits for no lock and no disk.
-    if not wait([probe.fileno()], FROZEN_AFTER_S):
-        return False
-    while probe.pgconn.get_result():
-        pass
-    return True
+def _wait_for_silence() -> None:
+    with (
+        suppress(psycopg.errors.ConnectionTimeout),
+        closing(psycopg.connect(**connection.get_connection_params())) as probe,
+    ):
+        while True:
+            probe.pgconn.send_query(b"")  # An empty query waits for no lock and no disk.
+            if not wait([probe.fileno()], FROZEN_AFTER_S):
+                return
+            while probe.pgconn.get_result():
+                pass
+            time.sleep(CHECK_EVERY_S)

@@ -51,6 +51,10 @@ class Command(BaseCommand):
                     processes.spawn(f"{__name__}.fill_boards")
 
             server.run(host, port, once_serving)
+            if not settings.REDIS_URL:
+                # The last connection to close folds the log in, leaving all the data in one file.
+                connection.ensure_connection()
+                connection.close()
 
 
 def lock_data_folder() -> Any:
