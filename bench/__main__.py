@@ -15,6 +15,8 @@ TABLE = {
     "scale-embedded": "bench.scale.embedded",
 }
 LONG = {
+    "soak": "bench.soak.run",
+    "workers": "bench.workers.run",
     "circuits": "bench.engine.every_circuit",
 }
 SECTIONS = TABLE | LONG
