@@ -1,5 +1,14 @@
 """Every page of the site."""
 
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from leaderboard.pages import archive, board, lap, rooms, today
+
+urlpatterns = [
+    path("", today.today),
+    path("boards/<board_id>", board.board),
+    path("laps/<lap_id>", lap.lap),
+    path("archive", archive.archive),
+    path("rooms", rooms.rooms),
+    path("rooms/<code>", rooms.room),
+]

@@ -1,5 +1,6 @@
 """Days and tracks."""
 
+import threading
 from collections.abc import Callable
 from datetime import date, datetime
 
@@ -16,14 +17,16 @@ from leaderboard.boards import calendar, seals
 from leaderboard.boards.ids import parse_date
 from leaderboard.boards.lookup import boards_of, find_spec
 from leaderboard.caches import Cache
-from trackgen import minimap
+from trackgen import minimap, picture
 from trackgen.generate import generate
 from trackgen.track import Track
 
 TRACK_REFUSALS = (*READ_REFUSALS, "bad_seed")
 SVG = "image/svg+xml"
+PNG = "image/png"
 
 _rendered: Cache[bytes] = Cache(12 * 2**20, weigh=len)
+_drawing = threading.Lock()
 
 
 class Seal(msgspec.Struct):
@@ -87,13 +90,28 @@ def read_minimap(call: Call, track: str) -> HttpResponse:
     return _render(call, track, SVG, lambda found: minimap.svg(found).encode())
 
 
+@Endpoint("GET", "tracks/{track}/picture.png", (200, 304), refuses=TRACK_REFUSALS, content_type=PNG)
+def read_picture(call: Call, track: str) -> HttpResponse:
+    """Read a picture of a whole track, as link previews show it."""
+    return _render(call, track, PNG, _draw_picture, limits.COLD_PICTURES)
+
+
+def _draw_picture(track: Track) -> bytes:
+    with _drawing:  # Each holds tens of megabytes while it is drawn.
+        return picture.png(track)
+
+
 def _render(
-    call: Call, track_id: str, content_type: str, draw: Callable[[Track], bytes]
+    call: Call,
+    track_id: str,
+    content_type: str,
+    draw: Callable[[Track], bytes],
+    rate: limits.Rate = limits.COLD_TRACKS,
 ) -> HttpResponse:
     spec = find_spec(track_id, call.now)
     body = _rendered.get((spec, content_type))
     if body is None:
-        call.spend(limits.COLD_TRACKS)
+        call.spend(rate)
         body = _rendered.put((spec, content_type), draw(generate(spec)))
     lasting = REVALIDATE if "today" in track_id.lower() else FIXED
     return cacheable(call.request, body, lasting, content_type)

@@ -1,0 +1,61 @@
+"""The ranking of a daily race or of a set."""
+
+from urllib.parse import urlencode
+
+from django.http import HttpResponse, HttpResponseRedirect
+
+from leaderboard.api.calls import Call
+from leaderboard.boards import calendar
+from leaderboard.boards.lookup import boards_of
+from leaderboard.pages.chart import chart_of
+from leaderboard.pages.frame import asked, asked_player, etag_of, page, preview, show
+from leaderboard.pages.search import players_named
+from leaderboard.pages.tables import place_of, read_table
+from leaderboard.pages.wording import board_title, board_url
+from leaderboard.players.countries import clean_country
+from leaderboard.rankings.placings import histogram
+from leaderboard.rankings.standings import Page
+
+ROWS = 50
+
+
+@page
+def board(call: Call, board_id: str) -> HttpResponse:
+    shown, now = call.board(board_id), call.now
+    if shown.day_id is None:
+        return HttpResponseRedirect(board_url(shown))
+    day, today = shown.day_id, calendar.today(now).date
+    etag = etag_of(call, [shown], today)
+
+    country, name = clean_country(asked(call, "country")), asked(call, "name")
+    matches = players_named(shown, name) if name else []
+    sought = matches[0].id if len(matches) == 1 else asked_player(call, "around")
+    found = place_of(shown, sought, now, country)
+    cursor = None if found else asked(call, "cursor") or None
+    rows = Page(ROWS, cursor, sought if found else None, country=country)
+    table = read_table(shown, rows, asked_player(call, "me"), now)
+    mine_ms = table.mine.time_ms if table.mine else None
+
+    whole, *races = boards_of(day, now)
+    suffix = shown.name.removeprefix(str(day))
+    return show(
+        "board",
+        etag,
+        title=board_title(shown),
+        section="today" if day == today else "archive",
+        preview=preview(call, shown),
+        table=table,
+        board=shown,
+        races=races,
+        siblings=[*races, whole],
+        earlier=day > calendar.FIRST_DATE and f"{day - calendar.ONE_DAY}{suffix}",
+        later=day < today and f"{day + calendar.ONE_DAY}{suffix}",
+        final=now >= shown.accepts_until,
+        chart=chart_of(histogram(shown, country), table.medals, mine_ms),
+        country=country,
+        filtered=f"/boards/{shown}?{urlencode({'country': country}) + '&' if country else ''}",
+        name=name,
+        matches=matches if len(matches) > 1 else [],
+        found=found,
+        missed=not found and len(matches) < 2 and bool(name or sought),
+    )

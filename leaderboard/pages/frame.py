@@ -1,0 +1,107 @@
+"""What every page does: read the request, render a template, and turn a failure into a page."""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from http import HTTPStatus
+from pathlib import Path
+
+import xxhash
+from django.http import HttpRequest, HttpResponse, HttpResponseNotModified
+from django.template.loader import render_to_string
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_safe
+
+from leaderboard.api.calls import Call
+from leaderboard.api.problems import as_refusal
+from leaderboard.api.replies import REVALIDATE
+from leaderboard.boards.medals import medal_times
+from leaderboard.models import Board
+from leaderboard.rankings import stores
+from leaderboard.rankings.window import Ask, Unchanged
+
+LONGEST_PARAMETER = 400
+
+View = Callable[..., HttpResponse]
+
+
+def page(view: View) -> View:
+    """Decorates a view that takes the `Call`. Pages only read: their scripts write by the API."""
+
+    @csrf_exempt
+    @require_safe
+    @wraps(view)
+    def serve(request: HttpRequest, **arguments: str) -> HttpResponse:
+        try:
+            return view(Call(request), **arguments)
+        except Unchanged:
+            etag = request.headers["If-None-Match"]
+            return HttpResponseNotModified(headers={"ETag": etag, "Cache-Control": REVALIDATE})
+        except Exception as error:
+            return _error_page(error)
+
+    return serve
+
+
+def asked(call: Call, name: str) -> str:
+    """A parameter of the query, or ""."""
+    return call.request.GET.get(name, "")[:LONGEST_PARAMETER].strip()
+
+
+def asked_player(call: Call, name: str) -> int | None:
+    text = asked(call, name)
+    return call.player_id(text) if text else None
+
+
+def show(template: str, etag: str | None = None, **context: object) -> HttpResponse:
+    response = HttpResponse(render_to_string(f"pages/{template}.html", context))
+    response["Cache-Control"] = REVALIDATE
+    if etag:
+        response["ETag"] = etag
+    return response
+
+
+def etag_of(call: Call, boards: list[Board], *rest: object) -> str:
+    """The ETag of a page that shows `boards` and `rest`. Raises `Unchanged` if the client has it.
+
+    It is taken before the page is read, so a page is never older than its ETag says.
+    """
+    states = [
+        (
+            board.nonce,
+            stores.read(board, Ask(), call.now).revision,
+            call.now < board.closes_at,
+            call.now < board.accepts_until,
+            medal_times(board),
+        )
+        for board in boards
+    ]
+    state = repr((_edition(), call.request.get_full_path(), states, rest))
+    etag = f'W/"{xxhash.xxh3_64_hexdigest(state.encode())}"'
+    if call.request.headers.get("If-None-Match") == etag:
+        raise Unchanged
+    return etag
+
+
+def preview(call: Call, board: Board) -> str:
+    """The picture for a link to a board."""
+    track = f"{board.day_id}-race1" if board.is_set else board.spec.id
+    return call.request.build_absolute_uri(f"/api/v1/tracks/{track}/picture.png")
+
+
+@cache
+def _edition() -> str:
+    """Changes with the pages' source, so that no browser keeps a page from before an upgrade."""
+    here = Path(__file__).parent
+    files = [*here.glob("*.py"), *(here.parent / "templates" / "pages").rglob("*.html")]
+    return xxhash.xxh3_64_hexdigest(b"".join(file.read_bytes() for file in sorted(files)))
+
+
+def _error_page(error: Exception) -> HttpResponse:
+    refusal = as_refusal(error)
+    status = refusal.status
+    context = {"status": status, "phrase": HTTPStatus(status).phrase, "detail": refusal.detail}
+    body = render_to_string([f"{status}.html", "pages/error.html"], context)
+    response = HttpResponse(body, status=status, headers={"Cache-Control": "no-store"})
+    if refusal.retry_after_s is not None:
+        response["Retry-After"] = refusal.retry_after_s
+    return response

@@ -1,0 +1,104 @@
+"""A lap: its verdict, and its replay against another."""
+
+from itertools import pairwise
+from urllib.parse import urlsplit
+
+from django.http import HttpResponse
+
+from leaderboard.api.calls import Call
+from leaderboard.boards.medals import medal_times
+from leaderboard.laps.reports import find_lap, lap_report
+from leaderboard.models import Lap
+from leaderboard.pages.frame import asked, page, preview, show
+from leaderboard.pages.search import players_named
+from leaderboard.pages.tables import place_of
+from leaderboard.pages.wording import board_title, clock, ordinal
+from leaderboard.players.shapes import PlayerRef, player_ref
+from leaderboard.rankings.standings import Page, read_page
+from leaderboard.refusals import Refusal
+
+LEADERS = 3
+NEIGHBOURS = 5
+
+Ghost = tuple[str, str]  # a label and a URL, as the viewer takes them
+
+
+@page
+def lap(call: Call, lap_id: str) -> HttpResponse:
+    shown = find_lap(lap_id)
+    report, board = lap_report(shown, call.now), shown.board
+    ghosts, problem = [], None
+    if report.status == "verified" and shown.inputs:
+        ghosts = [_ghost(report.player, report.time_ms, report.id)]
+        try:
+            ghosts += _chosen(call, shown, asked(call, "vs"))
+        except Refusal as refusal:
+            problem = refusal.detail
+        ghosts += _rivals(call, shown, report.rank)
+    ends = [split for split in report.splits_ms if split < report.time_ms] + [report.time_ms]
+    return show(
+        "lap",
+        title=f"{clock(report.time_ms)} by {report.player.name or 'a deleted player'}",
+        preview=preview(call, board),
+        lap=report,
+        board=board,
+        where=board_title(board),
+        open=call.now < board.closes_at,
+        sectors=[(end, end - start) for start, end in pairwise([0, *ends])],
+        track_url=f"/api/v1/tracks/{board.spec.id}",
+        ghosts=[(label, url) for url, label in _first_labels(ghosts).items()],
+        vs=asked(call, "vs"),
+        problem=problem,
+    )
+
+
+def _chosen(call: Call, shown: Lap, text: str) -> list[Ghost]:
+    """The lap that the visitor named: by its player's name, its id, or a link to its page."""
+    if not text:
+        return []
+    matches = players_named(shown.board, text)
+    # A number is a lap's id before it is the beginning of a name.
+    if len(matches) == 1 and (matches[0].name == text or not text.isdecimal()):
+        best = place_of(shown.board, matches[0].id, call.now)
+        text = best.lap if best else text
+    try:
+        other = find_lap(urlsplit(text).path.rstrip("/").rpartition("/")[2])
+    except (Refusal, ValueError):
+        detail = "Give a lap's link, or the whole name of a player on this board."
+        raise Refusal("not_found", detail) from None
+    if other.board.spec != shown.board.spec:
+        raise Refusal("no_ghost", "That lap was driven on another track.")
+    if other.status != "verified" or not other.inputs:
+        raise Refusal("no_ghost", "That lap has no replay.")
+    return [_ghost(player_ref(other.player), other.time_ms, other.public_id)]
+
+
+def _rivals(call: Call, shown: Lap, rank: int | None) -> list[Ghost]:
+    """The leaders, the player's neighbours in the ranking, and the medals."""
+    board = shown.board
+    near = Page(NEIGHBOURS, from_rank=max((rank or 1) - NEIGHBOURS // 2, 1))
+    standings = [
+        standing
+        for rows in (Page(LEADERS), near)
+        for standing in read_page(board, rows, call.now)[0].standings
+    ]
+    return [
+        _ghost(each.player, each.time_ms, each.lap, f"{ordinal(each.rank)}: ") for each in standings
+    ] + [
+        (f"{kind.title()} medal, {clock(time_ms)}", f"/api/v1/boards/{board}/medals/{kind}/ghost")
+        for kind, time_ms in medal_times(board).items()
+    ]
+
+
+def _ghost(player: PlayerRef, time_ms: int, lap_id: str, place: str = "") -> Ghost:
+    # An <option> can hold no <bdi>, so these two characters keep the name's direction to itself.
+    name = f"\N{FIRST STRONG ISOLATE}{player.name}\N{POP DIRECTIONAL ISOLATE}"
+    label = f"{place}{name}{' (bot)' if player.bot else ''}, {clock(time_ms)}"
+    return label, f"/api/v1/laps/{lap_id}/ghost"
+
+
+def _first_labels(ghosts: list[Ghost]) -> dict[str, str]:
+    labels: dict[str, str] = {}
+    for label, url in ghosts:
+        labels.setdefault(url, label)
+    return labels

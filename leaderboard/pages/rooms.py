@@ -1,0 +1,56 @@
+"""Making and finding rooms, and a room's own page."""
+
+from django.http import HttpResponse, HttpResponseRedirect
+
+from leaderboard import limits
+from leaderboard.api.calls import Call
+from leaderboard.pages.frame import asked, etag_of, page, preview, show
+from leaderboard.pages.tables import read_table
+from leaderboard.pages.wording import board_title, board_url
+from leaderboard.rankings.standings import Page
+from leaderboard.refusals import Refusal
+from leaderboard.rooms.shapes import room_report
+from trackgen.spec import CIRCUIT_SEEDS
+
+
+@page
+def rooms(call: Call) -> HttpResponse:
+    typed, problem = asked(call, "code"), None
+    if typed:
+        # People paste the whole link, or the board's id, as often as the code.
+        code = typed.lower().rstrip("/").rpartition("/")[2].removeprefix("room")
+        try:
+            return HttpResponseRedirect(board_url(call.room_board(code[:40] or "-")))
+        except Refusal as refusal:
+            if refusal.code != "not_found":
+                raise
+            problem = refusal.detail
+    return show(
+        "rooms",
+        title="Rooms",
+        section="rooms",
+        typed=typed,
+        problem=problem,
+        seats=limits.ROOM_PLAYERS,
+        last_seed=CIRCUIT_SEEDS - 1,
+    )
+
+
+@page
+def room(call: Call, code: str) -> HttpResponse:
+    board = call.room_board(code)
+    report = room_report(board.pk, call.now)
+    cursor = asked(call, "cursor") or None
+    return show(
+        "room",
+        etag_of(call, [board], report),
+        title=board_title(board),
+        section="rooms",
+        preview=preview(call, board),
+        room=report,
+        board=board,
+        link=call.request.build_absolute_uri(board_url(board)),
+        table=read_table(board, Page(2 * limits.ROOM_PLAYERS, cursor), None, call.now),
+        filtered=f"{board_url(board)}?",
+        seats=limits.ROOM_PLAYERS,
+    )

@@ -1,0 +1,46 @@
+"""A ranking as a page shows it: some rows, and the visitor's own place."""
+
+from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
+
+from leaderboard.boards.medals import MedalTimes, medal_times
+from leaderboard.models import Board
+from leaderboard.rankings.placings import Placing, placing
+from leaderboard.rankings.standings import Page, Ranking, read_page
+from leaderboard.refusals import Refusal
+from trackgen.generate import generate
+from trackgen.track import Track
+
+
+class Table(NamedTuple):
+    board: Board
+    track: Track | None
+    medals: MedalTimes
+    ranking: Ranking
+    behind: int  # added to a time, it gives the gap to the leader
+    mine: Placing | None
+    open: bool
+
+
+def read_table(board: Board, rows: Page, me: int | None, now: datetime) -> Table:
+    ranking, _ = read_page(board, rows, now)
+    top = ranking.standings
+    if top and top[0].rank > 1:
+        top = read_page(board, Page(1, country=rows.country), now)[0].standings
+    return Table(
+        board,
+        None if board.is_set else generate(board.spec),
+        medal_times(board),
+        ranking,
+        -top[0].time_ms if top else 0,
+        place_of(board, me, now, rows.country),
+        now < board.closes_at,
+    )
+
+
+def place_of(board: Board, player: int | None, now: datetime, country: str = "") -> Placing | None:
+    with suppress(Refusal):  # that the player has no standing here
+        if player is not None:
+            return placing(board, player, now, country)
+    return None

@@ -1,0 +1,104 @@
+"""How pages spell times, places, countries and players. Templates `{% load wording %}`."""
+
+from functools import cache, lru_cache
+
+import pycountry
+from django import template
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from leaderboard.models import Board
+from leaderboard.players.shapes import PlayerRef
+
+register = template.Library()
+
+_BOT = SafeString(' <span class="tag">bot</span>')
+
+
+@register.filter
+def clock(time_ms: int) -> str:
+    minutes, rest_ms = divmod(time_ms, 60_000)
+    return f"{minutes}:{rest_ms / 1000:06.3f}"
+
+
+@register.filter
+def gap(difference_ms: int) -> str:
+    return f"{difference_ms / 1000:+.3f}".replace("-", "\N{MINUS SIGN}")
+
+
+@register.filter
+def grouped(number: int) -> str:
+    return f"{number:,}"
+
+
+@register.filter
+def ordinal(rank: int) -> str:
+    ending = "th" if rank % 100 // 10 == 1 else {1: "st", 2: "nd", 3: "rd"}.get(rank % 10, "th")
+    return f"{rank:,}{ending}"
+
+
+@register.filter
+def race_name(board: Board) -> str:
+    if board.is_room:
+        return f"Room {board.name.removeprefix('room-')}"
+    return "The set" if board.is_set else f"Race {board.name[-1]}"
+
+
+@register.filter
+def board_title(board: Board) -> str:
+    day = board.day_id
+    return f"{race_name(board)}, {day.day} {day:%B %Y}" if day else race_name(board)
+
+
+@register.filter
+def board_url(board: Board) -> str:
+    return f"/rooms/{board.name.removeprefix('room-')}" if board.is_room else f"/boards/{board}"
+
+
+@register.filter
+def player_link(player: PlayerRef) -> SafeString:
+    """The name, kept apart from the direction of the text around it, with its marks."""
+    if not player.name:
+        return SafeString('<span class="muted">Deleted player</span>')
+    return format_html(
+        '<a class="name" href="/players/{}"><bdi>{}</bdi></a>{}{}',
+        player.id,
+        player.name,
+        country_mark(player.country),
+        _BOT if player.bot else "",
+    )
+
+
+@register.filter
+@lru_cache(maxsize=512)
+def country_mark(code: str | None) -> str:
+    if not code:
+        return ""
+    return format_html(' <abbr class="country" title="{}">{}</abbr>', country_name(code), code)
+
+
+@register.filter
+@lru_cache(maxsize=8)
+def medal_mark(kind: str | None) -> str:
+    if not kind:
+        return ""
+    return format_html('<span class="medal {0}" role="img" aria-label="{0} medal"></span>', kind)
+
+
+@register.filter
+def country_name(code: str) -> str:
+    return _country_names().get(code, code)
+
+
+@register.filter
+@lru_cache(maxsize=32)
+def country_options(chosen: str) -> SafeString:
+    countries = _country_names().items()
+    options = ((code, " selected" if code == chosen else "", name) for code, name in countries)
+    return format_html_join("", '<option value="{}"{}>{}</option>', options)
+
+
+@cache
+def _country_names() -> dict[str, str]:
+    names = {each.alpha_2: getattr(each, "common_name", each.name) for each in pycountry.countries}
+    return dict(sorted((names | {"XK": "Kosovo"}).items(), key=lambda item: item[1]))
