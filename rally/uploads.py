@@ -19,8 +19,9 @@ import structlog
 LOOK_EVERY_S = 0.25
 MOST_LOOKS = 240
 MOST_LOOKS_WHEN_CROWDED = 2
-# Of Linux's struct tcp_info: last_data_sent, last_data_recv and data_segs_out.
-TCP_INFO = struct.Struct("44xI4xI100xI")
+# Of Linux's struct tcp_info: state, last_data_sent, last_data_recv and data_segs_out.
+TCP_INFO = struct.Struct("B43xI4xI100xI")
+ESTABLISHED = 1
 
 log = structlog.get_logger(__name__)
 
@@ -67,7 +68,7 @@ def watch(threads: int) -> NoReturn:
 
 
 def _hang_up(wanted: Counter[tuple[str, str]]) -> None:
-    for _, descriptor, ends in sorted(_unanswered(), reverse=True):
+    for _, descriptor, ends in sorted(_unanswered(), key=lambda each: (-each[0], each[1])):
         if wanted[ends]:
             with suppress(OSError), _borrow(descriptor) as connection:
                 if _ends(connection) == ends:  # The number may have been reused meanwhile.
@@ -80,9 +81,9 @@ def _unanswered() -> Iterator[tuple[int, int, tuple[str, str]]]:
     for descriptor in [int(path.name) for path in Path("/proc/self/fd").iterdir()]:
         with suppress(OSError), _borrow(descriptor) as connection:
             info = connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, TCP_INFO.size)
-            sent_ms_ago, received_ms_ago, segments_sent = TCP_INFO.unpack(info)
+            state, sent_ms_ago, received_ms_ago, segments_sent = TCP_INFO.unpack(info)
             # The clock is coarse: a tie is a prompt answer, unless nothing was ever sent.
-            if received_ms_ago < sent_ms_ago or not segments_sent:
+            if state == ESTABLISHED and (received_ms_ago < sent_ms_ago or not segments_sent):
                 yield received_ms_ago, descriptor, _ends(connection)
 
 
