@@ -15,6 +15,8 @@ import structlog
 from django.db import InterfaceError, OperationalError
 
 from leaderboard.boards import calendar
+from leaderboard.fairplay.flags import examine_next_lap
+from leaderboard.fairplay.surveys import survey_boards
 from leaderboard.laps.planning import plan_next_board
 from leaderboard.laps.verifying import verify_abandoned_laps, verify_new_laps
 from leaderboard.moderation.bans import lift_expired_bans
@@ -48,6 +50,8 @@ JOBS = [
     Job("fast", lift_expired_bans, rest_s=0.9),
     Job("slow", open_today),
     Job("slow", plan_next_board),
+    Job("slow", survey_boards, rest_s=1.9),
+    Job("slow", examine_next_lap),
 ]
 
 

@@ -143,7 +143,10 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "libraries": {"wording": "leaderboard.pages.wording"},
+            "libraries": {
+                "moderation": "leaderboard.admin.links",
+                "wording": "leaderboard.pages.wording",
+            },
         },
     }
 ]

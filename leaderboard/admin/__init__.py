@@ -1,0 +1,11 @@
+"""Moderation in the Django admin. Importing a module here registers its screens."""
+
+from django.contrib import admin
+
+from leaderboard.admin import laps, log, players, queue, server_keys
+
+__all__ = ["laps", "log", "players", "queue", "server_keys"]
+
+admin.site.site_header = admin.site.site_title = "Rally moderation"
+admin.site.index_title = "Home"
+admin.site.index_template = "admin/moderation/index.html"

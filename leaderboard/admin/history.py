@@ -1,0 +1,53 @@
+"""What both a lap's screen and a player's show: flags, the player's past, and the decision."""
+
+from typing import Any
+
+from django.db.models import F, QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+
+from leaderboard.admin.deciding import DecisionForm
+from leaderboard.admin.queue import queued, screen_of
+from leaderboard.models import Flag, Lap, Player
+from leaderboard.moderation.actions import Kind
+from leaderboard.moderation.bans import is_banned
+
+SHOWN = 12
+SHOWN_FLAGS = 50
+
+
+def case_file(request: HttpRequest, player: Player, lap: Lap | None) -> dict[str, Any]:
+    all_flags = Flag.objects.filter(case__player=player)
+    flags = list(
+        all_flags.filter(case__lap=lap)
+        .select_related("reporter")
+        .order_by(F("closed_by").desc(nulls_first=True), "id")[:SHOWN_FLAGS]
+    )
+    possible = {
+        Kind.CLEAR: any(flag.closed_by_id is None for flag in flags),
+        Kind.DISQUALIFY: lap and lap.status in ("pending", "verified"),
+        Kind.RESTORE: lap and lap.status == "disqualified",
+        Kind.BAN: not player.deleted_at,
+        Kind.UNBAN: is_banned(player, timezone.now()),
+        Kind.RENAME: not player.deleted_at,
+    }
+    kinds = [kind for kind, applies in possible.items() if applies]
+    following = queued().exclude(player=player, lap=lap).first()
+    laps = latest_first(player.laps.defer("inputs")).prefetch_related("board", "case__flags")
+    actions = player.actions.select_related("undone_by").prefetch_related("lap").order_by("-id")
+    return {
+        "player": player,
+        "flags": flags,
+        "form": DecisionForm(kinds),
+        "targets": [("lap", lap) if lap else ("player", player)],
+        "next": request.path,
+        "next_case": following and screen_of(following),
+        "laps": laps[:SHOWN],
+        "actions": actions[:SHOWN],
+        "flag_count": all_flags.count(),
+    }
+
+
+def latest_first(laps: QuerySet[Lap]) -> QuerySet[Lap]:
+    """For a few laps among many. Adding 0 stops a planner from walking every id to find them."""
+    return laps.order_by((F("id") + 0).desc())

@@ -1,0 +1,76 @@
+"""Finds a page of laps quickly, although laps are indexed by neither board nor verdict."""
+
+from bisect import bisect_left
+from datetime import datetime, timedelta
+
+from django.db.models import F, Q
+
+from leaderboard.admin.history import latest_first
+from leaderboard.admin.listing import Ask, Page, Rows, last_id, number_in, page_of, scan
+from leaderboard.models import Best, Board, Lap, Player
+from leaderboard.players.names import name_key
+from leaderboard.rankings import keys
+
+SCANNED_LAPS = 50_000
+SKEW = timedelta(minutes=1)  # Laps may be stored a little out of the order they were received in.
+
+STATUSES = {
+    "pending": ("Pending", Q(verdict="pending", disqualified_by=None)),
+    "verified": ("Verified", Q(verdict="verified", disqualified_by=None)),
+    "rejected": ("Rejected", Q(verdict="rejected", disqualified_by=None)),
+    "disqualified": ("Disqualified", Q(disqualified_by__isnull=False)),
+}
+
+
+def find_laps(laps: Rows, ask: Ask) -> Page:
+    status, ids = ask.filters.get("status"), None
+    if (
+        board := Board.objects.filter(name__in=_spellings(ask.search))
+        .exclude(track_spec=None)
+        .first()
+    ):
+        if status not in STATUSES:
+            return _ranking(laps, board, ask.cursor)
+        laps = laps.filter(board=board)
+        ids = range(_first_since(board.opens_at - SKEW), _first_since(board.accepts_until + SKEW))
+    elif ask.search:
+        laps = laps.filter(_named(ask.search))
+    if status in ("pending", "disqualified") or (ask.search and not board):
+        # An index finds these. Their ids come first, so that the sort holds no wide rows.
+        found = laps.alias(number=F("id") + 0).filter(number__lte=ask.cursor or keys.LAST)
+        page = page_of(latest_first(found).values_list("pk", flat=True), int)
+        return Page(list(laps.filter(pk__in=page.rows).order_by("-pk")), page.next)
+    return scan(laps, ask.cursor, SCANNED_LAPS, ids)
+
+
+def _spellings(search: str) -> list[str]:
+    return [search.lower(), f"room-{search.upper().removeprefix('ROOM-')}"]
+
+
+def _named(search: str) -> Q:
+    """The laps of `player:ID` or of a name, and the lap with that id or link."""
+    players = list(Player.objects.filter(name_key=name_key(search)).values_list("pk", flat=True))
+    prefix, _, rest = search.lower().partition(":")
+    if prefix == "player" and (player_id := number_in(rest.strip())):
+        players.append(player_id)
+    lap_id = number_in(search.rstrip("/").rpartition("/")[2].partition("-")[0])
+    return Q(player__in=players) | Q(pk__in=[lap_id])
+
+
+def _ranking(laps: Rows, board: Board, cursor: int | None) -> Page:
+    bests = Best.objects.filter(board=board, sort_key__gte=cursor or 0).order_by("sort_key")
+    page = page_of(bests.values_list("sort_key", flat=True), int)
+    rows = laps.filter(pk__in=[keys.lap_of(key) for key in page.rows]).order_by("time_ms", "pk")
+    return Page(
+        list(rows), page.next, "Each player's best, fastest first. Choose a status for all."
+    )
+
+
+def _first_since(instant: datetime) -> int:
+    """Ids rise with time, so halving finds the first lap received since an instant."""
+
+    def is_since(lap_id: int) -> bool:
+        after = Lap.objects.filter(pk__gte=lap_id).order_by("pk")
+        return after.values_list("received_at", flat=True)[0] >= instant
+
+    return bisect_left(range(last_id(Lap.objects.all()) + 1), True, lo=1, key=is_since)

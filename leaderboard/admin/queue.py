@@ -1,0 +1,90 @@
+"""The queue: cases with an open flag, the greatest stake first."""
+
+from collections import Counter
+
+from django.contrib import admin
+from django.db.models import Exists, OuterRef, Prefetch, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+
+from leaderboard.admin import links
+from leaderboard.admin.deciding import bulk_actions
+from leaderboard.admin.listing import Ask, Listing, Page, Rows, choice_filter, page_of
+from leaderboard.models import Case, Flag
+from leaderboard.moderation.actions import Kind
+from leaderboard.pages.wording import ordinal
+
+CASE_IDS = 2**40  # A cursor is a stake and an id in one number.
+
+_OPEN = Flag.objects.filter(closed_by=None)
+
+
+def queued() -> Rows:
+    return Case.objects.filter(stake__gt=0).order_by("-stake", "-id")
+
+
+@admin.register(Case)
+class Queue(Listing):
+    heading = "Queue"
+    list_display = ["review", "who", "board", "place", "why", "stake"]
+    list_filter = [
+        choice_filter(
+            "of",
+            "subject",
+            {
+                "races": ("Daily races", Q(board__day__isnull=False)),
+                "rooms": ("Rooms", Q(board__isnull=False, board__day=None)),
+                "names": ("Names", Q(lap=None)),
+            },
+        ),
+        choice_filter(
+            "flag",
+            "flag",
+            {
+                kind.value: (kind.label, Exists(_OPEN.filter(case=OuterRef("pk"), kind=kind)))
+                for kind in Flag.Kind
+            },
+        ),
+    ]
+    list_select_related = []
+    actions = bulk_actions(Kind.CLEAR, Kind.DISQUALIFY, Kind.BAN, Kind.RENAME)
+
+    def get_queryset(self, request: HttpRequest) -> Rows:
+        return queued()
+
+    def read_page(self, rows: Rows, ask: Ask) -> Page:
+        if ask.cursor:
+            stake, case_id = divmod(ask.cursor, CASE_IDS)
+            rows = rows.filter(stake__lte=stake).exclude(stake=stake, id__gt=case_id)
+        flags = Prefetch("flags", _OPEN.only("case", "kind"))
+        rows = rows.order_by("-stake", "-id").prefetch_related("lap", "player", "board", flags)
+        return page_of(rows, lambda case: case.stake * CASE_IDS + case.pk)
+
+    def screen(self, request: HttpRequest, row: Case) -> HttpResponse:
+        return redirect(screen_of(row))
+
+    @admin.display(description="Review")
+    def review(self, case: Case) -> str:
+        return links.lap_link(case.lap) or format_html('<a href="{}">Name</a>', screen_of(case))
+
+    @admin.display(description="Player")
+    def who(self, case: Case) -> str:
+        return links.player_admin_link(case.player)
+
+    @admin.display(description="Rank")
+    def place(self, case: Case) -> str | None:
+        return ordinal(case.rank) if case.rank else None
+
+    @admin.display(description="Flags")
+    def why(self, case: Case) -> str:
+        counts = Counter(flag.get_kind_display() for flag in case.flags.all())
+        texts = [label if n == 1 else f"{label} {n} times" for label, n in sorted(counts.items())]
+        return format_html_join(" ", "{}", ([links.tag(text, "flag")] for text in texts))
+
+
+def screen_of(case: Case) -> str:
+    if case.lap_id:
+        return reverse("admin:leaderboard_lap_change", args=[case.lap_id])
+    return reverse("admin:leaderboard_player_change", args=[case.player_id])

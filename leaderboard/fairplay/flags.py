@@ -1,0 +1,78 @@
+"""The job that examines each case's lap once, and flags what it finds."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from django.db.models import F
+
+from leaderboard.fairplay import cases
+from leaderboard.fairplay.sources import sources_for
+from leaderboard.models import Case, Flag, Lap, Medal
+from trackgen.generate import generate
+
+# An honest lap also waits for a countdown and the network, which `SLOW_SLACK_MS` allows for.
+SLOW_RATIO = 1.2
+SLOW_SLACK_MS = 5_000
+UNDER_PAR_RATIO = 0.97
+
+Finding = tuple[Flag.Kind, dict[str, Any]]
+
+
+def examine_next_lap(now: datetime) -> bool:
+    """Daily races come first, and the best rank. A lap waits for its verdict and its medals."""
+    ready = Case.objects.filter(
+        examined=False, board__planned_at__isnull=False, lap__judged_at__isnull=False
+    )
+    order = F("board__day").desc(nulls_last=True), F("rank").asc(nulls_last=True)
+    case = ready.order_by(*order).first()
+    if case is None or case.lap is None:
+        return False
+    this = Case.objects.filter(pk=case.pk, examined=False)
+    try:
+        findings = list(_findings(case.lap))
+    except (ArithmeticError, LookupError, ValueError):
+        this.update(examined=True)  # A lap that cannot be examined must not hold up the rest.
+        raise
+    with cases.changing():
+        still_counts = Lap.objects.filter(pk=case.lap.pk, disqualified_by=None).exclude(inputs=b"")
+        if this.update(examined=True) and still_counts.exists():
+            Flag.objects.bulk_create(
+                Flag(case=case, kind=kind, evidence=evidence, created_at=now)
+                for kind, evidence in findings
+            )
+            cases.restake([case.pk])
+    return True
+
+
+def _findings(lap: Lap) -> Iterator[Finding]:
+    if lap.status != "verified" or not lap.inputs:
+        return
+    if lap.started_at:
+        elapsed_ms = round((lap.received_at - lap.started_at).total_seconds() * 1000)
+        if elapsed_ms > SLOW_RATIO * lap.time_ms + SLOW_SLACK_MS:
+            ratio = round(elapsed_ms / lap.time_ms, 2)
+            yield Flag.Kind.SLOW_ARRIVAL, {"ratio": ratio, "elapsed_ms": elapsed_ms}
+    elif not lap.from_server and not lap.board.is_room:
+        earlier = Lap.objects.filter(player=lap.player_id, board=lap.board_id, pk__lt=lap.pk)
+        counts = {"earlier": earlier.count(), "ticketed": earlier.exclude(ticket=None).count()}
+        yield Flag.Kind.NO_TICKET, counts
+    par = lap.board.medals.filter(kind=Medal.Kind.PAR).first()
+    if par and lap.time_ms < UNDER_PAR_RATIO * par.time_ms:
+        under = round(1 - lap.time_ms / par.time_ms, 4)
+        yield Flag.Kind.UNDER_PAR, {"par_ms": par.time_ms, "under": under}
+    yield from _near_copy(lap)
+
+
+def _near_copy(lap: Lap) -> Iterator[Finding]:
+    # Imported late, because the stack's web processes load this module and must not load numba.
+    from leaderboard.fairplay.likeness import likeness, outline
+
+    track = generate(lap.board.spec)
+    own = outline(track, bytes(lap.inputs))
+    compared = [(likeness(own, outline(track, inputs)), name) for name, inputs in sources_for(lap)]
+    if compared:
+        nearest, name = max(compared, key=lambda each: each[0].degree)
+        if nearest.degree >= 1:
+            shares = {part: round(share, 3) for part, share in nearest._asdict().items()}
+            yield Flag.Kind.NEAR_COPY, name | shares | {"compared": len(compared)}

@@ -1,0 +1,53 @@
+"""The job that opens a case for each lap that reaches the top of a board, however it got there."""
+
+from datetime import datetime, timedelta
+
+from django.db.models import F
+
+from leaderboard.fairplay import cases
+from leaderboard.models import Best, Board, Case, Day, Survey
+from leaderboard.rankings import keys
+
+DAILY_TOP = 20
+ROOM_TOP = 3
+ROOMS_WATCHED_FOR = timedelta(days=1)  # after they close
+BOARDS_PER_STEP = 20
+
+
+def survey_boards(now: datetime) -> bool:
+    """Looks over the boards whose bests have changed. A daily race is watched for ever."""
+    changed = Board.objects.filter(revision__gt=0).exclude(survey__revision=F("revision"))
+    races = changed.filter(day__in=Day.objects.all(), track_spec__isnull=False).order_by("-day")
+    rooms = changed.filter(accepts_until__gt=now - ROOMS_WATCHED_FOR, room__isnull=False)
+    boards = [*races[:BOARDS_PER_STEP], *rooms[:BOARDS_PER_STEP]]
+    for board in boards:
+        _survey(board)
+    return len(boards) >= BOARDS_PER_STEP
+
+
+def _survey(board: Board) -> None:
+    """The board's revision was read first, so a change during this brings another survey."""
+    with cases.changing():
+        bests = Best.objects.filter(board=board, sort_key__isnull=False).order_by("sort_key")
+        top = list(
+            bests.values_list("player", "sort_key")[: ROOM_TOP if board.is_room else DAILY_TOP]
+        )
+        if board.is_room and len(top) == 1:
+            top = []  # Alone in a room, a player has beaten no one.
+        now_ranked = {
+            keys.lap_of(key): (player, rank) for rank, (player, key) in enumerate(top, 1) if key
+        }
+        ranked = Case.objects.filter(board=board, rank__isnull=False)
+        before = dict(ranked.values_list("lap", "rank"))
+        moved = [
+            Case(lap_id=lap, player_id=player, board=board, rank=rank)
+            for lap, (player, rank) in now_ranked.items()
+            if before.get(lap) != rank
+        ]
+        Case.objects.bulk_create(
+            moved, update_conflicts=True, unique_fields=["lap"], update_fields=["rank"]
+        )
+        dropped = list(ranked.exclude(lap__in=now_ranked).values_list("pk", flat=True))
+        Case.objects.filter(pk__in=dropped).update(rank=None)
+        cases.restake(dropped + [case.pk for case in moved])
+        Survey.objects.update_or_create(board=board, defaults={"revision": board.revision})

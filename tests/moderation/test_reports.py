@@ -1,0 +1,64 @@
+import pytest
+
+from leaderboard import limits
+from leaderboard.models import Case, Flag
+from tests.fixtures import refusal
+from tests.moderation.acting import act
+
+
+def report(game, path, by, reason="Too fast"):
+    return game.post(f"{path}/reports", {"reason": reason}, by)
+
+
+def queued():
+    return Case.objects.filter(stake__gt=0).count()
+
+
+def test_a_reporter_has_one_open_report_of_a_target_and_it_hides_nothing(game):
+    ann, bob = game.player("Ann"), game.player()
+    lap = game.score(ann, 30_000)
+    for path in (f"laps/{lap}", f"players/{ann.id}"):
+        assert [report(game, path, bob).status_code for _ in range(2)] == [201, 200]
+    assert [flag.evidence for flag in Flag.objects.order_by("id")] == [
+        {"text": "Too fast"},
+        {"text": "Too fast", "name": "Ann"},
+    ]
+    assert (queued(), game.names()) == (2, ["Ann"])
+
+
+def test_undoing_a_clear_reopens_reports_but_not_one_that_was_repeated(game):
+    bob, cat = game.player(), game.player()
+    lap = game.score(game.player(), 30_000)
+    for by in (bob, cat):
+        report(game, f"laps/{lap}", by)
+    clear = act(game, "clear", lap)
+    assert queued() == 0
+    assert report(game, f"laps/{lap}", bob).status_code == 201
+    act(game, "undo", clear)
+    still_open = Flag.objects.filter(closed_by=None).values_list("reporter", flat=True)
+    assert sorted(still_open) == [bob.id, cat.id]
+
+
+@pytest.mark.parametrize("reason", ["", " \n", "x" * (limits.REPORT_CHARACTERS + 1), "a\0b"])
+def test_a_report_needs_a_reason_of_bounded_plain_text(game, reason):
+    ann = game.player()
+    assert refusal(report(game, f"players/{ann.id}", ann, reason)) == (400, "bad_reason")
+
+
+def test_a_report_needs_a_player_in_good_standing_and_something_to_report(game):
+    ann, banned = game.player(), game.player()
+    lap = game.score(ann, 30_000)
+    act(game, "ban", banned)
+    assert refusal(report(game, f"laps/{lap}", None)) == (401, "unauthenticated")
+    assert refusal(report(game, f"laps/{lap}", banned)) == (403, "banned")
+    assert refusal(report(game, "laps/999", ann)) == (404, "not_found")
+    assert refusal(report(game, "players/999", ann)) == (404, "not_found")
+    act(game, "disqualify", lap)
+    assert refusal(report(game, f"laps/{lap}", ann)) == (409, "nothing_to_do")
+
+
+def test_reports_are_rate_limited(game):
+    ann = game.player()
+    for _ in range(limits.REPORTS_BY_PLAYER.most):
+        assert report(game, f"players/{ann.id}", ann).status_code < 300
+    assert refusal(report(game, f"players/{ann.id}", ann)) == (429, "rate_limited")
