@@ -1,0 +1,69 @@
+// A ghost, read by distance along the road rather than by time.
+
+const TICK_MS = 1000 / 60;
+
+/**
+ * @typedef {object} Trace A ghost, as the API gives it.
+ * @property {number} interval_ticks
+ * @property {number} ticks
+ * @property {number[]} x
+ * @property {number[]} y
+ * @property {number[]} heading
+ * @property {number[]} progress
+ */
+
+/**
+ * Reads `ys` where the rising `xs` first reach `x`.
+ * @param {number[]} xs @param {number[]} ys @param {number} x
+ */
+function lookUp(xs, ys, x) {
+  const after = xs.findIndex((each) => each >= x);
+  if (after <= 0) return ys[after === 0 ? 0 : ys.length - 1];
+  const share = (x - xs[after - 1]) / (xs[after] - xs[after - 1]);
+  return ys[after - 1] + share * (ys[after] - ys[after - 1]);
+}
+
+export class Timeline {
+  /** @param {Trace} trace */
+  constructor(trace) {
+    const { x, y } = trace;
+    this.trace = trace;
+    this.endMs = trace.ticks * TICK_MS;
+    const times = x.map((_, i) => Math.min(i * trace.interval_ticks, trace.ticks) * TICK_MS);
+    this.times = times;
+    this.forward = [Math.cos, Math.sin].map((part) => trace.heading.map((each) => part((each * Math.PI) / 180)));
+    // A truck that backs up has still been as far as it had been.
+    let furthest = -Infinity;
+    this.reached = trace.progress.map((each) => (furthest = Math.max(furthest, each)));
+    this.speeds = x.map((_, i) => {
+      const [from, to] = [Math.max(i - 1, 0), Math.min(i + 1, x.length - 1)];
+      return (1000 * Math.hypot(x[to] - x[from], y[to] - y[from])) / (times[to] - times[from] || 1);
+    });
+  }
+
+  /** @param {number} ms */
+  poseAt(ms) {
+    const [x, y, east, south] = [this.trace.x, this.trace.y, ...this.forward].map((each) => lookUp(this.times, each, ms));
+    return { x, y, angle: Math.atan2(south, east) };
+  }
+
+  /** @param {number} ms */
+  distanceAt(ms) {
+    return lookUp(this.times, this.reached, ms);
+  }
+
+  /** @param {number} distance */
+  msAt(distance) {
+    return lookUp(this.reached, this.times, distance);
+  }
+
+  /** In units a second. @param {number} distance */
+  speedAt(distance) {
+    return lookUp(this.reached, this.speeds, distance);
+  }
+
+  /** How much sooner than `other` this lap got there. @param {Timeline} other @param {number} distance */
+  leadMs(other, distance) {
+    return other.msAt(distance) - this.msAt(distance);
+  }
+}

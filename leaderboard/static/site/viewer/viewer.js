@@ -1,0 +1,121 @@
+// The replay viewer. templates/pages/viewer.html says how to use it.
+
+import { Plot } from "./plots.js";
+import { openStage } from "./stage.js";
+import { Timeline } from "./timeline.js";
+
+const LONGEST_FRAME_MS = 250;
+const KEY_STEPS_MS = new Map([
+  ["ArrowLeft", -250],
+  ["ArrowRight", 250],
+]);
+
+/** @param {number} ms */
+function clock(ms) {
+  return `${Math.floor(ms / 60000)}:${((ms % 60000) / 1000).toFixed(3).padStart(6, "0")}`;
+}
+
+/** @param {string} url */
+async function read(url) {
+  const response = await fetch(url);
+  if (response.ok) return response.json();
+  const problem = await response.json().catch(() => ({}));
+  throw new Error(problem.detail ?? `The server answered ${response.status}.`);
+}
+
+/** @param {HTMLElement} root @param {(name: string) => any} part */
+async function view(root, part) {
+  const [track, trace] = await Promise.all([read(String(root.dataset.track)), read(String(root.dataset.ghost))]);
+  const canvas = /** @type {HTMLCanvasElement} */ (root.querySelector("canvas"));
+  const stage = await openStage(canvas, track);
+  const lap = new Timeline(trace);
+  const [speed, gain] = ["speed", "gain"].map(
+    (name) => new Plot(part(name), track.distance, (distance) => seek(lap.msAt(distance))),
+  );
+  /** @type {Timeline | null} */
+  let rival = null;
+  let ms = 0;
+  let frame = 0;
+
+  function draw() {
+    const distance = Math.min(lap.distanceAt(ms), track.distance);
+    stage(lap, rival, ms, part("whole").checked);
+    speed.point(distance);
+    gain.point(distance);
+    const shown = clock(Math.round(Math.min(ms, lap.msAt(track.distance))));
+    part("clock").textContent = shown;
+    part("scrub").value = ms;
+    part("scrub").setAttribute("aria-valuetext", shown);
+    const leadMs = rival && distance > 0 ? lap.leadMs(rival, distance) : null;
+    part("lead").className = leadMs !== null && leadMs < 0 ? "behind" : "ahead";
+    part("lead").textContent =
+      leadMs === null ? "" : `${(Math.abs(leadMs) / 1000).toFixed(2)} s ${part("lead").className}`;
+  }
+
+  function pause() {
+    cancelAnimationFrame(frame);
+    frame = 0;
+    part("play").textContent = "Play";
+  }
+
+  function play() {
+    if (ms >= lap.endMs) ms = 0;
+    let last = performance.now();
+    part("play").textContent = "Pause";
+    frame = requestAnimationFrame(function advance() {
+      const now = performance.now();
+      ms = Math.min(ms + Math.min(now - last, LONGEST_FRAME_MS) * part("rate").value, lap.endMs);
+      last = now;
+      draw();
+      if (ms < lap.endMs) frame = requestAnimationFrame(advance);
+      else pause();
+    });
+  }
+
+  /** @param {number} toMs */
+  function seek(toMs) {
+    pause();
+    ms = Math.min(Math.max(toMs, 0), lap.endMs);
+    draw();
+  }
+
+  async function chooseRival() {
+    const url = part("rival").value;
+    let [chosen, problem] = [/** @type {Timeline | null} */ (null), ""];
+    try {
+      if (url) chosen = new Timeline(await read(url));
+    } catch (error) {
+      problem = `That lap could not be loaded. ${/** @type {Error} */ (error).message}`;
+    }
+    if (url !== part("rival").value) return; // Another was chosen meanwhile.
+    rival = chosen;
+    part("problem").textContent = problem;
+    speed.showSpeeds(lap, rival);
+    gain.showLead(lap, rival);
+    draw();
+  }
+
+  part("scrub").max = Math.ceil(lap.endMs);
+  part("scrub").addEventListener("input", () => seek(part("scrub").valueAsNumber));
+  part("scrub").addEventListener("keydown", (/** @type {KeyboardEvent} */ event) => {
+    const stepMs = KEY_STEPS_MS.get(event.key);
+    if (!stepMs) return;
+    event.preventDefault();
+    seek(ms + stepMs);
+  });
+  part("play").addEventListener("click", () => (frame ? pause() : play()));
+  part("whole").addEventListener("change", draw);
+  part("rival").addEventListener("change", chooseRival);
+  new ResizeObserver(draw).observe(canvas);
+  await chooseRival();
+  part("play").disabled = part("scrub").disabled = false;
+  root.dataset.ready = "";
+}
+
+for (const root of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(".viewer"))) {
+  /** @type {(name: string) => any} */
+  const part = (name) => root.querySelector(`[data-part=${name}]`);
+  view(root, part).catch((error) => {
+    part("problem").textContent = `The replay could not be loaded. ${error.message}`;
+  });
+}
