@@ -88,7 +88,7 @@ def bulk_actions(*kinds: str) -> list[Callable[..., HttpResponse]]:
             query.update({"kind": kind, "next": request.get_full_path()})
             for row in rows[:ROWS]:
                 target = (row.lap or row.player) if isinstance(row, Case) else row
-                query.appendlist(target._meta.model_name, target.pk)
+                query.appendlist(str(target._meta.model_name), str(target.pk))
             return redirect(f"{reverse('admin:decide')}?{query.urlencode()}")
 
         lead.__name__ = str(kind)

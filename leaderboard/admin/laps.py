@@ -100,14 +100,15 @@ def _replay(lap: Lap, flags: list[Flag]) -> dict[str, Any]:
 
 
 def _resembled(lap: Lap, flags: list[Flag], medals: list[Medal]) -> Lap | Medal | None:
-    named = next((flag.evidence for flag in flags if flag.kind == Flag.Kind.NEAR_COPY), {})
+    copies = (flag.evidence for flag in flags if flag.kind == Flag.Kind.NEAR_COPY)
+    named: dict[str, Any] = next(copies, {})
     for medal in medals:
         if medal.kind == named.get("medal") or medal.path_hash == lap.path_hash:
             return medal
     others = Lap.objects.exclude(player=lap.player_id).exclude(inputs=b"")
     if lap.reason == COPY:
         return latest_first(others.filter(path_hash=lap.path_hash)).last()
-    return others.filter(pk__in=[named.get("lap")]).first()
+    return others.filter(pk=named["lap"]).first() if "lap" in named else None
 
 
 def _label(driven: Lap | Medal) -> str:

@@ -1,5 +1,7 @@
 """How the admin shows a lap, a player, a flag and an action. Templates `{% load moderation %}`."""
 
+from datetime import datetime
+
 from django import template
 from django.urls import reverse
 from django.utils import timezone
@@ -60,12 +62,15 @@ def evidence(flag: Flag) -> str:
     return format_html("<q><bdi>{}</bdi></q>{}", found["text"], about)
 
 
+def ban_length(until: datetime) -> str:
+    return "for good" if until == FOREVER else f"until {timezone.localtime(until):%Y-%m-%d %H:%M}"
+
+
 @register.filter
 def deed(action: Action) -> str:
     """What an action did, in a few words."""
-    if action.kind == Action.Kind.BAN:
-        until = action.until and timezone.localtime(action.until)
-        return "Ban for good" if until == FOREVER else f"Ban until {until:%Y-%m-%d %H:%M}"
+    if action.until:
+        return f"Ban {ban_length(action.until)}"
     if action.kind == Action.Kind.RENAME and action.old_name:
         return format_html("Rename from <bdi>{}</bdi>", action.old_name)
     if action.kind == Action.Kind.UNDO:

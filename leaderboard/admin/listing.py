@@ -79,7 +79,7 @@ class _CursorList(ChangeList):
     def get_filters_params(self, params: Any = None) -> Any:
         # Dropped for good, so that a new search or filter starts from the first page.
         self.params.pop(CURSOR, None)
-        self.filter_params.pop(CURSOR, None)  # type: ignore[attr-defined]
+        self.filter_params.pop(CURSOR, None)
         return super().get_filters_params(params)
 
     def get_results(self, request: HttpRequest) -> None:

@@ -3,7 +3,6 @@
 from django.contrib import admin
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
-from django.utils import timezone
 
 from leaderboard.admin import links
 from leaderboard.admin.deciding import bulk_actions
@@ -19,7 +18,6 @@ from leaderboard.admin.listing import (
     scan,
 )
 from leaderboard.models import Player
-from leaderboard.models.players import FOREVER
 from leaderboard.moderation.actions import Kind
 from leaderboard.players.names import name_key
 
@@ -67,5 +65,4 @@ class Players(Listing):
 
     @admin.display(description="Banned")
     def ban(self, player: Player) -> str | None:
-        until = player.banned_until and timezone.localtime(player.banned_until)
-        return until and ("For good" if until == FOREVER else f"Until {until:%Y-%m-%d %H:%M}")
+        return links.ban_length(player.banned_until) if player.banned_until else None

@@ -22,7 +22,10 @@ Finding = tuple[Flag.Kind, dict[str, Any]]
 def examine_next_lap(now: datetime) -> bool:
     """Daily races come first, and the best rank. A lap waits for its verdict and its medals."""
     ready = Case.objects.filter(
-        examined=False, board__planned_at__isnull=False, lap__judged_at__isnull=False
+        examined=False,
+        board__planned_at__isnull=False,
+        lap__judged_at__isnull=False,
+        lap__disqualified_by=None,
     )
     order = F("board__day").desc(nulls_last=True), F("rank").asc(nulls_last=True)
     case = ready.order_by(*order).first()
