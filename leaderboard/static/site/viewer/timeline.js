@@ -1,6 +1,7 @@
 // A ghost, read by distance along the road rather than by time.
 
 const TICK_MS = 1000 / 60;
+const SMOOTHING = 3; // Samples on each side. Positions are rounded, so speeds from fewer are ragged.
 
 /**
  * @typedef {object} Trace A ghost, as the API gives it.
@@ -36,7 +37,7 @@ export class Timeline {
     let furthest = -Infinity;
     this.reached = trace.progress.map((each) => (furthest = Math.max(furthest, each)));
     this.speeds = x.map((_, i) => {
-      const [from, to] = [Math.max(i - 1, 0), Math.min(i + 1, x.length - 1)];
+      const [from, to] = [Math.max(i - SMOOTHING, 0), Math.min(i + SMOOTHING, x.length - 1)];
       return (1000 * Math.hypot(x[to] - x[from], y[to] - y[from])) / (times[to] - times[from] || 1);
     });
   }

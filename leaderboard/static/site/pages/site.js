@@ -1,0 +1,26 @@
+// What every rankings page does in the browser. Each reads well without it.
+
+import { showCountdowns } from "./countdown.js";
+import { onClick, onSubmit, say } from "./feedback.js";
+import { keepFresh } from "./live.js";
+import { asPlayer, markVisitor } from "./visitor.js";
+
+keepFresh();
+markVisitor();
+showCountdowns();
+setInterval(showCountdowns, 1000);
+
+onSubmit("[data-report]", async ({ reason }, form) => {
+  await asPlayer("POST", String(form.dataset.report), { reason });
+  form.reset();
+  form.closest("details")?.removeAttribute("open");
+  say("Thank you. A moderator will look at it.");
+});
+
+onClick("[data-copy]", async (button) => {
+  const field = /** @type {HTMLInputElement} */ (document.getElementById(String(button.dataset.copy)));
+  field.select();
+  // Browsers offer the clipboard only over HTTPS, or on this machine.
+  await navigator.clipboard?.writeText(field.value);
+  say(navigator.clipboard ? "Copied." : "Selected, ready to copy.");
+});
