@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from leaderboard.admin.deciding import DecisionForm
-from leaderboard.admin.queue import queued, screen_of
+from leaderboard.admin.queue import next_case, screen_of
 from leaderboard.models import Flag, Lap, Player
 from leaderboard.moderation.actions import Kind
 from leaderboard.moderation.bans import is_banned
@@ -32,7 +32,7 @@ def case_file(request: HttpRequest, player: Player, lap: Lap | None) -> dict[str
         Kind.RENAME: not player.deleted_at,
     }
     kinds = [kind for kind, applies in possible.items() if applies]
-    following = queued().exclude(player=player, lap=lap).first()
+    following = next_case(player, lap)
     laps = latest_first(player.laps.defer("inputs")).prefetch_related("board", "case__flags")
     actions = player.actions.select_related("undone_by").prefetch_related("lap").order_by("-id")
     return {

@@ -25,7 +25,6 @@ from trackgen.generate import generate
 
 @admin.register(Lap)
 class Laps(Listing):
-    heading = "Laps"
     list_display = ["id", "time", "who", "board", "state", "ticketed", "received_at"]
     list_filter = [choice_filter("status", "status", STATUSES)]
     list_select_related = []

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 from django.contrib import admin
 from django.contrib.admin.views.main import ChangeList
@@ -10,6 +10,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.template.response import TemplateResponse
+from django.utils.text import capfirst
 
 PERMISSION = "leaderboard.moderate"
 ROWS = 50
@@ -89,16 +90,14 @@ class _CursorList(ChangeList):
         self.result_list, self.result_count, self.note = page.rows, len(page.rows), page.note
         self.next_url = page.next and self.get_query_string({CURSOR: page.next})
         self.first_url = ask.cursor and self.get_query_string()
-        self.full_result_count = None
+        self.full_result_count = self.result_count  # Hides "50 results", which is no total.
         self.show_admin_actions = True
         self.show_full_result_count = self.can_show_all = self.multi_page = False
-        self.title = self.model_admin.heading
 
 
 class Listing(admin.ModelAdmin):  # type: ignore[type-arg]
     """Rows change only through `moderation.actions`, so not even a superuser may edit them."""
 
-    heading: ClassVar[str]
     change_list_template = "admin/moderation/list.html"
     list_display_links = None
     show_facets = admin.ShowFacets.NEVER
@@ -120,6 +119,9 @@ class Listing(admin.ModelAdmin):  # type: ignore[type-arg]
         if row := self.get_queryset(request).filter(pk=number_in(object_id)).first():
             return row
         raise Http404
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": capfirst(self.opts.verbose_name_plural)})
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         if request.method not in ("GET", "HEAD"):

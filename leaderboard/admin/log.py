@@ -16,7 +16,6 @@ from leaderboard.models import Action, Player
 
 @admin.register(Action)
 class Log(Listing):
-    heading = "Audit log"
     list_display = ["id", "created_at", "moderator", "what", "who", "time", "why", "undo"]
     list_filter = [
         choice_filter("kind", "action", {str(k): (label, Q(kind=k)) for k, label in LABELS.items()})

@@ -37,7 +37,6 @@ def players_called(search: str) -> Q:
 
 @admin.register(Player)
 class Players(Listing):
-    heading = "Players"
     list_display = ["id", "who", "country", "created_at", "ban"]
     list_filter = [choice_filter("only", "standing", _STANDINGS)]
     search_fields = ["name"]

@@ -12,7 +12,7 @@ from django.utils.html import format_html, format_html_join
 from leaderboard.admin import links
 from leaderboard.admin.deciding import bulk_actions
 from leaderboard.admin.listing import Ask, Listing, Page, Rows, choice_filter, page_of
-from leaderboard.models import Case, Flag
+from leaderboard.models import Case, Flag, Lap, Player
 from leaderboard.moderation.actions import Kind
 from leaderboard.pages.wording import ordinal
 
@@ -25,9 +25,18 @@ def queued() -> Rows:
     return Case.objects.filter(stake__gt=0).order_by("-stake", "-id")
 
 
+def next_case(player: Player, lap: Lap | None) -> Case | None:
+    """The case after this one if it is being left open, and otherwise the first."""
+    this = queued().filter(player=player, lap=lap).first()
+    return (_onwards(queued(), this.stake, this.pk - 1) if this else queued()).first()
+
+
+def _onwards(cases: Rows, stake: int, case_id: int) -> Rows:
+    return cases.filter(stake__lte=stake).exclude(stake=stake, id__gt=case_id)
+
+
 @admin.register(Case)
 class Queue(Listing):
-    heading = "Queue"
     list_display = ["review", "who", "board", "place", "why", "stake"]
     list_filter = [
         choice_filter(
@@ -56,8 +65,7 @@ class Queue(Listing):
 
     def read_page(self, rows: Rows, ask: Ask) -> Page:
         if ask.cursor:
-            stake, case_id = divmod(ask.cursor, CASE_IDS)
-            rows = rows.filter(stake__lte=stake).exclude(stake=stake, id__gt=case_id)
+            rows = _onwards(rows, *divmod(ask.cursor, CASE_IDS))
         flags = Prefetch("flags", _OPEN.only("case", "kind"))
         rows = rows.order_by("-stake", "-id").prefetch_related("lap", "player", "board", flags)
         return page_of(rows, lambda case: case.stake * CASE_IDS + case.pk)

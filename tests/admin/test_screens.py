@@ -60,6 +60,14 @@ def test_players_the_queue_and_the_log_page_and_filter(game, moderator, small_pa
     assert walk(moderator, "action", q="ann") == []
 
 
+def test_a_moderator_can_step_past_open_cases_to_the_end_of_the_queue(game, moderator):
+    players = [game.player() for _ in range(3)]
+    for player in players:
+        game.post(f"players/{player.id}/reports", {"reason": "Rude"}, players[0])
+    screens = [f"{ADMIN}/player/{player.id}/change/" for player in players]
+    assert [moderator.get(each).context["next_case"] for each in screens] == [None, *screens[:2]]
+
+
 def test_no_list_counts_its_table(game, moderator):
     game.score(game.player(), 30_000)
     with CaptureQueriesContext(connection) as queries:
