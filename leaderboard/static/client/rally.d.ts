@@ -1,0 +1,179 @@
+// Types for rally.js. Lengths are dirt units (a tile is 360), and y grows southward.
+
+export const RULES_VERSION: number;
+export const TICKS_PER_SECOND: 60;
+export const MAX_TICKS: 18000;
+export const MAX_STEER: 8;
+export const THROTTLE: 1;
+export const BRAKE: 2;
+export const NITRO: 4;
+
+/** A truck on the grid. Throws if the track runs other rules than this module. */
+export function start(track: Course): State;
+/**
+ * Advances `state` one tick, records the controls in it, and returns it. `steer` is rounded and
+ * clamped to -8 (left) to 8. `buttons` sums THROTTLE, BRAKE and NITRO.
+ */
+export function step(state: State, steer: number, buttons: number): State;
+/** Judges inputs as the server does. Throws a RangeError for runs that the server would refuse. */
+export function replay(track: Course, inputs: readonly (readonly number[])[]): Replay;
+/** A client of the server at `url`. It starts sending any laps that an earlier visit left unsent. */
+export function connect(url: string | URL, options?: Options): Client;
+
+/** The server's refusal. With `status` 0 no answer came, or this module refused. */
+export class RallyError extends Error {
+  constructor(status: number, code: string, detail: string, retryAfterMs?: number);
+  status: number;
+  code: string;
+  retryAfterMs: number;
+}
+
+export type Surface = "dirt" | "tarmac" | "gravel" | "mud" | "ice" | "verge";
+export type Medal = "par" | "gold" | "silver" | "bronze";
+export type Run = [ticks: number, steer: number, buttons: number];
+
+export interface State {
+  tick: number;
+  x: number;
+  y: number;
+  /** Radians clockwise from east, as a canvas rotates. */
+  heading: number;
+  /** Units a second: in all, and sideways. */
+  speed: number;
+  slide: number;
+  /** Where the front wheels point, from -1 (left) to 1. */
+  wheel: number;
+  /** What is left in the tank, from 0 to 1. */
+  nitro: number;
+  boosting: boolean;
+  surface: Surface;
+  /** How many times the truck has touched grass or a barrier. */
+  hits: number;
+  /** Whether it has crossed the line with a checkpoint still to pass. */
+  missed_checkpoint: boolean;
+  /** The time at each gate so far. The last of a finished lap is its time. */
+  splits_ms: number[];
+  /** Null until the lap is finished. */
+  time_ms: number | null;
+  /** The recording. It ends at the finish, or at MAX_TICKS. */
+  inputs: Run[];
+  /** The physics' own integers. `structuredClone` copies a whole state. */
+  readonly raw: Float64Array;
+  readonly course: number[];
+}
+
+export interface Replay {
+  time_ms: number | null;
+  splits_ms: number[];
+  reason: "never_finished" | "missed_checkpoint" | null;
+  /** Of the finish, of the crossing that missed a checkpoint, or of the last input. */
+  tick: number;
+}
+
+/** All that the physics needs of a track. */
+export interface Course {
+  course: number[];
+  rules_version?: number;
+}
+
+/** A place, and the forward direction there as a vector of length 4096. */
+export interface Pose {
+  x: number;
+  y: number;
+  dx: number;
+  dy: number;
+}
+
+interface BaseTrack extends Course {
+  id: string;
+  seed: string | number;
+  rules_version: number;
+  distance: number;
+  checkpoint_count: number;
+  difficulty: "easy" | "medium" | "hard";
+  bounds: [west: number, north: number, east: number, south: number];
+  grid: Pose[];
+}
+
+export interface DirtTrack extends BaseTrack {
+  kind: "dirt";
+  tiles: { x: number; y: number; code: number; surface: Surface }[];
+  mask_set: number;
+  start_line: Pose;
+  checkpoint: Pose;
+}
+
+/** Points and the half-width are in circuit units, each ten dirt units. */
+export interface CircuitTrack extends BaseTrack {
+  kind: "circuit";
+  points: [x: number, height: number, z: number][];
+  tangents: [dx: number, dz: number][];
+  half_width: number;
+  hills: boolean;
+  gates: (Pose & { point: number })[];
+  bridge: [first: number, last: number];
+  tunnel: [first: number, last: number];
+}
+
+export type Track = DirtTrack | CircuitTrack;
+
+/** A ghost. Sample i is at tick `i * interval_ticks`, but the last is at `ticks`. Headings are degrees. */
+export interface Trace {
+  interval_ticks: number;
+  ticks: number;
+  x: number[];
+  y: number[];
+  heading: number[];
+  progress: number[];
+}
+
+export interface Player {
+  id: number;
+  name: string;
+  token: string;
+}
+
+/** `rank` is the player's, and `best` says whether this lap earns it. */
+export interface Verdict {
+  id: string;
+  board: string;
+  status: "verified" | "rejected" | "disqualified";
+  time_ms: number;
+  splits_ms: number[];
+  rank: number | null;
+  total: number | null;
+  best: boolean;
+  medal: Medal | null;
+  reason: string | null;
+  detail: string | null;
+}
+
+export interface Options {
+  /** Where the player and unsent laps are kept: localStorage if there is one, or else memory. */
+  storage?: Pick<Storage, "getItem" | "setItem">;
+  /** Called when sending a lap, or reading its verdict, has failed and will be tried again. */
+  onRetry?: (error: RallyError, waitMs: number) => void;
+}
+
+export interface Client {
+  /** The stored player. Assign one that has a token, or null to sign out. */
+  player: Player | null;
+  /** The verdicts on the laps that `connect` found unsent. */
+  readonly resumed: Promise<PromiseSettledResult<Verdict>[]>;
+  /** How many laps wait to be sent. */
+  readonly unsent: number;
+  signUp(name: string, country?: string): Promise<Player>;
+  track(id: string): Promise<Track>;
+  /** Call it as each attempt starts. It returns at once, and fetches a ticket meanwhile. */
+  attempt(board: string): Attempt;
+  /** One request to a path under /api/v1/, with the player's token if there is one. */
+  // biome-ignore lint/suspicious/noExplicitAny: each path has its own reply, as JSON.parse has.
+  request(method: string, path: string, body?: unknown): Promise<any>;
+}
+
+export interface Attempt {
+  /** Never rejects: null means that no ticket could be had. */
+  readonly ticket: Promise<string | null>;
+  /** Keeps the lap, sends it until the server takes or refuses it, and waits for its verdict. */
+  submit(lap: Pick<State, "inputs" | "time_ms">): Promise<Verdict>;
+}

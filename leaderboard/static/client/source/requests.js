@@ -1,0 +1,64 @@
+// One request to the API, and the patience to repeat it.
+
+const TIMEOUT_MS = 15_000;
+const FIRST_WAIT_MS = 250;
+const LONGEST_WAIT_MS = 15_000;
+const PASSING_STATUSES = [0, 408, 425, 429];
+
+export class RallyError extends Error {
+  /** @param {number} status @param {string} code @param {string} detail */
+  constructor(status, code, detail, retryAfterMs = 0) {
+    super(detail);
+    this.name = "RallyError";
+    this.status = status;
+    this.code = code;
+    this.retryAfterMs = retryAfterMs;
+  }
+}
+
+/** @param {number} ms @returns {Promise<void>} */
+export function sleep(ms) {
+  return new Promise((resolve) => setTimeout(resolve, ms));
+}
+
+/** @param {string} method @param {string} url @param {unknown} [body] @param {string} [token] */
+export async function send(method, url, body, token) {
+  const headers = new Headers(token ? { Authorization: `Bearer ${token}` } : {});
+  if (body !== undefined) headers.set("Content-Type", "application/json");
+  const request = new Request(url, { method, headers, body: JSON.stringify(body) });
+  let response;
+  try {
+    response = await fetch(request, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+    if (response.ok) return response.status === 204 ? null : await response.json();
+  } catch {
+    throw new RallyError(0, "unreachable", "Rally cannot be reached. Check your connection.");
+  }
+  const { status } = response;
+  const problem = await response.json().catch(() => null); // A proxy's errors are not JSON.
+  const retryAfterMs = 1000 * Number(response.headers.get("Retry-After")) || 0;
+  const detail = problem?.detail ?? `The server answered ${status}.`;
+  throw new RallyError(status, problem?.code ?? "unavailable", detail, retryAfterMs);
+}
+
+/**
+ * Repeats `act` while it fails in a way that will pass.
+ * @template T
+ * @param {() => Promise<T>} act
+ * @param {(error: RallyError, waitMs: number) => void} [onRetry]
+ * @returns {Promise<T>}
+ */
+export async function persist(act, onRetry, mostTries = Infinity) {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await act();
+    } catch (error) {
+      const passing = error instanceof RallyError && (PASSING_STATUSES.includes(error.status) || error.status >= 500);
+      if (!passing || tries >= mostTries) throw error;
+      // Chance spreads out the players who all lost the server at one moment.
+      const backOffMs = Math.min(FIRST_WAIT_MS * 2 ** (tries - 1), LONGEST_WAIT_MS) * (0.5 + Math.random() / 2);
+      const waitMs = error.retryAfterMs ? error.retryAfterMs + Math.random() * FIRST_WAIT_MS : backOffMs;
+      onRetry?.(error, waitMs);
+      await sleep(waitMs);
+    }
+  }
+}

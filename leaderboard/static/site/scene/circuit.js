@@ -1,0 +1,125 @@
+// A circuit: tarmac, kerbs, verge and barrier, shaded by its hills, with a bridge over a tunnel.
+
+/** @import { CircuitTrack } from "../../client/rally.js" */
+/** @import { Road } from "./road.js" */
+/** @import { Ground, Pen, View } from "./scene.js" */
+import { drawTiles, loadTile } from "./dirt.js";
+import { drawArrows, drawCheckpoint, drawStart, isInView, WHITE } from "./markings.js";
+import { CIRCUIT_UNIT } from "./road.js";
+
+const VERGE = 50;
+/** The barrier stops a truck's centre, so it is drawn half a truck further out. */
+const CLEARANCE = 14;
+const POINTS_PER_ARROW = 10;
+
+/** @param {CircuitTrack} track @param {Road} road @returns {Promise<Ground>} */
+export async function circuitGround(track, road) {
+  const grass = await loadTile(1, "dirt", 0);
+  const count = track.points.length;
+  const edge = track.half_width * CIRCUIT_UNIT;
+  const barrier = edge + VERGE + CLEARANCE;
+  const all = track.points.map((_, index) => index);
+  /** How many points lie between an index and the middle of an arm. @param {number[]} arm @param {number} index */
+  const apart = ([first, last], index) => {
+    const ahead = (((index - (first + last) / 2) % count) + count) % count;
+    return Math.min(ahead, count - ahead);
+  };
+  const reach = (track.bridge[1] - track.bridge[0]) / 2;
+  const isHigh = (/** @type {number} */ index) => apart(track.bridge, index) < count / 4;
+  const isDeck = (/** @type {number} */ span) => apart(track.bridge, span + 0.5) < reach + 2;
+  const height = (/** @type {number} */ index) => track.points[(index + count) % count][1];
+
+  /**
+   * Fills a strip, between two distances right of the centre line, along the spans that start at `spans`.
+   * @param {Pen} pen @param {number[]} spans @param {string} colour @param {number} from @param {number} to
+   */
+  function strip(pen, spans, colour, from, to) {
+    /** @param {number} index @param {number} right */
+    const lineTo = (index, right) => {
+      const [{ x, y }, [dx, dy]] = [road.point(index), track.tangents[index % count]];
+      path.lineTo(x - right * dy, y + right * dx);
+    };
+    let path = new Path2D();
+    pen.fillStyle = colour;
+    let first = 0;
+    spans.forEach((span, at) => {
+      if ((span + 1) % count === spans[at + 1]) return;
+      const [start, end] = [spans[first], spans[first] + at - first + 1];
+      for (let index = start; index <= end; index++) lineTo(index, from);
+      for (let index = end; index >= start; index--) lineTo(index, to);
+      pen.fill(path);
+      [path, first] = [new Path2D(), at + 1];
+    });
+  }
+
+  /** @param {Pen} pen @param {View} view @param {number[]} spans */
+  function pave(pen, view, spans) {
+    /** @param {number[]} some @param {string} colour @param {number} from @param {number} to */
+    const sides = (some, colour, from, to) => {
+      strip(pen, some, colour, from, to);
+      strip(pen, some, colour, -to, -from);
+    };
+    /** @param {number} period @param {number} length */
+    const dashes = (period, length) => spans.filter((span) => span % period < length);
+    const deck = spans.filter(isDeck);
+    sides(spans, "#c2a56f", edge, barrier);
+    sides(deck, "#a3a6ad", edge, barrier);
+    strip(pen, spans, "#474b54", -edge, edge);
+    sides(spans, WHITE, edge - 3, edge + 12);
+    sides(dashes(2, 1), "#d23b2e", edge, edge + 12);
+    sides(spans, "#00000030", barrier - 6, barrier);
+    sides(spans, "#2b2e36", barrier - 1, barrier + 12);
+    sides(spans, "#e4e7ea", barrier + 1, barrier + 10);
+    sides(dashes(6, 3), "#2f6fd0", barrier + 1, barrier + 10);
+    for (const span of spans) {
+      // A climb faces the light and a descent is in shade. High ground is a little lighter too.
+      const slope = ((height(span + 2) - height(span - 1)) * CIRCUIT_UNIT) / (3 * road.spacing);
+      const light = Math.max(-0.3, Math.min(0.2, slope * 0.6 + height(span) / 250));
+      if (Math.abs(light) < 0.004) continue;
+      strip(pen, [span], light > 0 ? `rgb(255 250 235 / ${light})` : `rgb(5 8 25 / ${-light})`, -barrier, barrier);
+    }
+    const arrows = spans.filter((span) => span % POINTS_PER_ARROW === 5 && span < count - POINTS_PER_ARROW);
+    drawArrows(
+      pen,
+      view,
+      arrows.map((span) => road.point(span)),
+    );
+  }
+
+  /** @param {Pen} pen @param {(index: number) => boolean} isHere */
+  function mark(pen, isHere) {
+    track.gates.forEach(({ point }, gate) => {
+      if (!isHere(point)) return;
+      if (gate) drawCheckpoint(pen, road.gates[gate], barrier + 5);
+      else drawStart(pen, road.gates[0], track.grid, edge);
+    });
+  }
+
+  const seen = (/** @type {View} */ view, /** @type {number[]} */ spans) =>
+    spans.filter((span) => isInView(view, road.point(span), barrier + 2 * road.spacing + 60));
+  const deckSpans = all.filter(isDeck);
+  // From one end of the deck round to the other, and a span under each end so that no seam shows.
+  const lastOfDeck = deckSpans[deckSpans.length - 1];
+  const groundSpans = all.slice(deckSpans.length - 2).map((_, at) => (lastOfDeck + at) % count);
+
+  return {
+    draw(pen, view) {
+      drawTiles(pen, view, () => grass);
+      const spans = seen(view, groundSpans);
+      strip(pen, spans, "#0c200c30", -barrier - 22, barrier + 22);
+      pave(pen, view, spans);
+      mark(pen, (index) => !isDeck(index));
+    },
+    drawDeck(pen, view) {
+      const spans = seen(view, deckSpans);
+      for (let layer = 0; layer < 6; layer++) {
+        const shaded = spans.filter((span) => apart(track.bridge, span + 0.5) < reach + 2 - layer * 0.6);
+        for (const side of [-1, 1]) strip(pen, shaded, "#05081424", side * barrier, side * (barrier + 20 + layer * 9));
+      }
+      pave(pen, view, spans);
+      mark(pen, isDeck);
+    },
+    isHigh: (progress) => isHigh(progress / road.spacing),
+    isCovered: (progress) => apart(track.tunnel, progress / road.spacing) < reach + 1,
+  };
+}
