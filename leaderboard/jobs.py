@@ -14,6 +14,10 @@ from datetime import datetime
 import structlog
 from django.db import InterfaceError, OperationalError
 
+from leaderboard.archive.closing import close_days
+from leaderboard.accounts.deletion import finish_next_erasure
+from leaderboard.accounts.devices import forget_expired_codes
+from leaderboard.accounts.studios import forget_ended_bans
 from leaderboard.boards import calendar
 from leaderboard.fairplay.flags import examine_next_lap
 from leaderboard.fairplay.surveys import survey_boards
@@ -49,9 +53,13 @@ JOBS = [
     Job("fast", rebuild_cold_boards, rest_s=0.9),
     Job("fast", lift_expired_bans, rest_s=0.9),
     Job("slow", open_today),
+    Job("slow", close_days, rest_s=1.9),
     Job("slow", plan_next_board),
     Job("slow", survey_boards, rest_s=1.9),
     Job("slow", examine_next_lap),
+    Job("slow", finish_next_erasure, rest_s=30),
+    Job("slow", forget_expired_codes, rest_s=600),
+    Job("slow", forget_ended_bans, rest_s=600),
 ]
 
 

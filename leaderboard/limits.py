@@ -8,11 +8,15 @@ BATCH_BODY_BYTES = 8 * 1024 * 1024
 BATCH_LAPS = 500
 BACKLOG_LAPS = 100_000
 PAGE_STANDINGS = 200
+PAGE_RESULTS = 50
 NAME_CHARACTERS = 32
 REASON_CHARACTERS = 500
 REPORT_CHARACTERS = 500
 ROOM_PLAYERS = 30
 TOKENS_PER_PLAYER = 20
+FOLLOWS_PER_PLAYER = 500
+NAME_MATCHES = 10
+KEY_LABEL_CHARACTERS = 80
 
 
 class Rate(NamedTuple):
@@ -27,15 +31,22 @@ class Rate(NamedTuple):
 SIGN_UPS = Rate("sign-ups from one address", 1_000, 600)
 BAD_TOKENS = Rate("bad tokens from one address", 300, 60)
 BAD_ROOM_CODES = Rate("unknown room codes from one address", 300, 60)
+BAD_DEVICE_CODES = Rate("wrong device codes from one address", 60, 600)
+DEVICE_CODES = Rate("device codes of one player", 20, 600)
+PROFILE_CHANGES = Rate("profile changes of one player", 20, 3_600)
+FOLLOWS = Rate("follows of one player", 1_000, 600)
+OWN_EXPORTS = Rate("data exports of one player", 10, 3_600)
 TICKETS = Rate("tickets from one address", 60_000, 60)
 LAPS_BY_ADDRESS = Rate("laps from one address", 60_000, 60)
 LAPS_BY_PLAYER = Rate("laps of one player", 120, 60)
 LAPS_BY_KEY = Rate("laps of one server key", 1_500_000, 60)
 PLAYERS_BY_KEY = Rate("sign-ins of one server key", 120_000, 60)
-PRACTICE_LAPS = Rate("practice laps from one address", 1_200, 60)
+PRACTICE_SECONDS = Rate("seconds of practice laps from one address", 60_000, 60)
 ROOMS = Rate("rooms of one player", 60, 600)
+ROOMS_BY_ADDRESS = Rate("rooms from one address", 300, 600)
 REPORTS_BY_PLAYER = Rate("reports of one player", 20, 3_600)
 REPORTS_BY_ADDRESS = Rate("reports from one address", 200, 3_600)
 COLD_TRACKS = Rate("new tracks from one address", 600, 60)
 COLD_PICTURES = Rate("new track pictures from one address", 20, 60)
-COLD_GHOSTS = Rate("new ghosts from one address", 1_800, 60)
+COLD_GHOST_SECONDS = Rate("seconds of new ghosts for one address", 60_000, 60)
+CLOSED_PLANS = Rate("closed boards whose medals are planned", 15, 60)

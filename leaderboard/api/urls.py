@@ -8,12 +8,15 @@ for module in (
     "submissions",
     "rankings",
     "laps",
+    "servers",
+    "me",
     "players",
     "tracks",
     "practice",
     "ghosts",
     "rooms",
     "reports",
+    "archive",
 ):
     import_module(f"leaderboard.api.views.{module}")
 

@@ -1,19 +1,26 @@
+from leaderboard.models.accounts import BannedUser, DeviceCode, Erasure
 from leaderboard.models.boards import Board, Day, Medal, Member, Room, Seal
 from leaderboard.models.laps import Claim, Lap
 from leaderboard.models.moderation import Action, Case, Flag, Survey
 from leaderboard.models.players import Follow, Player, ServerKey, Token
 from leaderboard.models.rankings import Best, Tally
+from leaderboard.models.webhooks import Delivery, Leader, Webhook
 
 __all__ = [
     "Action",
+    "BannedUser",
     "Best",
     "Board",
     "Case",
     "Claim",
     "Day",
+    "Delivery",
+    "DeviceCode",
+    "Erasure",
     "Flag",
     "Follow",
     "Lap",
+    "Leader",
     "Medal",
     "Member",
     "Player",
@@ -23,4 +30,5 @@ __all__ = [
     "Survey",
     "Tally",
     "Token",
+    "Webhook",
 ]

@@ -1,0 +1,58 @@
+"""The past: days and their winners, the championship, and a player's record."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from leaderboard import limits
+from leaderboard.api.calls import Call
+from leaderboard.api.endpoints import Endpoint
+from leaderboard.api.views.rankings import READ_REFUSALS
+from leaderboard.archive import championship, days, history
+from leaderboard.players.signup import find_player
+
+Limit = Annotated[int, Meta(description="Rows to give.", ge=1, le=limits.PAGE_STANDINGS)]
+
+
+class WeekQuery(msgspec.Struct):
+    limit: Limit = 50
+    from_rank: Annotated[int, Meta(description="The rank to start at.", ge=1, le=2**31)] = 1
+
+
+class HistoryQuery(msgspec.Struct):
+    limit: Annotated[int, Meta(description="Rows to give.", ge=1, le=limits.PAGE_RESULTS)] = 20
+    cursor: Annotated[str, Meta(description="The `next` of an earlier reply.")] | None = None
+
+
+@Endpoint("GET", "months/{month}", refuses=("bad_date",))
+def read_month(call: Call, month: str) -> days.Month:
+    """List a month's days with their winners.
+
+    Name it as 2026-09, by any of its dates, or as `today`.
+    """
+    return days.month_of(days.parse_month(month), call.now)
+
+
+@Endpoint("GET", "championships/{week}", refuses=READ_REFUSALS)
+def read_championship(call: Call, week: str, query: WeekQuery) -> championship.Week:
+    """Read a week's championship.
+
+    Name it as 2026-W37, by any of its dates, or as `today`.
+    """
+    table = championship.week_table(championship.parse_week(week), call.now)
+    table.standings = table.standings[query.from_rank - 1 :][: query.limit]
+    return table
+
+
+@Endpoint("GET", "players/{player}/career", auth="optional")
+def read_career(call: Call, player: str) -> history.Career:
+    """Read a player's medal counts, wins and streaks."""
+    return history.career(find_player(call.player_id(player)), call.now)
+
+
+@Endpoint("GET", "players/{player}/history", auth="optional", refuses=("bad_cursor",))
+def read_history(call: Call, player: str, query: HistoryQuery) -> history.Results:
+    """List a player's results on daily boards, newest first."""
+    found = find_player(call.player_id(player))
+    return history.results(found, call.now, query.limit, query.cursor)

@@ -1,0 +1,76 @@
+"""Stored days with their winners: one day, or a month of them for the calendar."""
+
+import re
+from calendar import monthrange
+from datetime import date, datetime
+
+import msgspec
+
+from leaderboard.boards import calendar
+from leaderboard.boards.ids import parse_date
+from leaderboard.models import Board
+from leaderboard.players.shapes import PlayerRef
+from leaderboard.rankings import across
+from leaderboard.refusals import Refusal
+
+_MONTH = re.compile(r"([0-9]{4})[-/. ]([0-9]{1,2})")
+
+
+class Winner(msgspec.Struct):
+    player: PlayerRef
+    time_ms: int
+    lap: str
+
+
+class BoardSummary(msgspec.Struct):
+    """Until the day is archived, its `winner` only leads."""
+
+    id: str
+    total: int
+    winner: Winner | None
+
+
+class DaySummary(msgspec.Struct):
+    date: date
+    archived: bool
+    races: list[BoardSummary]
+    set: BoardSummary
+
+
+class Month(msgspec.Struct):
+    """A day on which the server did not run is left out, until someone asks for it."""
+
+    month: str
+    days: list[DaySummary]
+
+
+def parse_month(text: str) -> date | None:
+    """A date in the month that is given as 2026-09, or by any of its dates. None is today."""
+    found = _MONTH.fullmatch(text.strip())
+    return parse_date(f"{found[1]}-{found[2]}-01" if found else text)
+
+
+def month_of(when: date | None, now: datetime) -> Month:
+    today = calendar.today(now).date
+    first = (when or today).replace(day=1)
+    if not calendar.FIRST_DATE <= first <= today:
+        detail = f"The archive runs from {calendar.FIRST_DATE:%B %Y} to {today:%B %Y}."
+        raise Refusal("not_found", detail)
+    last = first.replace(day=monthrange(first.year, first.month)[1])
+    return Month(f"{first:%Y-%m}", summaries(first, min(last, today)))
+
+
+def summaries(first: date, last: date) -> list[DaySummary]:
+    boards = Board.objects.filter(day__gte=first, day__lte=last).order_by("day", "id")
+    rows = list(boards.values_list("pk", "name", "day", "day__archived_at"))
+    board_ids = [row[0] for row in rows]
+    tops, totals = across.tops(board_ids, 1), across.totals(board_ids)
+    days: dict[date, DaySummary] = {}
+    for board, name, day, archived_at in rows:
+        winners = (Winner(top.player, top.time_ms, str(top.lap_id)) for top in tops[board])
+        summary = BoardSummary(name, totals[board], next(winners, None))
+        if day in days:
+            days[day].races.append(summary)
+        else:  # A day's set is stored first.
+            days[day] = DaySummary(day, archived_at is not None, [], summary)
+    return list(days.values())

@@ -1,0 +1,64 @@
+"""Questions about many boards at once. Each is one statement, however large the boards are."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from leaderboard import sql
+from leaderboard.players.shapes import PlayerRef
+from leaderboard.rankings import keys
+
+_TOP = """
+    SELECT * FROM (
+        SELECT board_id, sort_key, player_id, country FROM best
+        WHERE board_id = %s AND sort_key >= 0 ORDER BY sort_key LIMIT %s
+    ) AS top
+"""
+
+_TALLIED = "SELECT COALESCE(SUM(bests), 0) FROM tally WHERE board_id = given.board AND country = ''"
+
+_TOTALS = sql.Batch("board int", f"SELECT board, ({_TALLIED}) FROM given")
+
+# Tallies skip the faster bands, so only the key's own band is counted.
+_RANKS = sql.Batch(
+    "board int, own_key bigint",
+    f"""
+    SELECT board, 1 + ({_TALLIED} AND band < own_key / {keys.BAND}) + (
+        SELECT COUNT(*) FROM best WHERE board_id = given.board
+            AND sort_key >= own_key / {keys.BAND} * {keys.BAND} AND sort_key < own_key
+    ) FROM given
+    """,
+)
+
+
+class Top(NamedTuple):
+    rank: int
+    player: PlayerRef
+    time_ms: int
+    lap_id: int
+
+
+def tops(boards: Collection[int], limit: int) -> dict[int, list[Top]]:
+    """The first `limit` places of each board. SQLite takes at most 500 boards."""
+    found: dict[int, list[Top]] = {board: [] for board in boards}
+    if not boards:
+        return found
+    statement = f"""
+        SELECT board_id, sort_key, player.id, player.name, tops.country, player.is_bot
+        FROM ({" UNION ALL ".join([_TOP] * len(boards))}) AS tops
+        JOIN player ON player.id = tops.player_id ORDER BY sort_key
+    """
+    params = (value for board in boards for value in (board, limit))
+    for board, key, player, name, country, is_bot in sql.run(statement, *params):
+        who = PlayerRef(player, name, country or None, bool(is_bot))
+        found[board].append(Top(len(found[board]) + 1, who, keys.time_of(key), keys.lap_of(key)))
+    return found
+
+
+def totals(boards: Collection[int]) -> dict[int, int]:
+    """How many players each board ranks."""
+    return dict(_TOTALS.run([(board,) for board in boards]))
+
+
+def ranks(key_by_board: dict[int, int]) -> dict[int, int]:
+    """The rank of one sort key on each board."""
+    return dict(_RANKS.run(list(key_by_board.items())))
