@@ -44,7 +44,7 @@ def moderate(
                 raise Refusal("nothing_to_do", f"Action {target.pk} has already been undone.")
         elif isinstance(target, Lap) and kind in (Kind.CLEAR, Kind.DISQUALIFY, Kind.RESTORE):
             action.lap = Lap.objects.get(pk=target.pk)
-        elif action.player.deleted_at:
+        elif action.player.deleted_at and kind != Kind.UNBAN:
             raise Refusal("nothing_to_do", f"Player {player_id} has been deleted.")
         action.until = until if kind == Kind.BAN else None
         action.save()

@@ -22,9 +22,13 @@ def check_not_barred(player_id: int, name: str) -> None:
         raise Refusal("bad_name", "A moderator took that name from you. Choose a different one.")
 
 
+def neutral_name() -> str:
+    return f"Driver {secrets.randbelow(10**8):08}"
+
+
 def give_neutral_name(player: Player, now: datetime) -> str:
     while True:
-        name = f"Driver {secrets.randbelow(10**8):08}"
+        name = neutral_name()
         if not Player.objects.filter(name_key=name_key(name)).exists():
             _set_name(player, name, now)
             return name

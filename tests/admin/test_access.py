@@ -6,8 +6,9 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 from django.test import Client
 
-from leaderboard.models import Action
+from leaderboard.models import Action, Delivery, Webhook
 from leaderboard.players.tokens import find_server_key
+from leaderboard.webhooks.outbox import queue
 from tests.admin.conftest import logged_in
 from tests.moderation.acting import act
 
@@ -47,7 +48,7 @@ def test_at_a_terminal_the_command_asks_for_a_sound_password(game, monkeypatch, 
 def test_a_moderator_can_moderate_and_nothing_more(moderator):
     offered = set(re.findall(r'href="/admin/(\w+/\w+)/"', moderator.get("/admin/").text))
     assert offered == {f"leaderboard/{name}" for name in ("case", "lap", "player", "action")}
-    for path in ("auth/user", "axes/accessattempt", "leaderboard/serverkey/add"):
+    for path in ("auth/user", "axes/accessattempt", "leaderboard/serverkey", "leaderboard/webhook"):
         assert moderator.get(f"/admin/{path}/").status_code == 403
 
 
@@ -84,3 +85,14 @@ def test_a_superuser_sees_a_server_key_once_and_can_revoke_it(superuser):
     assert secret not in superuser.get(f"{ADMIN}/serverkey/{key.pk}/change/").text
     superuser.post(f"{ADMIN}/serverkey/", {"action": "revoke", "_selected_action": key.pk})
     assert find_server_key(secret) is None
+
+
+def test_a_superuser_adds_a_webhook_reads_its_secret_and_deletes_it(game, superuser):
+    assert "looks like" in superuser.post(f"{ADMIN}/webhook/add/", {"url": "nowhere"}).text
+    superuser.post(f"{ADMIN}/webhook/add/", {"url": "https://example.com/hook"})
+    webhook = Webhook.objects.get()
+    assert webhook.secret in superuser.get(f"{ADMIN}/webhook/{webhook.pk}/change/").text
+    queue(Delivery.Event.DAY_CLOSED, game.board().day_id, game.now)
+    assert "day closed</td>" in superuser.get(f"{ADMIN}/delivery/").text
+    superuser.post(f"{ADMIN}/webhook/{webhook.pk}/delete/", {"post": "yes"})
+    assert not Webhook.objects.exists()
