@@ -25,7 +25,8 @@ def board(call: Call, board_id: str) -> HttpResponse:
     if shown.day_id is None:
         return HttpResponseRedirect(board_url(shown))
     day, today = shown.day_id, calendar.today(now).date
-    etag = etag_of(call, [shown], today)
+    archived = day < today and calendar.day_of(day, now).archived_at is not None
+    etag = etag_of(call, [shown], today, archived)
 
     country, name = clean_country(asked(call, "country")), asked(call, "name")
     matches = players_named(shown, name) if name else []
@@ -50,7 +51,7 @@ def board(call: Call, board_id: str) -> HttpResponse:
         siblings=[*races, whole],
         earlier=day > calendar.FIRST_DATE and f"{day - calendar.ONE_DAY}{suffix}",
         later=day < today and f"{day + calendar.ONE_DAY}{suffix}",
-        final=now >= shown.accepts_until,
+        archived=archived,
         chart=chart_of(histogram(shown, country), table.medals, mine_ms),
         country=country,
         filtered=f"/boards/{shown}?{urlencode({'country': country}) + '&' if country else ''}",

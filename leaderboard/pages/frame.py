@@ -70,7 +70,6 @@ def etag_of(call: Call, boards: list[Board], *rest: object) -> str:
             board.nonce,
             stores.read(board, Ask(), call.now).revision,
             call.now < board.closes_at,
-            call.now < board.accepts_until,
             medal_times(board),
         )
         for board in boards

@@ -1,20 +1,16 @@
 """Finds players on a board by name."""
 
-from leaderboard.models import Board, Player
+from leaderboard.accounts.profile import find_by_name
+from leaderboard.models import Board
 from leaderboard.players.names import name_key
 from leaderboard.players.shapes import PlayerRef, player_ref
-
-MOST_MATCHES = 8
-NAMES_TRIED = 200
 
 
 def players_named(board: Board, text: str) -> list[PlayerRef]:
     """The ranked player with that name or, failing that, a few whose names begin with it."""
-    key = name_key(text)
-    # A short walk along the index of names. Given a join, a planner may walk the board instead.
-    onward = Player.objects.filter(name_key__gte=key).order_by("name_key")[:NAMES_TRIED]
-    alike = {pk: name for pk, name in onward.values_list("pk", "name_key") if name.startswith(key)}
-    bests = board.bests.filter(player__in=list(alike)).values_list("player", "sort_key")
-    ranked = sorted((pk for pk, sort_key in bests if sort_key is not None), key=alike.__getitem__)
-    chosen = [pk for pk in ranked if alike[pk] == key] or ranked[:MOST_MATCHES]
-    return [player_ref(each) for each in Player.objects.filter(pk__in=chosen).order_by("name_key")]
+    alike = find_by_name(text)
+    # Filtering on the key in SQL would tempt a planner to walk the board.
+    keys = dict(board.bests.filter(player__in=alike).values_list("player", "sort_key"))
+    ranked = [player for player in alike if keys.get(player.pk) is not None]
+    exact = [player for player in ranked if player.name_key == name_key(text)]
+    return [player_ref(player) for player in exact or ranked]

@@ -2,13 +2,16 @@
 
 from django.urls import path
 
-from leaderboard.pages import archive, board, lap, rooms, today
+from leaderboard.pages import archive, board, championship, lap, player, rooms, today
 
 urlpatterns = [
     path("", today.today),
     path("boards/<board_id>", board.board),
     path("laps/<lap_id>", lap.lap),
     path("archive", archive.archive),
+    path("championship", championship.championship),
+    path("players/<player_id>", player.player),
+    path("account", player.account),
     path("rooms", rooms.rooms),
     path("rooms/<code>", rooms.room),
 ]

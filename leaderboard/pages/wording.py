@@ -38,6 +38,11 @@ def ordinal(rank: int) -> str:
 
 
 @register.filter
+def rank_mark(rank: int) -> str:
+    return format_html('<span class="podium p{0}">{0}</span>', rank) if rank <= 3 else grouped(rank)
+
+
+@register.filter
 def race_name(board: Board) -> str:
     if board.is_room:
         return f"Room {board.name.removeprefix('room-')}"

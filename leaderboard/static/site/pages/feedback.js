@@ -1,10 +1,10 @@
 // Runs what a visitor asks for, and tells them how it went.
 
+import { element } from "../element.js";
+
 const SHOWN_MS = 7000;
 
-const toast = document.createElement("p");
-toast.className = "toast";
-toast.setAttribute("role", "status");
+const toast = element("p", { className: "toast", role: "status" });
 document.querySelector("main")?.append(toast);
 let fading = 0;
 
@@ -13,12 +13,6 @@ export function say(text) {
   toast.textContent = text;
   clearTimeout(fading);
   fading = window.setTimeout(() => toast.replaceChildren(), SHOWN_MS);
-}
-
-/** @param {unknown} error */
-export function inWords(error) {
-  if (error instanceof TypeError) return "Rally cannot be reached. Check your connection.";
-  return error instanceof Error ? error.message : String(error);
 }
 
 /**
@@ -36,7 +30,7 @@ function handle(type, selector, act) {
     try {
       await act(target);
     } catch (error) {
-      say(inWords(error));
+      say(/** @type {Error} */ (error).message);
     } finally {
       busy = false;
     }
@@ -50,18 +44,8 @@ export function onClick(selector, act) {
 
 /**
  * @param {string} selector
- * @param {(fields: Record<string, string>, form: HTMLFormElement) => unknown} act
+ * @param {(fields: Record<string, FormDataEntryValue>, form: HTMLFormElement) => unknown} act
  */
 export function onSubmit(selector, act) {
-  handle("submit", selector, (form) => act(fieldsOf(form), form));
-}
-
-/** @param {HTMLFormElement} form */
-export function fieldsOf(form) {
-  /** @type {Record<string, string>} */
-  const fields = {};
-  new FormData(form).forEach((value, name) => {
-    fields[name] = String(value);
-  });
-  return fields;
+  handle("submit", selector, (form) => act(Object.fromEntries(new FormData(form)), form));
 }

@@ -4,8 +4,9 @@
 // data-live       an element, with an id, whose content follows the server's
 // data-phase      when this changes (midnight, a verdict), the whole page loads again
 
+import { client } from "../session.js";
 import { setClockBy } from "./countdown.js";
-import { markVisitor, visitor } from "./visitor.js";
+import { markVisitor } from "./visitor.js";
 
 const LONGEST_WAIT_S = 60;
 
@@ -33,8 +34,7 @@ function swap(fresh) {
 /** @param {number} turn */
 async function ask(turn) {
   const url = new URL(location.href);
-  const me = visitor();
-  if (me) url.searchParams.set("me", String(me.id));
+  if (client.player) url.searchParams.set("me", String(client.player.id));
   const response = await fetch(url, { cache: "no-store", headers: etag ? { "If-None-Match": etag } : {} });
   setClockBy(response);
   if (response.status === 304) return;
@@ -68,7 +68,7 @@ export async function refresh() {
 export function keepFresh() {
   if (everyS) document.addEventListener("visibilitychange", wake);
   // The page came without the visitor's own place, which only this browser can ask for.
-  if (visitor() && served.size) refresh();
+  if (client.player && served.size) refresh();
   else schedule();
 }
 

@@ -1,5 +1,6 @@
 // Making, joining and running a room.
 
+import { element } from "../element.js";
 import { onClick, onSubmit, say } from "./feedback.js";
 import { refresh } from "./live.js";
 import { asPlayer } from "./visitor.js";
@@ -16,8 +17,7 @@ const list = document.getElementById("recent-rooms");
 if (list && recent.length) {
   list.hidden = false;
   for (const each of recent) {
-    const link = { className: "button", href: `/rooms/${each}`, textContent: each };
-    list.querySelector("p")?.append(Object.assign(document.createElement("a"), link));
+    list.querySelector("p")?.append(element("a", { className: "button", href: `/rooms/${each}` }, each));
   }
 }
 

@@ -1,17 +1,10 @@
 // A ghost, read by distance along the road rather than by time.
 
-const TICK_MS = 1000 / 60;
-const SMOOTHING = 3; // Samples on each side. Positions are rounded, so speeds from fewer are ragged.
+/** @import { Trace } from "../../client/rally.js" */
+import { TICKS_PER_SECOND } from "../../client/rally.js";
 
-/**
- * @typedef {object} Trace A ghost, as the API gives it.
- * @property {number} interval_ticks
- * @property {number} ticks
- * @property {number[]} x
- * @property {number[]} y
- * @property {number[]} heading
- * @property {number[]} progress
- */
+const TICK_MS = 1000 / TICKS_PER_SECOND;
+const SMOOTHING = 3; // Samples on each side. Positions are rounded, so speeds from fewer are ragged.
 
 /**
  * Reads `ys` where the rising `xs` first reach `x`.
@@ -32,7 +25,6 @@ export class Timeline {
     this.endMs = trace.ticks * TICK_MS;
     const times = x.map((_, i) => Math.min(i * trace.interval_ticks, trace.ticks) * TICK_MS);
     this.times = times;
-    this.forward = [Math.cos, Math.sin].map((part) => trace.heading.map((each) => part((each * Math.PI) / 180)));
     // A truck that backs up has still been as far as it had been.
     let furthest = -Infinity;
     this.reached = trace.progress.map((each) => (furthest = Math.max(furthest, each)));
@@ -40,12 +32,6 @@ export class Timeline {
       const [from, to] = [Math.max(i - SMOOTHING, 0), Math.min(i + SMOOTHING, x.length - 1)];
       return (1000 * Math.hypot(x[to] - x[from], y[to] - y[from])) / (times[to] - times[from] || 1);
     });
-  }
-
-  /** @param {number} ms */
-  poseAt(ms) {
-    const [x, y, east, south] = [this.trace.x, this.trace.y, ...this.forward].map((each) => lookUp(this.times, each, ms));
-    return { x, y, angle: Math.atan2(south, east) };
   }
 
   /** @param {number} ms */

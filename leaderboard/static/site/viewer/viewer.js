@@ -1,7 +1,9 @@
 // The replay viewer. templates/pages/viewer.html says how to use it.
 
+import { clock } from "../clock.js";
+import { ghostAt } from "../scene/ghosts.js";
+import { openScene } from "../scene/scene.js";
 import { Plot } from "./plots.js";
-import { openStage } from "./stage.js";
 import { Timeline } from "./timeline.js";
 
 const LONGEST_FRAME_MS = 250;
@@ -9,11 +11,6 @@ const KEY_STEPS_MS = new Map([
   ["ArrowLeft", -250],
   ["ArrowRight", 250],
 ]);
-
-/** @param {number} ms */
-function clock(ms) {
-  return `${Math.floor(ms / 60000)}:${((ms % 60000) / 1000).toFixed(3).padStart(6, "0")}`;
-}
 
 /** @param {string} url */
 async function read(url) {
@@ -27,7 +24,8 @@ async function read(url) {
 async function view(root, part) {
   const [track, trace] = await Promise.all([read(String(root.dataset.track)), read(String(root.dataset.ghost))]);
   const canvas = /** @type {HTMLCanvasElement} */ (root.querySelector("canvas"));
-  const stage = await openStage(canvas, track);
+  const scene = await openScene(canvas, track);
+  const [lapColour, rivalColour] = ["lap", "rival"].map((name) => getComputedStyle(root).getPropertyValue(`--viewer-${name}`));
   const lap = new Timeline(trace);
   const [speed, gain] = ["speed", "gain"].map(
     (name) => new Plot(part(name), track.distance, (distance) => seek(lap.msAt(distance))),
@@ -39,7 +37,9 @@ async function view(root, part) {
 
   function draw() {
     const distance = Math.min(lap.distanceAt(ms), track.distance);
-    stage(lap, rival, ms, part("whole").checked);
+    const truck = { ...ghostAt(lap.trace, ms), colour: lapColour };
+    const others = rival ? [{ ...ghostAt(rival.trace, ms), colour: rivalColour, ghost: true }] : [];
+    scene.draw(part("whole").checked ? null : truck, [...others, truck]);
     speed.point(distance);
     gain.point(distance);
     const shown = clock(Math.round(Math.min(ms, lap.msAt(track.distance))));

@@ -1,0 +1,32 @@
+"""A player's record, and the visitor's own account."""
+
+from django.http import HttpResponse
+
+from leaderboard.api.calls import Call
+from leaderboard.archive import history
+from leaderboard.pages.frame import asked, page, show
+from leaderboard.players.shapes import player_ref
+from leaderboard.players.signup import find_player
+
+ROWS = 28
+
+
+@page
+def player(call: Call, player_id: str) -> HttpResponse:
+    shown, cursor = find_player(call.player_id(player_id)), asked(call, "cursor")
+    return show(
+        "player",
+        title=shown.name,
+        player=player_ref(shown),
+        since=shown.created_at,
+        career=history.career(shown, call.now),
+        history=history.results(shown, call.now, ROWS, cursor),
+        cursor=cursor,
+        report_path=f"players/{shown.pk}/reports",
+    )
+
+
+@page
+def account(call: Call) -> HttpResponse:
+    """Only the browser holds the token, so the page's script fills it in."""
+    return show("account", title="Your account", section="account")

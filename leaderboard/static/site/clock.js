@@ -1,0 +1,4 @@
+/** A time as racers write it, such as 1:02.345. @param {number} ms A whole number. */
+export function clock(ms) {
+  return `${Math.floor(ms / 60000)}:${((ms % 60000) / 1000).toFixed(3).padStart(6, "0")}`;
+}

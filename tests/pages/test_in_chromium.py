@@ -1,0 +1,154 @@
+import re
+
+from playwright.sync_api import expect
+
+from tests.pages.axe import faults, violations
+from tests.pages.test_viewer import open_viewer
+
+MARKUP = "<img src=x onerror=a()>\"'\N{ARABIC LETTER MEEM}"
+
+
+def test_the_checks_can_fail(site, page):
+    page.goto(f"{site.url}/rooms")
+    page.evaluate("""() => {
+        document.querySelector('.logo img').removeAttribute('alt');
+        document.querySelector('main').style.width = '500px';
+    }""")
+    found = " ".join(faults(page))
+    assert "image-alt" in found
+    assert "360 px: scrolls 140 px sideways" in found
+
+
+def test_every_page_is_accessible_fits_a_phone_and_keeps_names_as_text(site, page):
+    me, rival = site.player(MARKUP, "KE"), site.player("W" * 26)
+    lap = site.race(me, skill=1)
+    site.race(rival)
+    room = site.call("POST", "rooms", {"seed": 7}, me)
+    site.call("POST", f"rooms/{room['code']}/players", by=rival)
+    site.sign_in(page, me)
+    found = {}
+    for path, shows_me in (
+        ("/", False),
+        (f"/boards/{site.race1}?around={me.id}", True),
+        ("/boards/2020-02-02-set", False),
+        (f"/laps/{lap['id']}", True),
+        (f"/players/{me.id}", True),
+        (f"/players/{rival.id}", False),
+        (f"/rooms/{room['code']}", True),
+        ("/rooms?code=nope", False),
+        ("/archive", False),
+        ("/championship", False),
+        ("/account", False),
+    ):
+        page.goto(site.url + path, wait_until="networkidle")
+        if "/laps/" in path:
+            open_viewer(page)
+        assert page.locator("img[src=x]").count() == 0
+        assert not shows_me or me.name in page.inner_text("main")
+        found[path] = faults(page)
+    assert {path: each for path, each in found.items() if each} == {}
+
+
+def test_an_error_page_is_accessible(site, page, console_errors):
+    assert page.goto(f"{site.url}/boards/nonsense").status == 404
+    assert faults(page) == []
+    assert len(console_errors) == 1
+    console_errors.clear()
+
+
+def test_a_board_can_be_searched_without_javascript(site, browser):
+    me = site.player()
+    site.race(me)
+    with browser.new_context(java_script_enabled=False) as context:
+        page = context.new_page()
+        page.goto(site.url)
+        page.get_by_role("link", name="Full ranking").first.click()
+        page.get_by_label("Find a player").fill(me.name.upper())
+        page.get_by_role("button", name="Show").click()
+        page.locator("#found .time a").click()
+        expect(page.get_by_role("link", name=me.name)).to_be_visible()
+        expect(page.locator(".viewer")).to_be_hidden()
+
+
+def test_a_board_follows_new_laps_cheaply_and_rests_while_hidden(site, page):
+    me = site.player()
+    site.sign_in(page, me)
+    url = f"{site.url}/boards/{site.race1}"
+    page.clock.install()
+    with page.expect_response(re.compile("me=")):
+        page.goto(url)
+    lap = site.race(me)
+
+    def poll():
+        page.wait_for_timeout(300)
+        with page.expect_response(re.compile("me=")) as reply:
+            page.clock.fast_forward(6000)
+        return reply.value.status
+
+    assert poll() == 200
+    expect(page.locator(".my-place")).to_contain_text(f"You are {lap['rank']}")
+    assert 304 in (poll() for _ in range(3))  # The medals may arrive in between.
+
+    def set_hidden(hidden):
+        page.evaluate(
+            """(value) => {
+                Object.defineProperty(document, 'hidden', {value, configurable: true});
+                document.dispatchEvent(new Event('visibilitychange'));
+            }""",
+            hidden,
+        )
+
+    set_hidden(True)
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.clock.fast_forward(600_000)
+    page.wait_for_timeout(300)
+    assert not [each for each in asked if "me=" in each]
+    with page.expect_response(re.compile("me=")):
+        set_hidden(False)
+
+    page.get_by_role("link", name="Jump to my row").click()
+    expect(page.locator("#found.me")).to_contain_text(me.name)
+    expect(page.locator("#found")).to_be_in_viewport()
+
+
+def test_the_countdown_follows_the_servers_clock(site, page):
+    site.sign_in(page, site.player())
+    page.clock.install(time="2001-01-01")
+    page.goto(site.url)
+    expect(page.locator(".countdown")).to_have_text(re.compile(r"^in [012]\d:[0-5]\d:[0-5]\d$"))
+
+
+def test_a_newcomer_makes_a_room_and_runs_it(site, page, browser):
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto(f"{site.url}/rooms")
+    page.get_by_label("Seed").fill("12")
+    page.get_by_label("With hills").check()
+    page.get_by_role("button", name="Make a room").click()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    assert violations(page) == []
+    page.get_by_label("Your name").fill(site.name())
+    page.keyboard.press("Enter")
+    page.wait_for_url(re.compile("/rooms/."))
+    code = page.url.rpartition("/")[2]
+    assert site.call("GET", f"rooms/{code}")["track"] == "circuit-12-hills"
+
+    friend = site.player()
+    with browser.new_context() as context:
+        theirs = context.new_page()
+        site.sign_in(theirs, friend)
+        theirs.goto(page.input_value("#invitation"))
+        for button, places in (("Join", 2), ("Leave", 1), ("Join", 2)):
+            theirs.get_by_role("button", name=button).click()
+            expect(theirs.locator("#members")).to_contain_text(f"{places} of 30")
+        expect(theirs.get_by_role("button", name=re.compile("Remove|Close|Join"))).to_have_count(0)
+
+    page.get_by_role("button", name=f"Remove {friend.name}").click()
+    expect(page.locator("#members")).to_contain_text("1 of 30")
+    page.get_by_role("button", name="Close the room").click()
+    expect(page.get_by_text("This room has closed")).to_be_visible()
+    page.get_by_role("button", name="Start a rematch").click()
+    expect(page.get_by_role("link", name="Race", exact=True)).to_be_visible()
+    assert page.url.endswith(site.call("GET", f"rooms/{code}")["next"])
+    page.get_by_role("link", name="Rooms").click()
+    expect(page.locator("#recent-rooms")).to_contain_text(code)
