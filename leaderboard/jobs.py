@@ -14,10 +14,10 @@ from datetime import datetime
 import structlog
 from django.db import InterfaceError, OperationalError
 
-from leaderboard.archive.closing import close_days
 from leaderboard.accounts.deletion import finish_next_erasure
 from leaderboard.accounts.devices import forget_expired_codes
 from leaderboard.accounts.studios import forget_ended_bans
+from leaderboard.archive.closing import close_days
 from leaderboard.boards import calendar
 from leaderboard.fairplay.flags import examine_next_lap
 from leaderboard.fairplay.surveys import survey_boards
@@ -25,6 +25,9 @@ from leaderboard.laps.planning import plan_next_board
 from leaderboard.laps.verifying import verify_abandoned_laps, verify_new_laps
 from leaderboard.moderation.bans import lift_expired_bans
 from leaderboard.rankings.sync import rebuild_cold_boards
+from leaderboard.webhooks.leaders import announce_leaders
+from leaderboard.webhooks.outbox import prune_outbox
+from leaderboard.webhooks.sending import send_webhooks
 
 LANES = ("fast", "slow")
 SWEEP_S = {"fast": 1, "slow": 2}
@@ -53,7 +56,10 @@ JOBS = [
     Job("fast", rebuild_cold_boards, rest_s=0.9),
     Job("fast", lift_expired_bans, rest_s=0.9),
     Job("slow", open_today),
+    Job("slow", announce_leaders, rest_s=1.9),
     Job("slow", close_days, rest_s=1.9),
+    Job("slow", send_webhooks, rest_s=0.9),
+    Job("slow", prune_outbox, rest_s=600),
     Job("slow", plan_next_board),
     Job("slow", survey_boards, rest_s=1.9),
     Job("slow", examine_next_lap),

@@ -95,9 +95,9 @@ class _Resource(APIView):
 
 
 def url_patterns() -> list[URLPattern]:
-    """In the order of declaration, so `players/me` must come before `players/{player}`."""
+    """In the order of declaration, except that `players/{player}` must follow `players/me`."""
     routes: dict[str, dict[str, object]] = {}
-    for endpoint in ENDPOINTS:
+    for endpoint in sorted(ENDPOINTS, key=lambda each: each.route == "players/{player}"):
         routes.setdefault(endpoint.route, {})[endpoint.method.lower()] = endpoint.serve
     views: dict[str, Any] = {
         route: type("Resource", (_Resource,), methods) for route, methods in routes.items()

@@ -17,6 +17,7 @@ for module in (
     "rooms",
     "reports",
     "archive",
+    "exports",
 ):
     import_module(f"leaderboard.api.views.{module}")
 

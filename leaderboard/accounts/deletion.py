@@ -1,0 +1,50 @@
+"""Deletes an account. An anonymous id, its laps' times and path hashes, and any ban remain."""
+
+from datetime import datetime, timedelta
+
+from django.db.models import Q
+
+from leaderboard.accounts.profile import holding
+from leaderboard.accounts.studios import remember_ban
+from leaderboard.laps import claims
+from leaderboard.laps.reports import ERASED
+from leaderboard.laps.verifying import REPLAY_FAILED
+from leaderboard.models import DeviceCode, Erasure, Follow, Player
+from leaderboard.moderation.erasing import erase_traces
+from leaderboard.rankings import writer
+
+# A request that was recognised just before the deletion may store a lap just after it.
+SECOND_PASS_AFTER = timedelta(minutes=1)
+
+
+def delete_account(player_id: int, now: datetime) -> None:
+    with writer.writing(), holding(player_id) as player:
+        _erase_belongings(player, now)
+        remember_ban(player, now)
+        Player.objects.filter(pk=player_id).update(
+            name="", name_key=None, country="", external_id=None, deleted_at=now
+        )
+        Erasure.objects.create(player=player, due_at=now + SECOND_PASS_AFTER)
+        writer.rerank_player(player_id, now)
+
+
+def finish_next_erasure(now: datetime) -> bool:
+    erasure = Erasure.objects.filter(due_at__lte=now).select_related("player").first()
+    if erasure:
+        with writer.writing():
+            _erase_belongings(erasure.player, now)
+            erasure.delete()
+    return erasure is not None
+
+
+def _erase_belongings(player: Player, now: datetime) -> None:
+    erase_traces(player)
+    player.tokens.all().delete()
+    player.memberships.all().delete()
+    DeviceCode.objects.filter(player=player).delete()
+    Follow.objects.filter(Q(follower=player) | Q(followed=player)).delete()
+    # A lap that was set aside could be queued again, and would then have no inputs to replay.
+    unjudged = player.laps.filter(Q(judged_at=None) | Q(reason=REPLAY_FAILED))
+    claims.release(list(unjudged.values_list("pk", flat=True)))
+    unjudged.update(verdict="rejected", reason=ERASED, judged_at=now)
+    player.laps.exclude(inputs=b"").update(inputs=b"")

@@ -1,0 +1,121 @@
+"""What Rally holds about a player, as only they may see it."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+import msgspec
+
+from leaderboard.accounts.devices import Device, devices_of
+from leaderboard.accounts.follows import followed_by
+from leaderboard.laps.reports import path_hash_text
+from leaderboard.models import Lap, Player
+from leaderboard.models.laps import Status
+from leaderboard.moderation.bans import is_banned
+from leaderboard.moderation.notices import Notice, notices_for
+from leaderboard.players.shapes import PlayerRef, player_ref
+from leaderboard.players.signup import find_player
+from leaderboard.players.tokens import Caller
+from leaderboard.replay.inputs import Run, unpack
+
+LAPS_AT_ONCE = 50
+
+
+class Account(PlayerRef):
+    """`notices` say what moderators decided, why, until when, and where to appeal."""
+
+    created_at: datetime
+    external_id: str | None
+    banned: bool
+    notices: list[Notice]
+
+
+class OwnLap(msgspec.Struct):
+    id: str
+    board: str
+    status: Status
+    reason: str | None
+    time_ms: int
+    splits_ms: list[int]
+    path_hash: str | None
+    started_at: datetime | None
+    received_at: datetime
+    inputs: list[Run]
+
+
+class OwnReport(msgspec.Struct):
+    """A report that the player made, about a lap or else a name."""
+
+    player: int
+    lap: str | None
+    reason: str
+    created_at: datetime
+
+
+class OwnData(msgspec.Struct):
+    """Laps are in order of board, and then of time."""
+
+    exported_at: datetime
+    player: Account
+    tokens: list[Device]
+    follows: list[PlayerRef]
+    rooms: list[str]
+    reports: list[OwnReport]
+    laps: list[OwnLap]  # last, so that `export` can stream into it
+
+
+def account_of(player: Player, now: datetime) -> Account:
+    return Account(
+        **msgspec.structs.asdict(player_ref(player)),
+        created_at=player.created_at,
+        external_id=player.external_id,
+        banned=is_banned(player, now),
+        notices=notices_for(player),
+    )
+
+
+def export(caller: Caller, now: datetime) -> Iterator[bytes]:
+    """The JSON of `OwnData`, in pieces. All but the laps is read before the first is asked for."""
+    player = find_player(caller.id)
+    reports = player.reports.select_related("case__lap__board").order_by("id")
+    head = OwnData(
+        now,
+        account_of(player, now),
+        devices_of(caller),
+        [player_ref(followed) for followed in followed_by(caller.id)],
+        list(player.memberships.order_by("id").values_list("room__code", flat=True)),
+        [
+            OwnReport(
+                flag.case.player_id,
+                flag.case.lap.public_id if flag.case.lap else None,
+                flag.evidence["reason"],
+                flag.created_at,
+            )
+            for flag in reports
+        ],
+        laps=[],
+    )
+    return _with_laps(msgspec.json.encode(head), player)
+
+
+def _with_laps(head: bytes, player: Player) -> Iterator[bytes]:
+    yield head.removesuffix(b"]}")
+    # The order of the index on a player's laps, so that the database sorts nothing.
+    laps = player.laps.select_related("board").order_by("board_id", "time_ms")
+    for index, lap in enumerate(laps.iterator(LAPS_AT_ONCE)):
+        yield (b",\n" if index else b"\n") + msgspec.json.encode(_own_lap(lap))
+    yield b"]}\n"
+
+
+def _own_lap(lap: Lap) -> OwnLap:
+    return OwnLap(
+        lap.public_id,
+        lap.board.name,
+        lap.status,
+        lap.reason or None,
+        lap.time_ms,
+        [int(split) for split in lap.splits_ms.split()],
+        path_hash_text(lap.path_hash),
+        lap.started_at,
+        lap.received_at,
+        unpack(bytes(lap.inputs)) if lap.inputs else [],
+    )

@@ -1,0 +1,57 @@
+"""A player's name and country, and finding players by name."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from django.db import transaction
+
+from leaderboard import limits
+from leaderboard.models import Player
+from leaderboard.moderation.bans import is_banned
+from leaderboard.moderation.renaming import check_not_barred
+from leaderboard.players import tokens
+from leaderboard.players.countries import clean_country
+from leaderboard.players.names import clean_name, name_key
+from leaderboard.players.signup import taking_name
+from leaderboard.rankings import writer
+
+
+@contextmanager
+def holding(player_id: int) -> Iterator[Player]:
+    """A transaction in which nobody else changes or deletes this account."""
+    with transaction.atomic():
+        living = Player.objects.select_for_update(no_key=True).filter(deleted_at=None)
+        player = living.filter(pk=player_id).first()
+        if player is None:
+            raise tokens.unauthenticated("token")
+        yield player
+
+
+def change_profile(
+    player_id: int, now: datetime, *, name: str | None = None, country: str | None = None
+) -> Player:
+    """Changes all that is given, in every ranking, or nothing. A country of "" is none."""
+    name = None if name is None else clean_name(name)
+    country = None if country is None else clean_country(country)
+    with writer.writing(), holding(player_id) as player:
+        before = player.name, player.country
+        if name is not None and name != player.name:
+            if is_banned(player, now):
+                raise tokens.banned()
+            check_not_barred(player_id, name)
+            player.name, player.name_key = name, name_key(name)
+        if country is not None:
+            player.country = country
+        if (player.name, player.country) != before:
+            with taking_name(player.name):
+                player.save(update_fields=["name", "name_key", "country"])
+            writer.rerank_player(player_id, now)
+    return player
+
+
+def find_by_name(text: str) -> list[Player]:
+    """The player with that name, then a few whose names begin with it."""
+    key = name_key(text)
+    onward = Player.objects.filter(name_key__gte=key).order_by("name_key")[: limits.NAME_MATCHES]
+    return [player for player in onward if key and str(player.name_key).startswith(key)]

@@ -1,0 +1,87 @@
+"""Players that a studio's game server makes for its own users.
+
+Every server key reaches the same users, so that a key can be replaced.
+"""
+
+import secrets
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from datetime import datetime
+
+from django.db import transaction
+from django.utils.crypto import salted_hmac
+
+from leaderboard import limits, sql
+from leaderboard.models import BannedUser, Player
+from leaderboard.moderation.bans import is_banned
+from leaderboard.moderation.renaming import neutral_name
+from leaderboard.players.names import clean_name
+from leaderboard.players.signup import sign_up
+from leaderboard.players.tokens import Caller, issue_token
+from leaderboard.refusals import Refusal
+
+_STUDIO_PLAYERS = sql.Batch(
+    "id int",
+    """
+    SELECT player.id, banned_until > %s FROM given JOIN player USING (id)
+    WHERE external_id IS NOT NULL
+    """,
+)
+
+
+def sign_in(
+    external_id: str, name: str | None, country: str | None, now: datetime, *, is_bot: bool = False
+) -> tuple[Player, str, bool]:
+    """The user's player, a new token, and whether the player is new."""
+    external_id = external_id.strip()
+    if not external_id or not external_id.isprintable():
+        raise Refusal("malformed", "An `external_id` is not blank, and has no control characters.")
+    known = Player.objects.select_for_update(no_key=True).filter(external_id=external_id)
+    names = _names_like(name or "")
+    while True:
+        with transaction.atomic():
+            if player := known.first():
+                return player, issue_token(player, now), False
+        if BannedUser.objects.filter(
+            digest=_digest(external_id), player__banned_until__gt=now
+        ).exists():
+            raise Refusal("banned", "This user deleted their player during a ban that still holds.")
+        try:
+            return *sign_up(next(names), country, now, is_bot=is_bot, external_id=external_id), True
+        except Refusal as refusal:
+            # Either the name is taken, or another request has just made this user's player.
+            if refusal.code != "name_taken":
+                raise
+
+
+def studio_players(player_ids: Collection[int], now: datetime) -> dict[int, Caller]:
+    """Those of the players for whom a server may speak."""
+    rows = _STUDIO_PLAYERS.run([(player_id,) for player_id in player_ids], now)
+    return {player_id: Caller(player_id, bool(banned)) for player_id, banned in rows}
+
+
+def remember_ban(player: Player, now: datetime) -> None:
+    """Call it as a player is deleted, so that their user cannot return before the ban ends."""
+    if player.external_id and is_banned(player, now):
+        BannedUser.objects.create(player=player, digest=_digest(player.external_id))
+
+
+def forget_ended_bans(now: datetime) -> bool:
+    BannedUser.objects.exclude(player__banned_until__gt=now).delete()
+    return False
+
+
+def _names_like(wanted: str) -> Iterator[str]:
+    """The name, then that name with a number, then neutral names without end."""
+    with suppress(Refusal):
+        yield (name := clean_name(wanted))
+        for digits in (2, 4, 6):
+            stem = name[: limits.NAME_CHARACTERS - digits - 1]
+            yield clean_name(f"{stem} {secrets.randbelow(10**digits):0{digits}}")
+    while True:
+        yield neutral_name()
+
+
+def _digest(external_id: str) -> str:
+    # Keyed, because a studio's ids may be few enough to try against a plain hash.
+    return salted_hmac("external id", external_id, algorithm="sha256").hexdigest()

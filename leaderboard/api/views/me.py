@@ -1,0 +1,125 @@
+"""A player's own account."""
+
+import re
+
+import msgspec
+from django.http import StreamingHttpResponse
+from msgspec import UNSET, UnsetType
+
+from leaderboard import limits, throttle
+from leaderboard.accounts import deletion, devices, follows, own_data, profile
+from leaderboard.api.calls import Call
+from leaderboard.api.endpoints import Endpoint
+from leaderboard.api.replies import JSON
+from leaderboard.api.views.players import NAME_REFUSALS, Country, Name, Players
+from leaderboard.players.shapes import player_ref
+from leaderboard.players.signup import find_player
+
+
+class ProfileChange(msgspec.Struct):
+    """What is left out stays as it is. A `country` of null removes it."""
+
+    name: Name | UnsetType = UNSET
+    country: Country | UnsetType | None = UNSET
+
+
+class Tokens(msgspec.Struct):
+    tokens: list[devices.Device]
+
+
+@Endpoint("GET", "players/me", auth="token")
+def read_me(call: Call) -> own_data.Account:
+    """Read my account, with any ban or other notice from moderators."""
+    return own_data.account_of(find_player(call.caller().id), call.now)
+
+
+@Endpoint("PATCH", "players/me", auth="token", refuses=(*NAME_REFUSALS, "banned"))
+def change_me(call: Call, body: ProfileChange) -> own_data.Account:
+    """Change my name or country.
+
+    Every ranking shows it at once. A banned player cannot rename.
+    """
+    player = profile.change_profile(
+        _charged(call, limits.PROFILE_CHANGES),
+        call.now,
+        name=None if body.name is UNSET else body.name,
+        country=None if body.country is UNSET else body.country or "",
+    )
+    return own_data.account_of(player, call.now)
+
+
+@Endpoint("DELETE", "players/me", (204,), auth="token")
+def delete_me(call: Call) -> None:
+    """Delete my account, for good.
+
+    I leave every ranking, and my name, country, tokens, follows and inputs are erased.
+    """
+    deletion.delete_account(call.caller().id, call.now)
+
+
+@Endpoint("GET", "players/me/export", auth="token", returns=own_data.OwnData)
+def export_me(call: Call) -> StreamingHttpResponse:
+    """Download my data, with the inputs of every lap."""
+    caller = call.caller()
+    throttle.spend(limits.OWN_EXPORTS, caller.id, call.now)
+    response = StreamingHttpResponse(own_data.export(caller, call.now), content_type=JSON)
+    response["Content-Disposition"] = f'attachment; filename="rally-player-{caller.id}.json"'
+    response["Cache-Control"] = "no-store"
+    return response
+
+
+@Endpoint("GET", "players/me/follows", auth="token")
+def read_follows(call: Call) -> Players:
+    """List the players I follow."""
+    return Players([player_ref(player) for player in follows.followed_by(call.caller().id)])
+
+
+@Endpoint(
+    "PUT",
+    "players/me/follows/{player}",
+    (204,),
+    auth="token",
+    refuses=("limit_reached", "nothing_to_do"),
+)
+def follow(call: Call, player: str) -> None:
+    """Follow a player. Following twice changes nothing."""
+    follows.follow(_charged(call, limits.FOLLOWS), call.player_id(player))
+
+
+@Endpoint("DELETE", "players/me/follows/{player}", (204,), auth="token")
+def unfollow(call: Call, player: str) -> None:
+    """Stop following a player, if I do."""
+    follows.unfollow(call.caller().id, call.player_id(player))
+
+
+@Endpoint("POST", "players/me/device-codes", (201,), auth="token")
+def make_device_code(call: Call) -> devices.NewDeviceCode:
+    """Get a code that signs in another device.
+
+    That device sends it to POST /devices within ten minutes. A new code replaces the last.
+    """
+    return devices.issue_code(_charged(call, limits.DEVICE_CODES), call.now)
+
+
+@Endpoint("GET", "players/me/tokens", auth="token")
+def read_tokens(call: Call) -> Tokens:
+    """List my tokens."""
+    return Tokens(devices.devices_of(call.caller()))
+
+
+@Endpoint("DELETE", "players/me/tokens/{token}", (204,), auth="token")
+def revoke_token(call: Call, token: str) -> None:
+    """Revoke a token by its id, or sign out with `current`.
+
+    Once its last token is gone, only a game server can sign a player in again.
+    """
+    caller, text = call.caller(), token.strip().lower()
+    text = str(caller.token_id) if text == "current" else text
+    devices.revoke(caller.id, int(text) if re.fullmatch("[0-9]{1,18}", text) else 0)
+
+
+def _charged(call: Call, rate: limits.Rate) -> int:
+    """The caller's id, once this request is counted against a rate of theirs."""
+    player_id = call.caller().id
+    throttle.spend(rate, player_id, call.now)
+    return player_id

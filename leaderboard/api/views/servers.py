@@ -1,0 +1,169 @@
+"""What a studio's game server does with its key."""
+
+from datetime import datetime
+from typing import Annotated, ClassVar
+
+import msgspec
+from django.http import HttpResponse
+from msgspec import Meta, Raw
+
+from leaderboard import limits, throttle
+from leaderboard.accounts import studios
+from leaderboard.api.calls import Call
+from leaderboard.api.decoding import decode
+from leaderboard.api.endpoints import Endpoint
+from leaderboard.api.problems import Problem, problem_of
+from leaderboard.api.replies import reply
+from leaderboard.api.views.players import Country, Name, SignedIn, signed_in
+from leaderboard.api.views.submissions import NewLap, lap_receipt, packed
+from leaderboard.laps.submitting import Entry, Receipt, submit
+from leaderboard.models import Board, Lap
+from leaderboard.models.laps import Status
+from leaderboard.players.shapes import PlayerId
+from leaderboard.refusals import Refusal
+
+
+class StudioUser(msgspec.Struct):
+    """`external_id` is the studio's own id of the user. The rest applies to a new player only."""
+
+    external_id: Annotated[str, Meta(max_length=200, examples=["user-42"])] | int
+    name: Name | None = None
+    country: Country | None = None
+    bot: bool = False
+
+
+class ServerLap(NewLap, kw_only=True):
+    """`player` is an id that POST /server/players gave."""
+
+    player: PlayerId | Annotated[float, Meta(ge=1, le=2**31 - 1, multiple_of=1)]
+    board: Annotated[str, Meta(max_length=80)]
+
+
+class ServerLaps(msgspec.Struct):
+    laps: Annotated[list[ServerLap], Meta(max_length=limits.BATCH_LAPS)]
+
+
+class _Unread(msgspec.Struct):
+    """The laps stay text until the key is known, and are then read one by one."""
+
+    documented_as: ClassVar[type] = ServerLaps
+    laps: Raw
+
+
+class StoredLap(msgspec.Struct, gc=False):
+    """`new` is false for a resend, which gets its first id again."""
+
+    id: str
+    status: Status
+    new: bool
+
+
+class LapResults(msgspec.Struct):
+    """One result for each lap, in order. A refused lap has a problem, and so a `code`."""
+
+    results: list[StoredLap | Problem]
+
+
+# Unlike a list, a struct skips the items it has no field for, so a huge array costs no memory.
+_first_laps: msgspec.json.Decoder[msgspec.Struct] = msgspec.json.Decoder(
+    msgspec.defstruct(
+        "Laps", [(f"lap{n}", Raw, Raw()) for n in range(limits.BATCH_LAPS + 1)], array_like=True
+    )
+)
+_one_lap = msgspec.json.Decoder(ServerLap)
+
+
+@Endpoint(
+    "POST",
+    "server/players",
+    (201, 200),
+    auth="server key",
+    refuses=("bad_country", "banned"),
+    returns=SignedIn,
+)
+def sign_in_user(call: Call, body: StudioUser) -> HttpResponse:
+    """Get the player of one of the studio's users, and a new token.
+
+    The first call makes the player, and later ones give 200. A name that is taken gets a number,
+    and one that is missing or not allowed becomes a neutral one.
+    """
+    throttle.spend(limits.PLAYERS_BY_KEY, call.server_key().pk, call.now)
+    player, token, is_new = studios.sign_in(
+        str(body.external_id), body.name, body.country, call.now, is_bot=body.bot
+    )
+    return reply(signed_in(player, token), 201 if is_new else 200)
+
+
+@Endpoint("POST", "server/laps", auth="server key", body_bytes=limits.BATCH_BODY_BYTES)
+def send_laps(call: Call, body: _Unread) -> LapResults:
+    """Send up to 500 laps of the studio's users.
+
+    Each is stored or refused by itself, as if its player had sent it, but needs no ticket.
+    """
+    key = call.server_key()
+    texts = [text for text in msgspec.structs.astuple(decode(body.laps, _first_laps)) if text]
+    if len(texts) > limits.BATCH_LAPS:
+        raise Refusal("too_large", f"One request takes at most {limits.BATCH_LAPS} laps.")
+    throttle.spend(limits.LAPS_BY_KEY, key.pk, call.now, cost=len(texts))
+    entries = _entries(call, [_read(text) for text in texts])
+    return LapResults(_results(entries, submit(entries, call.now), call.now))
+
+
+def _read(text: Raw) -> tuple[ServerLap, bytes] | Refusal:
+    try:
+        lap = decode(text, _one_lap)
+        inputs = packed(lap.inputs)
+    except Refusal as refusal:
+        return refusal
+    lap.inputs = []  # A whole batch of unpacked runs would take many times the body's size.
+    return lap, inputs
+
+
+def _entries(call: Call, read: list[tuple[ServerLap, bytes] | Refusal]) -> list[Entry | Refusal]:
+    laps = [each[0] for each in read if isinstance(each, tuple)]
+    players = studios.studio_players({int(lap.player) for lap in laps}, call.now)
+    boards = {name: _board(call, name) for name in {lap.board for lap in laps}}
+    stranger = Refusal("not_found", "No player from POST /server/players has that id.")
+
+    def entry(lap: ServerLap, inputs: bytes) -> Entry | Refusal:
+        player, board = players.get(int(lap.player)), boards[lap.board]
+        if isinstance(board, Refusal):
+            return board
+        if player is None:
+            return stranger
+        time_ms = int(lap.time_ms)
+        return Entry(player, board, inputs, time_ms, lap.ticket, lap.rules_version, True)
+
+    return [entry(*each) if isinstance(each, tuple) else each for each in read]
+
+
+def _board(call: Call, name: str) -> Board | Refusal:
+    try:
+        return call.board_to_write(name)
+    except Refusal as refusal:
+        return refusal
+
+
+def _results(
+    entries: list[Entry | Refusal], receipts: list[Receipt | Refusal], now: datetime
+) -> list[StoredLap | Problem]:
+    verified = [r.lap_id for r in receipts if isinstance(r, Receipt) and r.status == "verified"]
+    # Rankings that include the lap judged last on a board include every earlier one.
+    judged = Lap.objects.filter(pk__in=verified).order_by("judged_at")
+    last_judged = dict(judged.values_list("board", "pk"))
+    confirmed: dict[int, Status] = {}
+
+    results: list[StoredLap | Problem] = []
+    for entry, receipt in zip(entries, receipts, strict=True):
+        if isinstance(receipt, Refusal):
+            results.append(problem_of(receipt))
+        elif isinstance(entry, Entry):
+            board, status = entry.board, receipt.status
+            if status == "verified":
+                if board.pk not in confirmed:
+                    last = Receipt(last_judged[board.pk], status, is_new=False)
+                    is_ranked = lap_receipt(last, board, now).status != "pending"
+                    confirmed[board.pk] = "verified" if is_ranked else "pending"
+                status = confirmed[board.pk]
+            results.append(StoredLap(f"{receipt.lap_id}{board.lap_suffix}", status, receipt.is_new))
+    return results
