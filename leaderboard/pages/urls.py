@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from leaderboard.pages import archive, board, championship, lap, player, rooms, today
+from leaderboard.pages import archive, board, championship, lap, play, player, rooms, today
 
 urlpatterns = [
     path("", today.today),
@@ -12,6 +12,8 @@ urlpatterns = [
     path("championship", championship.championship),
     path("players/<player_id>", player.player),
     path("account", player.account),
+    path("play", play.play),
+    path("play/best", play.best),
     path("rooms", rooms.rooms),
     path("rooms/<code>", rooms.room),
 ]

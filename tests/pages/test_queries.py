@@ -5,7 +5,7 @@ from leaderboard import sql
 from tests.fixtures import RACE1, RACES, SET
 from tests.pages.reading import visit
 
-MOST_STATEMENTS = 80  # counting each BEGIN
+MOST_STATEMENTS = 70  # counting each BEGIN
 
 
 @pytest.fixture
@@ -63,3 +63,17 @@ def test_more_players_cost_no_more_queries(game, statements):
     add_rivals(20)
     assert counts(paths) == few
     assert 0 < max(few.values()) <= MOST_STATEMENTS, few
+
+
+def test_more_days_cost_no_more_queries(game, statements):
+    me, counts = game.player(), set()
+    for _ in range(3):
+        for board in game.read("days/today")["boards"]:
+            game.score(me, 30_000, board)
+            game.score(game.player(), 31_000, board)
+        game.wait(days=1)
+        game.work()
+        game.work("slow")
+        counts.add(tuple(map(statements, ("/archive", "/championship", f"/players/{me.id}"))))
+    assert len(counts) == 1
+    assert max(*counts) <= MOST_STATEMENTS

@@ -9,17 +9,6 @@ const RECENT_KEY = "rally.rooms";
 const MOST_RECENT = 8;
 
 const code = document.getElementById("room")?.dataset.code;
-const recent = localStorage.getItem(RECENT_KEY)?.split(" ") ?? [];
-
-if (code) localStorage.setItem(RECENT_KEY, [...new Set([code, ...recent])].slice(0, MOST_RECENT).join(" "));
-
-const list = document.getElementById("recent-rooms");
-if (list && recent.length) {
-  list.hidden = false;
-  for (const each of recent) {
-    list.querySelector("p")?.append(element("a", { className: "button", href: `/rooms/${each}` }, each));
-  }
-}
 
 /** @param {{code: string}} room */
 function enter(room) {
@@ -46,3 +35,16 @@ onClick("[data-room=close]", async () => {
   if (confirm("Close the room? Its result will be final.")) await change("POST", "close", "Closed.");
 });
 onClick("[data-room=rematch]", async () => enter(await asPlayer("POST", `rooms/${code}/rematch`)));
+
+// Last, because a browser that refuses storage stops here.
+const recent = localStorage.getItem(RECENT_KEY)?.split(" ") ?? [];
+
+if (code) localStorage.setItem(RECENT_KEY, [...new Set([code, ...recent])].slice(0, MOST_RECENT).join(" "));
+
+const list = document.getElementById("recent-rooms");
+if (list && recent.length) {
+  list.hidden = false;
+  for (const each of recent) {
+    list.querySelector("p")?.append(element("a", { className: "button", href: `/rooms/${each}` }, each));
+  }
+}
