@@ -15,6 +15,7 @@ TABLE = {
     "scale-embedded": "bench.scale.embedded",
 }
 LONG = {
+    "drills": "bench.drills.series.run",
     "soak": "bench.soak.run",
     "workers": "bench.workers.run",
     "circuits": "bench.engine.every_circuit",

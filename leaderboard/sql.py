@@ -14,6 +14,12 @@ Row = Any  # a tuple of whatever the statement takes or gives
 
 _SQLITE_MAX_VARIABLES = 32_000
 
+# PostgreSQL ends the session of a holder that falls silent, which would otherwise stop all others.
+_TAKE_LOCK = """
+    SELECT set_config('idle_in_transaction_session_timeout', '5s', true)
+    FROM pg_advisory_xact_lock(%s)
+"""
+
 
 class Lock(IntEnum):
     """A transaction that needs several takes them in this order."""
@@ -21,6 +27,7 @@ class Lock(IntEnum):
     CALENDAR = 1
     RANKINGS = 2
     CASES = 3
+    LEADERS = 4
 
 
 def run(statement: str, *params: object) -> list[Row]:
@@ -72,7 +79,7 @@ def exclusive(lock: Lock) -> Iterator[None]:
     """A transaction that waits for every other holder of `lock`. SQLite has one writer anyway."""
     with transaction.atomic():
         if connections["default"].vendor == "postgresql":
-            run("SELECT 1 FROM pg_advisory_xact_lock(%s)", int(lock))
+            run(_TAKE_LOCK, int(lock))
         yield
 
 

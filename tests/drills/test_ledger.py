@@ -1,0 +1,60 @@
+"""The drills can fail: each kind of damage is done here by hand, and must be noticed."""
+
+from contextlib import contextmanager, nullcontext
+from datetime import UTC, datetime
+
+import pytest
+
+from bench.drills.faults import Fault
+from bench.drills.ledger import Broken
+from bench.drills.record import query
+
+pytestmark = pytest.mark.embedded
+
+
+@pytest.fixture(scope="module")
+def ledger(drill):
+    while len(drill.crowd.ledger.laps) < 20:
+        drill.crowd.race()
+        drill.settle()
+    return drill.crowd.ledger
+
+
+@contextmanager
+def damaged(server, table, column, value, row):
+    [(rowid, was)] = query(server, f"SELECT rowid, {column} FROM {table} WHERE {row} LIMIT 1")
+    query(server, f"UPDATE {table} SET {column} = %s WHERE rowid = %s", value, rowid)
+    query(server, "UPDATE board SET revision = revision + 1")
+    try:
+        yield
+    finally:
+        rowid = value if column == "id" else rowid
+        query(server, f"UPDATE {table} SET {column} = %s WHERE rowid = %s", was, rowid)
+        query(server, "UPDATE board SET revision = revision + 1")
+
+
+@pytest.mark.parametrize(
+    ("damage", "noticed"),
+    [
+        (("lap", "id", 10**6, "id = (SELECT MIN(id) FROM lap)"), "is lost"),
+        (("lap", "time_ms", 1, "id = (SELECT MIN(id) FROM lap)"), "is stored as"),
+        (("lap", "judged_at", datetime(2026, 1, 1, tzinfo=UTC), "true"), "judged twice"),
+        (("best", "sort_key", 2**62, "true"), "the rank"),
+        (("tally", "bests", 99, "country = ''"), "the rank"),
+    ],
+)
+def test_damage_is_noticed(ledger, damage, noticed):
+    with damaged(ledger.server, *damage), pytest.raises(Broken, match=noticed):
+        ledger.check()
+    ledger.check()
+
+
+def test_a_lap_that_nobody_was_told_of_is_noticed(ledger, monkeypatch):
+    monkeypatch.setattr(ledger, "laps", ledger.laps[1:])
+    with pytest.raises(Broken, match="nobody was told"):
+        ledger.check()
+
+
+def test_a_wrong_answer_during_a_fault_is_noticed(drill):
+    with pytest.raises(Broken, match="status=20"):
+        drill.run(Fault("nothing", lambda server: nullcontext(), "writes refused"))
