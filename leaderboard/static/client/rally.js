@@ -570,7 +570,7 @@ function connect(url, { storage, onRetry } = {}) {
       (reply) => {
         ticketAtMs = performance.now();
         held = reply.ticket;
-        return String(held);
+        return held ?? null;
       },
       () => null
     );

@@ -57,7 +57,7 @@ export function connect(url, { storage, onRetry } = {}) {
       (reply) => {
         ticketAtMs = performance.now();
         held = reply.ticket;
-        return String(held);
+        return held ?? null;
       },
       () => null,
     );

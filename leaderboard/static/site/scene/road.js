@@ -70,6 +70,8 @@ export class Road {
     const gap = (/** @type {number} */ index) => Math.hypot(this.point(index).x - x, this.point(index).y - y);
     let index = Math.round(progress / this.spacing);
     for (const way of [1, -1]) while (gap(index + way) < gap(index)) index += way;
-    return index * this.spacing;
+    const point = this.point(index);
+    const ahead = (x - point.x) * Math.cos(point.heading) + (y - point.y) * Math.sin(point.heading);
+    return index * this.spacing + Math.max(-this.spacing / 2, Math.min(ahead, this.spacing / 2));
   }
 }

@@ -1,0 +1,89 @@
+"""The game."""
+
+import secrets
+from datetime import datetime
+
+from django.conf import settings
+from django.http import HttpResponse, HttpResponseRedirect
+
+from leaderboard.api.calls import Call
+from leaderboard.api.replies import reply
+from leaderboard.boards.ids import RACES, parse_track_id
+from leaderboard.boards.lookup import find_board, with_track
+from leaderboard.laps.reports import find_lap, lap_report
+from leaderboard.models import Board
+from leaderboard.pages.frame import asked, asked_player, page, preview, show
+from leaderboard.pages.tables import place_of
+from leaderboard.pages.wording import board_title, board_url
+from trackgen.spec import CIRCUIT_SEEDS, Spec, circuit_spec
+
+RANDOM_CIRCUIT = "/play?track=random"
+
+
+@page
+def play(call: Call) -> HttpResponse:
+    """`board` is a race to be ranked in, and `track` is practice."""
+    track_id = "" if asked(call, "board") else asked(call, "track")
+    if track_id.lower() == "random":
+        spec = circuit_spec(secrets.randbelow(CIRCUIT_SEEDS), hills=bool(secrets.randbits(1)))
+        return _practise(spec)
+    if track_id:
+        parsed = parse_track_id(track_id)
+        if isinstance(parsed, Spec):
+            return _show_circuit(call, parsed)
+        return _show_board(call, find_board(parsed, call.now), ranked=False)
+    board = with_track(call.board(asked(call, "board") or "today-race1"))
+    if call.now >= board.closes_at:
+        return _practise(board.spec)
+    return _show_board(call, board, ranked=True)
+
+
+@page
+def best(call: Call) -> HttpResponse:
+    """The report of a player's best lap, or null. Having none is usual here, and so no 404."""
+    board = with_track(call.board(asked(call, "board")))
+    place = place_of(board, asked_player(call, "me"), call.now)
+    return reply(lap_report(find_lap(place.lap), call.now) if place else None)
+
+
+def _practise(spec: Spec) -> HttpResponse:
+    return HttpResponseRedirect(f"/play?track={spec.id}")
+
+
+def _show_circuit(call: Call, spec: Spec) -> HttpResponse:
+    return show(
+        "play",
+        title=f"Circuit {spec.seed}{', with hills' if spec.hills else ''}",
+        preview=call.request.build_absolute_uri(f"/api/v1/tracks/{spec.id}/picture.png"),
+        track=spec.id,
+        next_race=RANDOM_CIRCUIT,
+    )
+
+
+def _show_board(call: Call, board: Board, *, ranked: bool) -> HttpResponse:
+    response = show(
+        "play",
+        title=board_title(board),
+        section="rooms" if board.is_room else "today" if ranked else "archive",
+        preview=preview(call, board),
+        track=board.spec.id,
+        board=board,
+        ranking=board_url(board),
+        ranked=ranked,
+        closes_in_ms=_ms_between(call.now, board.closes_at),
+        needs_ticket=ranked and settings.RALLY_TICKETS == "required",
+        next_race=_next_race(board, "board" if ranked else "track"),
+    )
+    # The page counts down to the close from when it was served, so no old copy will do.
+    response["Cache-Control"] = "no-store"
+    return response
+
+
+def _ms_between(start: datetime, end: datetime) -> int:
+    return round((end - start).total_seconds() * 1000)
+
+
+def _next_race(board: Board, parameter: str) -> str | None:
+    if board.is_room:
+        return None
+    return f"/play?{parameter}={board.day_id}-race{int(board.name[-1]) % len(RACES) + 1}"

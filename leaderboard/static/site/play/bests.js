@@ -1,0 +1,49 @@
+// The best lap on each recent track, kept in this browser: practice and nameless laps have no other home.
+
+/** @import { Run, Trace, Track } from "../../client/rally.js" */
+/** @import { Road } from "../scene/road.js" */
+import { start, step } from "../../client/rally.js";
+import { Slot } from "../../client/source/slot.js";
+import { client } from "../session.js";
+
+/** @typedef {{time_ms: number, splits_ms: number[], trace: Trace}} Best */
+
+const MOST_TRACKS = 30;
+
+const kept = new Slot(undefined, "rally.bests", /** @type {[key: string, inputs: Run[]][]} */ ([]));
+
+/** @param {Track} track */
+const keyOf = (track) => `${client.player?.id ?? 0} ${track.id}`;
+
+/** @param {Track} track @param {Road} road @param {Run[]} inputs @returns {Best | null} */
+export function bestFrom(track, road, inputs) {
+  const state = start(track);
+  /** @type {Trace} */
+  const trace = { interval_ticks: 1, ticks: 0, x: [], y: [], heading: [], progress: [] };
+  function sample() {
+    trace.ticks = state.tick;
+    trace.x.push(state.x);
+    trace.y.push(state.y);
+    trace.heading.push((state.heading * 180) / Math.PI);
+    trace.progress.push(road.follow(trace.progress.at(-1) ?? 0, state));
+  }
+  sample();
+  for (const [ticks, steer, buttons] of inputs) {
+    for (let tick = 0; tick < ticks; tick++) {
+      step(state, steer, buttons);
+      sample();
+    }
+  }
+  return state.time_ms === null ? null : { time_ms: state.time_ms, splits_ms: state.splits_ms, trace };
+}
+
+/** @param {Track} track @returns {Run[]} */
+export function recallBest(track) {
+  return new Map(kept.read()).get(keyOf(track)) ?? [];
+}
+
+/** @param {Track} track @param {Run[]} inputs */
+export function keepBest(track, inputs) {
+  const others = kept.read().filter(([key]) => key !== keyOf(track));
+  kept.write([[keyOf(track), inputs], ...others.slice(0, MOST_TRACKS - 1)]);
+}

@@ -1,0 +1,137 @@
+// Keyboard, touch and gamepad, read as one steering value and one set of buttons.
+
+import { BRAKE, MAX_STEER, NITRO, THROTTLE } from "../../client/rally.js";
+import { game, part } from "./page.js";
+
+/**
+ * @typedef {object} Listener
+ * @property {() => void} beforeChange so that the ticks up to this instant get the old controls
+ * @property {() => void} restart
+ * @property {(firm: boolean) => void} confirm `firm` unless the key also drives
+ * @property {() => void} toggleGhosts
+ */
+
+// By position, so that WASD is the same four keys on every layout.
+/** @type {Record<string, string | undefined>} */
+const KEYS = {
+  ArrowLeft: "left",
+  KeyA: "left",
+  ArrowRight: "right",
+  KeyD: "right",
+  ArrowUp: "throttle",
+  KeyW: "throttle",
+  ArrowDown: "brake",
+  KeyS: "brake",
+  Space: "nitro",
+  ShiftLeft: "nitro",
+  ShiftRight: "nitro",
+};
+// The standard layout: A B X Y are 0 to 3, the bumpers 4 and 5, the triggers 6 and 7, and Start 9.
+const PAD = {
+  throttle: [0, 7],
+  brake: [2, 6],
+  nitro: [1, 4, 5],
+  left: [14],
+  right: [15],
+  restart: [3, 9],
+  confirm: [0],
+};
+const DEAD_ZONE = 0.15;
+
+export class Controls {
+  /** What each key and finger holds. @type {Map<string | number, string>} */
+  holds = new Map();
+  /** @type {string[]} */
+  pad = [];
+  stick = 0;
+
+  /** @param {Listener} listener */
+  constructor(listener) {
+    this.listener = listener;
+    addEventListener("keydown", (event) => this.press(event));
+    addEventListener("keyup", (event) => this.hold(event.code));
+    addEventListener("blur", () => {
+      for (const source of this.holds.keys()) this.hold(source);
+    });
+
+    const touch = part("touch");
+    game.classList.toggle("by-touch", matchMedia("(pointer: coarse)").matches);
+    game.addEventListener("pointerdown", (event) => event.pointerType === "touch" && game.classList.add("by-touch"));
+    touch.addEventListener("pointerdown", (event) => this.point(event));
+    touch.addEventListener("pointermove", (event) => event.buttons && this.point(event));
+    touch.addEventListener("contextmenu", (event) => event.preventDefault());
+    addEventListener("pointerup", (event) => this.hold(event.pointerId));
+    addEventListener("pointercancel", (event) => this.hold(event.pointerId));
+  }
+
+  /** @param {string | number} source @param {string} [control] none lets go */
+  hold(source, control) {
+    if (this.holds.get(source) === control) return;
+    this.listener.beforeChange();
+    if (control) this.holds.set(source, control);
+    else this.holds.delete(source);
+    const held = [...this.holds.values()];
+    for (const key of part("touch").querySelectorAll("span")) {
+      key.classList.toggle("held", held.includes(String(key.dataset.control)));
+    }
+  }
+
+  /** @param {KeyboardEvent} event */
+  press(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const target = event.target instanceof Element ? event.target : document.body;
+    if (target.closest("dialog, textarea")) return;
+    const control = KEYS[event.code];
+    const activates = target.matches("a, button") && (event.key === "Enter" || event.key === " ");
+    // Off the track a focused button keeps its keys, but not a Space that is still held from the race.
+    const racing = game.dataset.phase === "racing";
+    if (activates && !event.repeat && !(racing && control)) return;
+    if (control) {
+      event.preventDefault();
+      this.hold(event.code, control);
+    }
+    if (event.repeat) return;
+    const letter = event.key.toLowerCase();
+    if (control === "throttle" || event.key === " ") this.listener.confirm(false);
+    else if (control) return;
+    else if (event.key === "Enter") this.listener.confirm(true);
+    else if (letter === "r" || event.code === "KeyR") this.listener.restart();
+    else if (letter === "g") this.listener.toggleGhosts();
+  }
+
+  /** @param {PointerEvent} event */
+  point({ pointerId, clientX, clientY }) {
+    const control = document
+      .elementFromPoint(clientX, clientY)
+      ?.closest("[data-control]")
+      ?.getAttribute("data-control");
+    // A thumb that strays off every control keeps the one it had.
+    if (control) this.hold(pointerId, control);
+  }
+
+  /** A gamepad sends no events, so call this each frame. */
+  pollGamepads() {
+    const pads = [...(navigator.getGamepads?.() ?? [])].filter((pad) => pad !== null);
+    const before = this.pad;
+    this.pad = Object.entries(PAD)
+      .filter(([, buttons]) => pads.some((pad) => buttons.some((index) => pad.buttons[index]?.pressed)))
+      .map(([control]) => control);
+    const tilt = pads.map((pad) => pad.axes[0]).find((axis) => Math.abs(axis) > DEAD_ZONE) ?? 0;
+    this.stick = tilt && (tilt - Math.sign(tilt) * DEAD_ZONE) / (1 - DEAD_ZONE);
+    const fresh = this.pad.filter((control) => !before.includes(control));
+    if (document.querySelector("dialog[open]")) return;
+    if (fresh.includes("restart")) this.listener.restart();
+    else if (fresh.includes("confirm")) this.listener.confirm(true);
+  }
+
+  /** Nitro brings the throttle with it, so that one thumb is enough. */
+  read() {
+    const held = new Set([...this.holds.values(), ...this.pad]);
+    const lock = Number(held.has("right")) - Number(held.has("left"));
+    const nitro = held.has("nitro") ? NITRO | THROTTLE : 0;
+    return {
+      steer: (lock || this.stick) * MAX_STEER,
+      buttons: nitro | (held.has("throttle") ? THROTTLE : 0) | (held.has("brake") ? BRAKE : 0),
+    };
+  }
+}

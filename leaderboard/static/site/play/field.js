@@ -1,0 +1,113 @@
+// Who there is to beat: my best, the next medal and the nearest rivals. A race starts without waiting for them.
+
+/** @import { Medal, Run, Trace, Track } from "../../client/rally.js" */
+/** @import { Road } from "../scene/road.js" */
+/** @import { Best } from "./bests.js" */
+import { ghostAt } from "../scene/ghosts.js";
+import { client } from "../session.js";
+import { bestFrom, keepBest, recallBest } from "./bests.js";
+import { event } from "./page.js";
+import { medalName } from "./wording.js";
+
+/** @typedef {{label: string, colour: string, trace: Trace}} Ghost */
+/** @typedef {{player: {id: number, name: string, bot: boolean}, time_ms: number, ghost: Trace}} Rival */
+
+const DAILY_RIVALS = 4;
+const RIVAL_COLOURS = ["#5ad1ff", "#ff8fd0", "#8ef07a", "#9fb0ff", "#4ff0d0", "#ff9c9c"];
+const MEDAL_COLOURS = { par: "#c9a2ff", gold: "#f7c531", silver: "#c6ccd6", bronze: "#dd9559" };
+const PLANNING_WAIT_MS = 4000;
+const PLANNING_LOOKS = 8;
+
+export class Field {
+  /** Fastest first. @type {[Medal, number][]} */
+  medals = [];
+  /** @type {Ghost[]} */
+  rivals = [];
+  /** @type {Ghost[]} */
+  medalGhost = [];
+  shown = true;
+
+  /** @param {Track} track @param {Road} road @param {() => void} onChange */
+  constructor(track, road, onChange) {
+    this.track = track;
+    this.road = road;
+    this.onChange = onChange;
+    /** @type {Best | null} */
+    this.best = bestFrom(track, road, recallBest(track));
+  }
+
+  /** @param {Run[]} inputs @param {number} timeMs */
+  noteLap(inputs, timeMs) {
+    if (this.best && this.best.time_ms <= timeMs) return;
+    this.best = bestFrom(this.track, this.road, inputs);
+    keepBest(this.track, inputs);
+    this.onChange();
+  }
+
+  /** The easiest medal that is still to be won. */
+  nextMedal() {
+    return this.medals.findLast(([, neededMs]) => neededMs < (this.best?.time_ms ?? Infinity));
+  }
+
+  /** Never rejects: whatever cannot be loaded is simply not on the track. */
+  async refresh() {
+    if (!event.board) return;
+    await this.loadBest().catch(() => {});
+    await Promise.allSettled([this.loadRivals(), this.loadMedals(PLANNING_LOOKS)]);
+  }
+
+  /** It may have been driven on another device. */
+  async loadBest() {
+    if (!client.player) return;
+    const lap = await (await fetch(`/play/best?board=${event.board}&me=${client.player.id}`)).json();
+    const isBetter = () => lap && lap.time_ms < (this.best?.time_ms ?? Infinity);
+    const trace = isBetter() && (await client.request("GET", `laps/${lap.id}/ghost`));
+    if (isBetter()) this.best = { time_ms: lap.time_ms, splits_ms: lap.splits_ms, trace };
+    this.onChange();
+  }
+
+  async loadRivals() {
+    const bestMs = this.best?.time_ms;
+    const query = new URLSearchParams({
+      ...(bestMs && { time_ms: `${bestMs}` }),
+      ...(client.player && { around: "me" }),
+    });
+    /** @type {{ghosts: Rival[]}} */
+    const { ghosts } = await client.request("GET", `boards/${event.board}/ghosts?${query}`);
+    const away = (/** @type {Rival} */ rival) => (bestMs ? Math.abs(rival.time_ms - bestMs) : -rival.time_ms);
+    const nearest = event.room ? ghosts : ghosts.toSorted((a, b) => away(a) - away(b)).slice(0, DAILY_RIVALS);
+    this.rivals = nearest.map(({ player, ghost }, index) => ({
+      label: player.bot ? `${player.name} (bot)` : player.name,
+      colour: RIVAL_COLOURS[index % RIVAL_COLOURS.length],
+      trace: ghost,
+    }));
+  }
+
+  /** A new board's medals take a few seconds to plan. @param {number} looks */
+  async loadMedals(looks) {
+    if (!this.medals.length) {
+      const { medals } = await client.request("GET", `boards/${event.board}`);
+      this.medals = /** @type {[Medal, number][]} */ (Object.entries(medals)).sort((a, b) => a[1] - b[1]);
+      this.onChange();
+    }
+    const [medal] = this.nextMedal() ?? this.medals[0] ?? [];
+    if (medal) {
+      const trace = await client.request("GET", `boards/${event.board}/medals/${medal}/ghost`);
+      this.medalGhost = [{ label: medalName(medal), colour: MEDAL_COLOURS[medal], trace }];
+    } else if (looks > 1) {
+      setTimeout(() => this.loadMedals(looks - 1).catch(() => {}), PLANNING_WAIT_MS);
+    }
+  }
+
+  /** @param {number} lapMs */
+  trucksAt(lapMs) {
+    if (!this.shown) return [];
+    const mine = this.best ? [{ label: "Your best", colour: "#ffffff", trace: this.best.trace }] : [];
+    return [...this.rivals, ...this.medalGhost, ...mine].map(({ label, colour, trace }) => ({
+      ...ghostAt(trace, lapMs),
+      label: lapMs > 0 ? label : undefined,
+      colour,
+      ghost: true,
+    }));
+  }
+}

@@ -1,0 +1,27 @@
+// The card before the start: the times to beat, and any word from the moderators.
+
+/** @import { Notice } from "../notices.js" */
+/** @import { Field } from "./field.js" */
+import { clock } from "../clock.js";
+import { element } from "../element.js";
+import { noticeRow } from "../notices.js";
+import { client } from "../session.js";
+import { event, part } from "./page.js";
+import { medalMark, medalName } from "./wording.js";
+
+/** @param {Field} field */
+export function showTargets({ medals, best }) {
+  /** @param {number} ms @param {(Node | string)[]} label */
+  const row = (ms, ...label) => element("li", {}, ...label, " ", element("span", { className: "time" }, clock(ms)));
+  const rows = medals.map(([medal, ms]) => row(ms, medalMark(medal), medalName(medal)));
+  part("targets").replaceChildren(...rows, ...(best ? [row(best.time_ms, "Your best")] : []));
+}
+
+/** A disqualification is shown only on its own board. Never rejects: a race needs none of this. */
+export async function showNotices() {
+  /** @type {{notices: Notice[]} | null} */
+  const me = client.player && (await client.request("GET", "players/me").catch(() => null));
+  const notices = me?.notices.filter(({ board }) => !board || board === event.board) ?? [];
+  part("notices").replaceChildren(...notices.map(noticeRow));
+  part("notices").hidden = !notices.length;
+}

@@ -1,0 +1,77 @@
+// The card after a lap.
+
+/** @import { Medal } from "../../client/rally.js" */
+/** @import { Field } from "./field.js" */
+import { clock } from "../clock.js";
+import { event, part, write } from "./page.js";
+import { gap, medalMark, medalName, place } from "./wording.js";
+
+/**
+ * @typedef {object} Outcome A ranked lap's verdict, or a practice lap's, which has no id or rank.
+ * @property {string} status
+ * @property {number} time_ms
+ * @property {Medal | null} medal
+ * @property {string | null} detail
+ * @property {string} [id]
+ * @property {number | null} [rank]
+ * @property {number | null} [total]
+ * @property {boolean} [best]
+ */
+
+const EMOJI = { par: "\u{1F48E}", gold: "\u{1F947}", silver: "\u{1F948}", bronze: "\u{1F949}" };
+
+const line = /** @type {HTMLTextAreaElement} */ (part("share-line"));
+
+part("share").addEventListener("click", async () => {
+  line.select();
+  // Browsers offer the clipboard only over HTTPS, or on this machine.
+  const copied = await navigator.clipboard?.writeText(line.value).then(
+    () => true,
+    () => false,
+  );
+  part("share").textContent = copied ? "Copied" : "Selected";
+});
+
+/** @param {number} timeMs @param {number | undefined} formerBestMs */
+export function showTime(timeMs, formerBestMs) {
+  write("result-time", clock(timeMs));
+  if (formerBestMs === undefined) write("result-gain", "");
+  else if (timeMs < formerBestMs) write("result-gain", `${gap(timeMs - formerBestMs)} new best`, "ahead");
+  else write("result-gain", gap(timeMs - formerBestMs), "behind");
+  for (const id of ["rank", "medal", "next-medal"]) write(id, "");
+  part("share-row").hidden = part("post-row").hidden = true;
+  part("share").textContent = "Copy";
+}
+
+/** @param {string} text @param {"" | "ahead" | "behind"} [tone] */
+export function showStatus(text, tone = "") {
+  write("verdict", text, tone);
+}
+
+/** @param {Outcome} outcome */
+function shareLine({ id, time_ms, medal, rank, total, best }) {
+  const path = event.room ? `/rooms/${event.room}` : id ? `/laps/${id}` : `/play?track=${event.track}`;
+  const facts = [clock(time_ms), medal && EMOJI[medal], best && rank && total && place(rank, total)];
+  return `Rally, ${event.title}: ${facts.filter(Boolean).join(" ")} ${location.origin}${path}`;
+}
+
+/** @param {Outcome} outcome @param {Field} field */
+export function showOutcome(outcome, field) {
+  const { status, medal, rank, total, best } = outcome;
+  if (status !== "verified") {
+    showStatus(`This lap is ${status}. ${outcome.detail ?? ""}`, "behind");
+    return;
+  }
+  const remark = !event.ranked ? " Practice is not ranked." : best ? "" : " Your best stands.";
+  showStatus(`\u2713 Verified by replay.${remark}`, "ahead");
+  write("rank", rank && total ? place(rank, total) : "");
+  part("medal").replaceChildren(...(medal ? [medalMark(medal), ` ${medalName(medal)}`] : []));
+  const next = field.nextMedal();
+  if (next) {
+    const [kind, neededMs] = next;
+    const short = ((outcome.time_ms - neededMs) / 1000).toFixed(3);
+    write("next-medal", `${medalName(kind)} is ${clock(neededMs)}: find ${short} s more.`, "muted");
+  }
+  line.value = shareLine(outcome);
+  part("share-row").hidden = false;
+}

@@ -1,0 +1,28 @@
+// How the game spells gaps, places and medals.
+
+/** @import { Medal } from "../../client/rally.js" */
+import { element } from "../element.js";
+
+const ORDINALS = new Intl.PluralRules("en", { type: "ordinal" });
+/** @type {Record<string, string | undefined>} */
+const ENDINGS = { one: "st", two: "nd", few: "rd" };
+
+/** @param {number} ms */
+export function gap(ms) {
+  return `${ms < 0 ? "\u2212" : "+"}${(Math.abs(ms) / 1000).toFixed(3)}`;
+}
+
+/** @param {number} rank @param {number} total */
+export function place(rank, total) {
+  return `${rank.toLocaleString("en")}${ENDINGS[ORDINALS.select(rank)] ?? "th"} of ${total.toLocaleString("en")}`;
+}
+
+/** @param {Medal} medal */
+export function medalName(medal) {
+  return medal[0].toUpperCase() + medal.slice(1);
+}
+
+/** @param {Medal} medal */
+export function medalMark(medal) {
+  return element("span", { className: `medal ${medal}` });
+}

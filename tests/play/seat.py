@@ -1,0 +1,109 @@
+"""A driver's seat at the play page, on a clock that the test moves."""
+
+import time
+from itertools import groupby
+from unittest import mock
+
+import httpx
+import msgspec
+
+from leaderboard.replay.inputs import BRAKE, NITRO, THROTTLE
+from tests.driver import keyboard
+from trackgen.track import Track
+
+TICK_MS = 1000 / 60
+COUNTDOWN_MS = 1800
+CARD_DELAY_MS = 800
+
+# Frames come only from `runTo`, evenly at `hz` or else once, at its end.
+CLOCK = """
+let now = 0, waiting = [];
+performance.now = () => now;
+window.requestAnimationFrame = (draw) => waiting.push(draw);
+window.runTo = (ms, hz) => {
+    const frame = (at) => { now = at; for (const draw of waiting.splice(0)) draw(at); };
+    if (!hz) return frame(ms);
+    for (let n = Math.floor(now * hz / 1000) + 1; n * 1000 / hz <= ms; n++) frame(n * 1000 / hz);
+    now = ms;
+};
+"""
+
+
+def keyboard_runs(track, seed=0, buttons=THROTTLE):
+    """A whole lap with only the controls that keys can give."""
+    with mock.patch.object(keyboard, "step", wraps=keyboard.step) as step:
+        keyboard.keyboard_lap(track, lag_ticks=0, buttons=buttons, seed=seed, look_ticks=26)
+    controls = [call.args[2:] for call in step.call_args_list]
+    return [[len(list(ticks)), *control] for control, ticks in groupby(controls)]
+
+
+def controls_of(steer, buttons):
+    pressed = {"throttle": THROTTLE, "brake": BRAKE, "nitro": NITRO}
+    held = {name for name, bit in pressed.items() if buttons & bit}
+    return held | ({"left"} if steer < 0 else {"right"} if steer else set())
+
+
+class Seat:
+    KEYS = {
+        "left": "ArrowLeft",
+        "right": "ArrowRight",
+        "throttle": "ArrowUp",
+        "brake": "ArrowDown",
+        "nitro": "Space",
+    }
+
+    def __init__(self, page, url):
+        self.page, self.url = page, url
+        self.hz = None
+        page.add_init_script(CLOCK)
+
+    def open(self, query=""):
+        self.page.goto(f"{self.url}/play{query}")
+        self.page.wait_for_selector("#game[data-phase=ready]")
+        self.now_ms, self.held = 0, set()
+        track_id = self.page.get_attribute("#game", "data-track")
+        found = httpx.get(f"{self.url}/api/v1/tracks/{track_id}", timeout=30)
+        self.track = msgspec.json.decode(found.content, type=Track)
+        return self
+
+    def without_tickets(self):
+        """A lap with no ticket need not wait out its own length in real time."""
+        self.page.route("**/tickets", lambda route: route.fulfill(json={"ticket": None}))
+        return self
+
+    def wait(self, ms):
+        self.now_ms += ms
+        self.page.evaluate("([ms, hz]) => runTo(ms, hz)", [self.now_ms, self.hz])
+
+    def count_down(self, ms=COUNTDOWN_MS):
+        """Waits until the middle of the first tick, so that no rounding can move an input."""
+        self.started_s = time.monotonic()
+        self.wait(ms + TICK_MS / 2)
+
+    def start(self):
+        self.page.keyboard.press("Enter")
+        self.count_down()
+
+    def press(self, steer, buttons):
+        wanted = controls_of(steer, buttons)
+        for control in self.held - wanted:
+            self.page.keyboard.up(self.KEYS[control])
+        for control in wanted - self.held:
+            self.page.keyboard.down(self.KEYS[control])
+        self.held = wanted
+
+    def drive(self, runs, press=None):
+        for ticks, steer, buttons in runs:
+            (press or self.press)(steer, buttons)
+            self.wait(ticks * TICK_MS)
+
+    def finish(self):
+        self.press(0, 0)
+        self.wait(CARD_DELAY_MS)
+
+    def text(self, element_id):
+        return self.page.text_content(f"#{element_id}").strip()
+
+    @property
+    def phase(self):
+        return self.page.get_attribute("#game", "data-phase")
