@@ -18,6 +18,7 @@ for module in (
     "reports",
     "archive",
     "exports",
+    "reference",
 ):
     import_module(f"leaderboard.api.views.{module}")
 

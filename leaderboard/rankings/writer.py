@@ -128,6 +128,11 @@ def rerank_player(player_id: int, now: datetime) -> None:
     rerank([(board, player_id) for board in boards], now, restate=True)
 
 
+def add_to_tallies(changes: list[tuple[int, str, int, int]]) -> None:
+    """For mending. Each change is a board, a country, a band, and the bests to add."""
+    _ADD_TO_TALLIES.run(changes)
+
+
 def _store(before: dict[Seat, Entry], after: dict[Seat, Entry], now: datetime) -> None:
     changes = Counter(board for board, _ in after)
     revisions = dict(_RAISE_REVISIONS.run(list(changes.items())))

@@ -1,0 +1,69 @@
+"""The body of a message. It is built at each attempt, so no deleted name is kept or sent."""
+
+from datetime import date, datetime
+
+import msgspec
+
+from leaderboard.models import Board, Delivery, Lap
+from leaderboard.players.shapes import PlayerRef, player_ref
+from leaderboard.rankings import across
+
+PODIUM = 3
+
+
+class Place(msgspec.Struct):
+    rank: int
+    player: PlayerRef
+    time_ms: int
+    lap: str
+
+
+class Result(msgspec.Struct):
+    id: str
+    total: int
+    podium: list[Place]
+
+
+class DayClosed(msgspec.Struct):
+    date: date
+    races: list[Result]
+    set: Result
+
+
+class NewLeader(msgspec.Struct):
+    """`player` is null if they have since been deleted or banned."""
+
+    date: date
+    board: str
+    player: PlayerRef | None
+    time_ms: int
+    lap: str
+
+
+class Message(msgspec.Struct):
+    type: str
+    timestamp: datetime
+    data: DayClosed | NewLeader
+
+
+def body_of(delivery: Delivery, now: datetime) -> bytes:
+    day, lap = delivery.day_id, delivery.lap
+    data = _new_leader(day, lap, now) if lap else _day_closed(day)
+    return msgspec.json.encode(Message(delivery.event, delivery.created_at, data))
+
+
+def _new_leader(day: date, lap: Lap, now: datetime) -> NewLeader:
+    player = lap.player
+    is_gone = player.deleted_at or (player.banned_until and player.banned_until > now)
+    who = None if is_gone else player_ref(player)
+    return NewLeader(day, lap.board.name, who, lap.time_ms, lap.public_id)
+
+
+def _day_closed(day: date) -> DayClosed:
+    names = dict(Board.objects.filter(day=day).order_by("id").values_list("pk", "name"))
+    totals = across.totals(names)
+    whole, *races = (
+        Result(names[board], totals[board], [Place(*top[:3], str(top.lap_id)) for top in podium])
+        for board, podium in across.tops(names, PODIUM).items()
+    )
+    return DayClosed(day, races, whole)

@@ -1,0 +1,61 @@
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+import standardwebhooks
+
+from leaderboard.models import Webhook
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        receiver = self.server
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        message = standardwebhooks.Webhook(receiver.secret).verify(body, dict(self.headers))
+        receiver.messages.append(message | {"id": self.headers["webhook-id"]})
+        if receiver.status == "trickle":
+            self.wfile.write(b"HTTP/1.1 200 OK\r\nSlow: ")
+            while not receiver.done.wait(0.05):
+                self.wfile.write(b"z")
+            return
+        self.send_response(receiver.status)
+        self.send_header("Location", "/elsewhere")
+        self.end_headers()
+
+    def log_message(self, *args):
+        pass
+
+
+class Receiver(ThreadingHTTPServer):
+    """A real server. It keeps only the messages whose signatures are right."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/hook"
+        self.secret, self.status, self.messages, self.done = None, 204, [], threading.Event()
+        threading.Thread(target=self.serve_forever, args=(0.01,)).start()
+
+
+@pytest.fixture
+def listen():
+    receivers = []
+
+    def start():
+        receivers.append(Receiver())
+        return receivers[-1]
+
+    yield start
+    for each in receivers:
+        each.done.set()
+        each.shutdown()
+        each.server_close()
+
+
+@pytest.fixture
+def subscribe(game, listen):
+    def add():
+        receiver = listen()
+        receiver.secret = Webhook.objects.create(url=receiver.url).secret
+        return receiver
+
+    return add
