@@ -1,9 +1,12 @@
 from django.contrib import admin
 from django.http import HttpResponse
-from django.urls import include, path
+from django.urls import include, path, re_path
+
+from leaderboard.api.views.reference import reference_page
 
 urlpatterns = [
     path("admin/", admin.site.urls),
+    re_path("^api/docs/?$", reference_page),
     # Browsers ask for this on pages that name no icon of their own.
     path("favicon.ico", lambda request: HttpResponse(status=204)),
     path("", include("leaderboard.pages.urls")),

@@ -74,7 +74,7 @@ def account_of(player: Player, now: datetime) -> Account:
 
 
 def export(caller: Caller, now: datetime) -> Iterator[bytes]:
-    """The JSON of `OwnData`, in pieces. All but the laps is read before the first is asked for."""
+    """The JSON of `OwnData`, in pieces."""
     player = find_player(caller.id)
     reports = player.reports.select_related("case__lap__board").order_by("id")
     head = OwnData(
@@ -87,7 +87,7 @@ def export(caller: Caller, now: datetime) -> Iterator[bytes]:
             OwnReport(
                 flag.case.player_id,
                 flag.case.lap.public_id if flag.case.lap else None,
-                flag.evidence["reason"],
+                flag.evidence["text"],
                 flag.created_at,
             )
             for flag in reports

@@ -44,7 +44,7 @@ def read_track(text: str) -> Track:
         found = parse_track_id(text)
     except Refusal as refusal:
         if text == "-" or os.path.exists(text):  # noqa: PTH110 (Path raises on a long name.)
-            return _track_in_file(text)
+            return decode_track(read_text(text), text)
         raise CommandError(f"{refusal.detail} No file is named {text[:200]!r} either.") from refusal
     if isinstance(found, DailyId):
         day = found.day or datetime.now(ZoneInfo(settings.TIME_ZONE)).date()
@@ -52,10 +52,11 @@ def read_track(text: str) -> Track:
     return generate(found)
 
 
-def _track_in_file(name: str) -> Track:
+def decode_track(content: str | bytes, name: str) -> Track:
+    """A track from outside, checked so that the physics can trust it."""
     try:
         # Not strict, because some engines save every number as a float.
-        track: Track = msgspec.json.decode(read_text(name), type=Track, strict=False)
+        track: Track = msgspec.json.decode(content, type=Track, strict=False)
         if track.rules_version != RULES_VERSION:
             raise CommandError(
                 f"{name} is for rules version {track.rules_version}, "

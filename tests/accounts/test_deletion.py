@@ -3,7 +3,7 @@ from datetime import timedelta
 from django.apps import apps
 
 from leaderboard.laps import claims, verifying
-from leaderboard.models import BannedUser, Claim, Follow, Lap, Member, Token
+from leaderboard.models import BannedUser, Best, Claim, Follow, Lap, Member, Player, Token
 from tests.fixtures import RACE1, RACES, SET, refusal
 from tests.moderation.acting import act
 
@@ -49,10 +49,11 @@ def test_no_table_keeps_what_the_player_said_of_themselves(game, studio):
     game.request("PATCH", "players/me", {"name": "Secondname"}, ann)
     game.work("slow")
     act(game, "ban", ann)
-    traces = ("steam-secret", "Firstname", "Secondname", "secondname", "My own words", "'FI'")
+    traces = ("steam-secret", "Firstname", "Secondname", "secondname", "My own words")
     assert [trace for trace in traces if trace not in whole_database()] == []
     delete(game, ann)
     assert [trace for trace in traces if trace in whole_database()] == []
+    assert not any(model.objects.filter(country="FI") for model in (Player, Best))
     assert not any(rows.exists() for rows in (Follow.objects, Member.objects))
     assert list(Token.objects.values_list("player", flat=True)) == [bob.id]
     assert bytes(Lap.objects.get().inputs) == b""

@@ -57,7 +57,7 @@ def test_each_lap_has_its_own_result_and_the_good_ones_are_replayed(game, studio
     ]
     lie = good | {"time_ms": 1_000}
     first, *problems, again, last = studio.send([good, *(lap for lap, _ in refused), good, lie])
-    assert [problem["code"] for problem in problems] == [code for _, code in refused]
+    assert [each["problem"]["code"] for each in problems] == [code for _, code in refused]
     assert (first["new"], again) == (True, first | {"new": False})
     game.work()
     assert [each["status"] for each in studio.send([good, lie])] == ["verified", "rejected"]

@@ -10,8 +10,8 @@ from tests.fixtures import RACE1
 def test_an_export_holds_my_laps_follows_rooms_and_reports_but_no_secret(game):
     ann, bob = game.player("Ann", "FI"), game.player("Bob")
     lap = game.race(ann, seed=5)
-    game.enter(ann, 200_000)
     game.race(bob, seed=6)
+    game.enter(ann, 200_000)
     room = game.post("rooms", {"seed": 1}, ann).json()
     game.request("PUT", f"players/me/follows/{bob.id}", by=ann)
     game.post(f"players/{bob.id}/reports", {"reason": "Rude"}, ann)

@@ -1,6 +1,7 @@
 """A player's own account."""
 
 import re
+from functools import partial
 
 import msgspec
 from django.http import StreamingHttpResponse
@@ -9,6 +10,7 @@ from msgspec import UNSET, UnsetType
 from leaderboard import limits, throttle
 from leaderboard.accounts import deletion, devices, follows, own_data, profile
 from leaderboard.api.calls import Call
+from leaderboard.api.downloads import download
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import JSON
 from leaderboard.api.views.players import NAME_REFUSALS, Country, Name, Players
@@ -62,10 +64,8 @@ def export_me(call: Call) -> StreamingHttpResponse:
     """Download my data, with the inputs of every lap."""
     caller = call.caller()
     throttle.spend(limits.OWN_EXPORTS, caller.id, call.now)
-    response = StreamingHttpResponse(own_data.export(caller, call.now), content_type=JSON)
-    response["Content-Disposition"] = f'attachment; filename="rally-player-{caller.id}.json"'
-    response["Cache-Control"] = "no-store"
-    return response
+    write = partial(own_data.export, caller, call.now)
+    return download(call, f"rally-player-{caller.id}.json", JSON, write)
 
 
 @Endpoint("GET", "players/me/follows", auth="token")

@@ -1,7 +1,7 @@
 """What a studio's game server does with its key."""
 
 from datetime import datetime
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 import msgspec
 from django.http import HttpResponse
@@ -9,6 +9,7 @@ from msgspec import Meta, Raw
 
 from leaderboard import limits, throttle
 from leaderboard.accounts import studios
+from leaderboard.api.bulk import BulkEndpoint
 from leaderboard.api.calls import Call
 from leaderboard.api.decoding import decode
 from leaderboard.api.endpoints import Endpoint
@@ -50,18 +51,19 @@ class _Unread(msgspec.Struct):
     laps: Raw
 
 
-class StoredLap(msgspec.Struct, gc=False):
-    """`new` is false for a resend, which gets its first id again."""
+class LapResult(msgspec.Struct, gc=False):
+    """A resend gets its first id, and is not `new`. A refused lap has a `problem` and no id."""
 
-    id: str
-    status: Status
+    id: str | None
+    status: Status | Literal["refused"]
     new: bool
+    problem: Problem | None = None
 
 
 class LapResults(msgspec.Struct):
-    """One result for each lap, in order. A refused lap has a problem, and so a `code`."""
+    """One result for each lap, in order."""
 
-    results: list[StoredLap | Problem]
+    results: list[LapResult]
 
 
 # Unlike a list, a struct skips the items it has no field for, so a huge array costs no memory.
@@ -94,7 +96,7 @@ def sign_in_user(call: Call, body: StudioUser) -> HttpResponse:
     return reply(signed_in(player, token), 201 if is_new else 200)
 
 
-@Endpoint("POST", "server/laps", auth="server key", body_bytes=limits.BATCH_BODY_BYTES)
+@BulkEndpoint("POST", "server/laps", auth="server key", body_bytes=limits.BATCH_BODY_BYTES)
 def send_laps(call: Call, body: _Unread) -> LapResults:
     """Send up to 500 laps of the studio's users.
 
@@ -146,17 +148,17 @@ def _board(call: Call, name: str) -> Board | Refusal:
 
 def _results(
     entries: list[Entry | Refusal], receipts: list[Receipt | Refusal], now: datetime
-) -> list[StoredLap | Problem]:
+) -> list[LapResult]:
     verified = [r.lap_id for r in receipts if isinstance(r, Receipt) and r.status == "verified"]
     # Rankings that include the lap judged last on a board include every earlier one.
     judged = Lap.objects.filter(pk__in=verified).order_by("judged_at")
     last_judged = dict(judged.values_list("board", "pk"))
     confirmed: dict[int, Status] = {}
 
-    results: list[StoredLap | Problem] = []
+    results: list[LapResult] = []
     for entry, receipt in zip(entries, receipts, strict=True):
         if isinstance(receipt, Refusal):
-            results.append(problem_of(receipt))
+            results.append(LapResult(None, "refused", False, problem_of(receipt)))
         elif isinstance(entry, Entry):
             board, status = entry.board, receipt.status
             if status == "verified":
@@ -165,5 +167,5 @@ def _results(
                     is_ranked = lap_receipt(last, board, now).status != "pending"
                     confirmed[board.pk] = "verified" if is_ranked else "pending"
                 status = confirmed[board.pk]
-            results.append(StoredLap(f"{receipt.lap_id}{board.lap_suffix}", status, receipt.is_new))
+            results.append(LapResult(f"{receipt.lap_id}{board.lap_suffix}", status, receipt.is_new))
     return results

@@ -3,6 +3,7 @@
 import secrets
 from argparse import ArgumentParser
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -36,15 +37,28 @@ class Command(BaseCommand):
         parser.add_argument(
             "--count", type=int, default=1, metavar="N", help="how many laps, each different"
         )
+        parser.add_argument(
+            "--submit",
+            metavar="URL",
+            help="send the laps to this server and print their verdicts; TRACK may be room-CODE",
+        )
+        parser.add_argument("--token", metavar="T", help="submit as this player, not as a new bot")
 
     def handle(self, *args: str, **options: Any) -> None:
         if not 0 <= options["skill"] <= 1:
             raise CommandError(f"--skill runs from 0 to 1, not {options['skill']}.")
         if options["count"] < 1:
             raise CommandError(f"--count must be at least 1, not {options['count']}.")
-        track = read_track(options["track"])
+        if options["token"] is not None and options["submit"] is None:
+            raise CommandError("--token is only for use with --submit URL.")
         seed = secrets.randbits(63) if options["seed"] is None else options["seed"]
-        for lap in _laps(track, seed, options["skill"], options["count"]):
+        laps = partial(_laps, seed=seed, skill=options["skill"], count=options["count"])
+        if options["submit"] is not None:
+            from leaderboard.management.racing import race  # Offline runs need none of it.
+
+            race(options["submit"], options["token"], options["track"], laps, self.stdout.write)
+            return
+        for lap in laps(read_track(options["track"])):
             self.stdout.write(msgspec.json.encode(lap).decode())
 
 

@@ -1,0 +1,168 @@
+"""The OpenAPI 3.1 document, made from the `Endpoint` declarations and their Structs."""
+
+import inspect
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import date
+from http import HTTPStatus
+from importlib.metadata import version
+from typing import Any, get_type_hints
+
+import msgspec
+from django.http import StreamingHttpResponse
+
+from leaderboard.api import problems
+from leaderboard.api.endpoints import ENDPOINTS, Endpoint
+from leaderboard.api.openapi_terms import HEADERS, INTRODUCTION, SECURITY_SCHEMES, path_parameters
+from leaderboard.api.replies import JSON
+from leaderboard.refusals import STATUSES
+
+Json = dict[str, Any]
+
+_REF = "#/components/schemas/{name}"
+_SECURITY: dict[str, list[Json]] = {
+    "none": [],
+    "optional": [{}, {"token": []}],
+    "token": [{"token": []}],
+    "server key": [{"serverKey": []}],
+}
+
+
+def document(today: date) -> Json:
+    """Its examples name today's boards, so that they can be tried."""
+    schemas, components = _schemas()
+    paths: dict[str, Json] = defaultdict(dict)
+    for endpoint in ENDPOINTS:
+        paths[f"/{endpoint.route}"][endpoint.method.lower()] = _operation(endpoint, schemas, today)
+    topics = {_topic(each): inspect.getdoc(inspect.getmodule(each.view)) for each in ENDPOINTS}
+    return {
+        "openapi": "3.1.0",
+        "info": {
+            "title": "Rally",
+            "version": version("rally-leaderboard"),
+            "description": INTRODUCTION,
+        },
+        "servers": [{"url": "/api/v1"}],
+        "tags": [{"name": name, "description": text} for name, text in topics.items()],
+        "paths": paths,
+        "components": {
+            "schemas": components,
+            "headers": HEADERS,
+            "securitySchemes": SECURITY_SCHEMES,
+        },
+    }
+
+
+def _topic(endpoint: Endpoint) -> str:
+    return endpoint.view.__module__.rpartition(".")[2]
+
+
+def _body(endpoint: Endpoint) -> Any:
+    """A view that decodes its body in steps names the whole shape as `documented_as`."""
+    return getattr(endpoint.body, "documented_as", endpoint.body)
+
+
+def _has_json(endpoint: Endpoint) -> bool:
+    return endpoint.content_type == JSON and endpoint.statuses != (204,)
+
+
+def _schemas() -> tuple[dict[Any, Json], Json]:
+    """The schema of each shape, and the named schemas to which those refer."""
+    bodies = [_body(each) for each in ENDPOINTS if each.body]
+    shapes = [*bodies, problems.Problem, *(each.returns for each in ENDPOINTS if _has_json(each))]
+    schemas, components = msgspec.json.schema_components(shapes, ref_template=_REF)
+    sent_by_clients = {each["title"] for each in msgspec.json.schema_components(bodies)[1].values()}
+    for component in components.values():
+        for name, field in component.get("properties", {}).items():
+            if name.endswith(("_at", "until")):
+                field["format"] = "date-time"
+            # A reply leaves out no field for having its default value.
+            if "default" in field and component["title"] not in sent_by_clients:
+                component["required"].append(name)
+                del field["default"]
+    return dict(zip(shapes, schemas, strict=True)), components
+
+
+def _operation(endpoint: Endpoint, schemas: dict[Any, Json], today: date) -> Json:
+    summary, _, description = (inspect.getdoc(endpoint.view) or "").partition("\n\n")
+    operation = {
+        "operationId": endpoint.view.__name__,
+        "tags": [_topic(endpoint)],
+        "summary": summary,
+        "description": description,
+        "security": _SECURITY[endpoint.auth],
+        "parameters": list(_parameters(endpoint, today)),
+        "responses": dict(_successes(endpoint, schemas)) | dict(_refusals(endpoint, schemas)),
+    }
+    if shape := _body(endpoint):
+        operation["requestBody"] = {
+            "description": f"At most {endpoint.body_bytes:,} bytes.",
+            "required": any(field.required for field in msgspec.structs.fields(shape)),
+            "content": {JSON: {"schema": schemas[shape]}},
+        }
+    return operation
+
+
+def _parameters(endpoint: Endpoint, today: date) -> Iterator[Json]:
+    text, known = {"type": "string"}, path_parameters(today)
+    for name in re.findall("{(.*?)}", endpoint.route):
+        yield {"name": name, "in": "path", "required": True, "schema": text} | known.get(name, {})
+    for field in msgspec.structs.fields(endpoint.query) if endpoint.query else ():
+        schema = msgspec.json.schema(field.type)
+        # A query has no null: the parameter is left out.
+        (schema,) = (each for each in schema.get("anyOf", [schema]) if each.get("type") != "null")
+        if not field.required and field.default not in (None, ""):
+            schema["default"] = field.default
+        yield {
+            "name": field.name,
+            "in": "query",
+            "description": schema.pop("description", ""),
+            "required": field.required,
+            "schema": schema,
+        }
+    if 304 in endpoint.statuses:
+        description = "The ETag of an earlier reply."
+        yield {"name": "If-None-Match", "in": "header", "description": description, "schema": text}
+
+
+def _successes(endpoint: Endpoint, schemas: dict[Any, Json]) -> Iterator[tuple[str, Json]]:
+    headers = {
+        "ETag": 304 in endpoint.statuses,
+        "Content-Disposition": get_type_hints(endpoint.view)["return"] is StreamingHttpResponse,
+        "Retry-After": "Retry-After" in (endpoint.view.__doc__ or ""),
+    }
+    media = {"schema": schemas[endpoint.returns]} if _has_json(endpoint) else {}
+    for status in endpoint.statuses:
+        response = _response(HTTPStatus(status).phrase, filter(headers.get, headers))
+        if status not in (204, 304):
+            response["content"] = {endpoint.content_type.partition(";")[0]: media}
+        yield str(status), response
+
+
+def _refusals(endpoint: Endpoint, schemas: dict[Any, Json]) -> Iterator[tuple[str, Json]]:
+    implied = {
+        "malformed": endpoint.body or endpoint.query,
+        "too_large": endpoint.body,
+        "unauthenticated": endpoint.auth != "none",
+        "not_found": "{" in endpoint.route,
+    }
+    codes = {*endpoint.refuses, *filter(implied.get, implied)}
+    codes |= {"rate_limited", "server_error", "unavailable"}
+    for status in sorted({STATUSES[code] for code in codes}):
+        own = sorted(code for code in codes if STATUSES[code] == status)
+        headers = {
+            "WWW-Authenticate": status == HTTPStatus.UNAUTHORIZED,
+            "Retry-After": status in (425, 429, 503) or "no_ghost" in own,
+        }
+        response = _response(", ".join(f"`{code}`" for code in own), filter(headers.get, headers))
+        narrowed = {"properties": {"status": {"const": status}, "code": {"enum": own}}}
+        schema = {"allOf": [schemas[problems.Problem], narrowed]}
+        yield str(status), response | {"content": {problems.CONTENT_TYPE: {"schema": schema}}}
+
+
+def _response(description: str, headers: Iterable[str]) -> Json:
+    references = {
+        name: {"$ref": f"#/components/headers/{name}"} for name in (*headers, "X-Request-ID")
+    }
+    return {"description": description, "headers": references}

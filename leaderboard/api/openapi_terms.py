@@ -1,0 +1,51 @@
+"""The words of the OpenAPI document that belong to no single endpoint."""
+
+from datetime import date
+
+INTRODUCTION = """\
+The backend of a daily racing game. It replays every lap to prove its time.
+
+Sign up with `POST /players`, and give the token to **Authorize**. Every error is RFC 9457 problem
+JSON with a stable `code`. Paths have no trailing slash, and any origin may call them.
+"""
+
+SECURITY_SCHEMES = {
+    name: {"type": "http", "scheme": "bearer", "description": description}
+    for name, description in {
+        "token": "A player's token, which starts with `rp_`.",
+        "serverKey": "A game server's key from `rally serverkey create`, which starts with `rk_`.",
+    }.items()
+}
+
+HEADERS = {
+    name: {"description": description, "required": required, "schema": {"type": kind}}
+    for name, kind, required, description in (
+        ("Content-Disposition", "string", True, "The name to save the file under."),
+        ("ETag", "string", True, "Send it back as If-None-Match to get 304 if nothing changed."),
+        ("Retry-After", "integer", False, "Seconds to wait before asking again."),
+        ("WWW-Authenticate", "string", True, "Always `Bearer`."),
+        ("X-Request-ID", "string", True, "Names this request in the operator's log."),
+    )
+}
+
+
+def path_parameters(today: date) -> dict[str, dict[str, str]]:
+    terms = {
+        "board": (
+            "`DATE-race1` to `race3`, `DATE-set` or `room-CODE`. In a read, DATE may be `today`.",
+            f"{today}-race1",
+        ),
+        "code": ("A room's code, in any case.", "CF7HK3Q"),
+        "day": ("A date, or `today`.", "today"),
+        "lap": ("A lap's id.", "1"),
+        "medal": ("`bronze`, `silver`, `gold` or `par`.", "gold"),
+        "month": ("A month such as 2026-09, any of its dates, or `today`.", "today"),
+        "player": ("A player's id or, with a token, `me`.", "1"),
+        "token": ("A token's id, or `current`.", "2"),
+        "track": (
+            "`DATE-race1` to `race3`, `circuit-SEED` or `circuit-SEED-hills`.",
+            "today-race1",
+        ),
+        "week": ("A week such as 2026-W37, any of its dates, or `today`.", "today"),
+    }
+    return {name: {"description": text, "example": value} for name, (text, value) in terms.items()}

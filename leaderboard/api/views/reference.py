@@ -1,0 +1,34 @@
+"""This reference."""
+
+from datetime import date
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+from csp.decorators import csp_update
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from leaderboard.api import openapi
+from leaderboard.api.calls import Call
+from leaderboard.api.endpoints import Endpoint
+from leaderboard.api.replies import cacheable
+from leaderboard.boards import calendar
+
+
+@Endpoint("GET", "openapi.json", (200, 304), returns=dict[str, Any])
+def read_openapi(call: Call) -> HttpResponse:
+    """Read the OpenAPI document. /api/docs shows it as a page."""
+    return cacheable(call.request, _encoded(calendar.today(call.now).date))
+
+
+@lru_cache(maxsize=1)
+def _encoded(today: date) -> bytes:
+    return msgspec.json.encode(openapi.document(today))
+
+
+@require_safe
+@csp_update({"img-src": ["'self'", "data:"]})  # Swagger UI's style sheet holds its icons.
+def reference_page(request: HttpRequest) -> HttpResponse:
+    return render(request, "api/reference.html")

@@ -1,0 +1,97 @@
+"""`rally drive --submit`: enters a bot's laps on a running server, as a game would."""
+
+import os
+import secrets
+import time
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+from django.core.management import CommandError
+from msgspec import Raw
+from tqdm import trange
+
+from leaderboard.api.views.players import NewPlayer, SignedIn
+from leaderboard.api.views.rankings import BoardReport
+from leaderboard.api.views.submissions import LapReceipt, NewTicket
+from leaderboard.boards.ids import parse_board_id
+from leaderboard.laps.reports import LapReport
+from leaderboard.management.arguments import decode_track, read_track
+from leaderboard.management.remote import Remote
+from leaderboard.refusals import Refusal
+from leaderboard.rooms.shapes import RoomReport
+from trackgen.spec import RULES_VERSION
+from trackgen.track import Track
+
+if TYPE_CHECKING:
+    from leaderboard.driver.laps import DrivenLap
+
+Say = Callable[[str], None]
+
+
+def race(
+    url: str,
+    token: str | None,
+    name: str,
+    drive: Callable[[Track], Iterable["DrivenLap"]],
+    say: Say,
+) -> None:
+    """The track comes from the server, whose day, seal and surfaces may differ from ours."""
+    server = Remote(url)
+    with closing(server.http):
+        board = server.ask("GET", f"boards/{quote(_board_id(name), safe='')}", BoardReport)
+        if board.track is None:
+            raise CommandError("A set has no track of its own. Name one of its three races.")
+        text = server.ask("GET", f"tracks/{board.track}", Raw)
+        track = decode_track(bytes(text), f"The server's {board.track}")
+        server.use_token(_sign_up(server, say) if token is None else token)
+        if board.id.startswith("room-"):
+            server.ask("POST", f"rooms/{board.id.removeprefix('room-')}/players", RoomReport)
+        failures = 0
+        for lap in drive(track):
+            report = _enter(server, board, lap)
+            say(f"{_in_words(report)} {server.url}/laps/{report.id}")
+            failures += report.status != "verified"
+    if failures:
+        raise CommandError(f"{failures} of the laps sent did not count.")
+
+
+def _board_id(name: str) -> str:
+    try:
+        parse_board_id(name)
+    except Refusal as refusal:
+        if name == "-" or os.path.exists(name):  # noqa: PTH110 (Path raises on a long name.)
+            return read_track(name).id
+        raise CommandError(f"--submit needs a board. {refusal.detail}") from refusal
+    return name.replace("/", "-")
+
+
+def _sign_up(server: Remote, say: Say) -> str:
+    wanted = NewPlayer(f"Bot {secrets.token_hex(4).upper()}", bot=True)
+    bot = server.ask("POST", "players", SignedIn, wanted)
+    say(f"Signed up {bot.name}. To drive as this bot again, add --token {bot.token}")
+    return bot.token
+
+
+def _enter(server: Remote, board: BoardReport, lap: "DrivenLap") -> LapReport:
+    body = {"inputs": lap.inputs, "time_ms": lap.time_ms, "rules_version": RULES_VERSION}
+    if board.tickets == "required":
+        body["ticket"] = server.ask("POST", f"boards/{board.id}/tickets", NewTicket).ticket
+        bar = "Tickets are required, so the lap takes its time: {bar} {remaining}"
+        for _ in trange(lap.time_ms // 100 + 1, bar_format=bar, mininterval=0.5, leave=False):
+            time.sleep(0.1)
+    receipt = server.ask("POST", f"boards/{board.id}/laps", LapReceipt, body)
+    return server.ask("GET", f"laps/{receipt.id}", LapReport)
+
+
+def _in_words(report: LapReport) -> str:
+    lap = f"Lap {report.id} is {report.status}"
+    if report.status == "pending":
+        return f"{lap}: it is stored, but no worker has replayed it yet."
+    if report.status != "verified":
+        return f"{lap} ({report.reason}): {report.detail}" if report.reason else f"{lap}."
+    medal = f", {report.medal} medal" if report.medal else ""
+    earlier = "" if report.best else ", from an earlier lap"
+    rank = f"rank {report.rank} of {report.total}{earlier}" if report.rank else "not ranked"
+    return f"{lap}: {report.time_ms / 1000:.3f} s on {report.board}{medal}, {rank}."

@@ -1,0 +1,86 @@
+import io
+import re
+import socket
+
+import httpx
+import pytest
+from django.core.management import CommandError, call_command
+
+
+def submit(track, url, *more):
+    out = io.StringIO()
+    call_command("drive", track, "--submit", url, *more, stdout=out)
+    return out.getvalue()
+
+
+def lap_in(output, server):
+    lap_id = re.search(r"Lap (\S+) is", output)[1]
+    return httpx.get(f"{server.url}/api/v1/laps/{lap_id}").json()
+
+
+@pytest.mark.parametrize("spelling", ["http://{}", "{}", " HTTP://{}/ ", "http://{}/api/v1/"])
+def test_a_new_bot_gets_a_verdict_and_a_rank_however_the_url_is_typed(server, spelling):
+    output = submit("Today-Race2", spelling.format(server.url.removeprefix("http://")))
+    lap = lap_in(output, server)
+    assert (lap["status"], lap["player"]["bot"]) == ("verified", True)
+    assert f"rank {lap['rank']} of {lap['total']}" in output
+
+
+def test_a_token_joins_a_room_and_drives_its_circuit(server):
+    api = f"{server.url}/api/v1"
+    maker, guest = (
+        httpx.post(f"{api}/players", json={"name": n}).json() for n in ("Host", "Guest")
+    )
+    room = httpx.post(f"{api}/rooms", headers={"Authorization": f"Bearer {maker['token']}"}).json()
+    output = submit(room["board"], server.url, "--token", guest["token"], "--count", "2")
+    assert output.count("rank 1 of 1") == 2
+    assert lap_in(output, server)["player"]["name"] == "Guest"
+
+
+def test_a_rejected_lap_fails_the_command(server):
+    arguments = ("drive", "today-race3", "--submit", server.url, "--seed", 424242)
+    server.rally(*arguments)
+    copy = server.rally(*arguments, check=False)
+    assert copy.returncode == 1
+    assert "is rejected (copy)" in copy.stdout
+
+
+@pytest.mark.embedded
+def test_it_drives_the_servers_own_track_and_waits_out_a_required_ticket(start_server, capsys):
+    server = start_server(
+        RALLY_TICKETS="required",
+        RALLY_SEALED="1",
+        RALLY_SURFACES="1",
+        RALLY_TIME_ZONE="Pacific/Kiritimati",
+    )
+    assert "rank 1 of 1" in submit("today-race1", server.url, "--skill", "1")
+    assert "Tickets are required" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("track", "url", "more", "message"),
+    [
+        ("today-race1", "ftp://127.0.0.1", (), "not a server's URL"),
+        ("today-race1", "http://127.0.0.1:port", (), "not a server's URL"),
+        ("today-race1", "", (), "not a server's URL"),
+        ("today-race1", "rally.invalid", (), "with https:// or http://"),
+        ("today-race1", "{}/play", (), "does not answer as Rally does"),
+        ("today-race1", "{}", ("--token", "rp_wrong"), "unauthenticated"),
+        ("today-race1", "{}", ("--token", "rp_é"), "not a token"),
+        ("2999-01-01-race1", "{}", (), "not_open_yet"),
+        ("today-set", "{}", (), "A set has no track"),
+        ("circuit-1", "{}", (), "needs a board"),
+    ],
+)
+def test_a_mistake_gets_one_line(server, track, url, more, message):
+    with pytest.raises(CommandError, match=message) as caught:
+        submit(track, url.format(server.url), *more)
+    assert "\n" not in str(caught.value)
+
+
+def test_a_server_that_is_down_is_named():
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(CommandError, match=f"Cannot reach {url}"):
+            submit("today-race1", url)
