@@ -33,6 +33,7 @@ def batches(laps: Laps) -> load.Load:
     from leaderboard.players.tokens import issue_server_key
 
     _, key = issue_server_key("bench", datetime.now(UTC))
+    laps = [lap | {"ticket": None} for lap in laps]  # A game server needs none.
     parts = (laps[start : start + BATCH_LAPS] for start in range(0, len(laps), BATCH_LAPS))
     bodies = (msgspec.json.encode({"laps": part}) for part in parts)
     return load.Load([load.request(f"{API}/server/laps", body, key) for body in bodies], 4)

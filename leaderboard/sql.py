@@ -7,12 +7,14 @@ from enum import IntEnum
 from itertools import chain
 from typing import Any
 
+import msgspec
 import psycopg
 from django.db import connections, transaction
 
 Row = Any  # a tuple of whatever the statement takes or gives
 
 _SQLITE_MAX_VARIABLES = 32_000
+_BINARY = ("text", "bytea")
 
 # PostgreSQL ends the session of a holder that falls silent, which would otherwise stop all others.
 _TAKE_LOCK = """
@@ -46,6 +48,11 @@ def run(statement: str, *params: object) -> list[Row]:
         return bound.fetchall() if bound.rownumber is not None else []
 
 
+def _array_literal(values: Sequence[object]) -> str:
+    """Numbers, booleans and instants read the same in JSON, which is ten times quicker to write."""
+    return f"{{{msgspec.json.encode(values)[1:-1].decode()}}}"
+
+
 class Batch:
     """A statement that reads many rows of values from a table named `given`.
 
@@ -56,14 +63,16 @@ class Batch:
         names, types = zip(*(column.split() for column in columns.split(",")), strict=True)
         self._head = f"WITH given ({', '.join(names)}) AS"
         self._statement = statement
-        arrays = ", ".join(f"%b::{kind}[]" for kind in types)
+        arrays = ", ".join(f"%{'b' if kind in _BINARY else 't'}::{kind}[]" for kind in types)
+        self._as_arrays = [list if kind in _BINARY else _array_literal for kind in types]
         self._on_postgresql = f"{self._head} (SELECT * FROM unnest({arrays})) {statement}"
 
     def run(self, rows: Sequence[Row], *params: object) -> list[Row]:
         if not rows:
             return []
         if connections["default"].vendor == "postgresql":
-            return run(self._on_postgresql, *map(list, zip(*rows, strict=True)), *params)
+            columns = zip(self._as_arrays, zip(*rows, strict=True), strict=True)
+            return run(self._on_postgresql, *(array(values) for array, values in columns), *params)
         one_row = f"({', '.join(['%s'] * len(rows[0]))})"
         step = _SQLITE_MAX_VARIABLES // len(rows[0])
         found = []

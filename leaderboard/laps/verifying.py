@@ -10,7 +10,7 @@ from leaderboard.boards.lookup import spec_of
 from leaderboard.fairplay import copies
 from leaderboard.laps import claims
 from leaderboard.models import Lap
-from leaderboard.rankings import writer
+from leaderboard.rankings import keys, writer
 from leaderboard.replay.verdicts import Verdict
 from trackgen.generate import generate
 
@@ -20,16 +20,19 @@ _SET_ASIDE = Verdict(REPLAY_FAILED, time_ms=None, splits_ms=[], tick=0, path_has
 
 log = structlog.get_logger(__name__)
 
-# Only a pending lap takes a verdict, so a lap that is delivered twice is judged once.
+# Only a pending lap takes a verdict, so a lap that is delivered twice is judged once. The last
+# column says that the lap is slower than its player's best, and so cannot change a ranking.
 _RECORD = sql.Batch(
     "id bigint, verdict text, reason text, tick int, replayed_ms int, splits_ms text, "
     "path_hash bigint",
-    """
+    f"""
     UPDATE lap SET verdict = given.verdict, reason = given.reason, tick = given.tick,
         replayed_ms = given.replayed_ms, splits_ms = given.splits_ms,
         path_hash = given.path_hash, judged_at = %s
     FROM given WHERE lap.id = given.id AND lap.judged_at IS NULL
-    RETURNING lap.board_id, lap.player_id, lap.path_hash
+    RETURNING lap.board_id, lap.player_id, lap.path_hash, lap.time_ms * {keys.LAP_IDS} + lap.id > (
+        SELECT sort_key FROM best WHERE player_id = lap.player_id AND board_id = lap.board_id
+    )
     """,
 )
 
@@ -94,5 +97,6 @@ def record(verdicts: dict[int, Verdict], now: datetime) -> None:
     with writer.writing():
         counted = [row for row in _RECORD.run(rows, now) if row[2] is not None]
         claims.release(list(verdicts))
-        disputed = copies.settle([path_hash for _, _, path_hash in counted])
-        writer.rerank([row[:2] for row in counted] + disputed, now)
+        disputed = copies.settle([path_hash for _, _, path_hash, _ in counted])
+        improved = [(board, player) for board, player, _, is_slower in counted if not is_slower]
+        writer.rerank(improved + disputed, now)
