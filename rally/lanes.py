@@ -18,6 +18,7 @@ PACE_S = {"fast": 0.04, "slow": 0.25}
 def run(lane: str, sweep_s: float) -> NoReturn:
     """Makes a pass whenever the lane is woken, and at least once every `sweep_s`."""
     jobs.warm_up()
+    processes.settle_heap()
     if settings.REDIS_URL:
         print(f"The {lane} lane is running.", flush=True)
     woken = EVENTS[lane]

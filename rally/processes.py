@@ -1,5 +1,6 @@
 """What keeps Rally's processes and threads from outliving one another."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -39,6 +40,12 @@ def die_with_parent() -> None:
     """Otherwise a kill -9 would leave orphans that hold the port and the database."""
     if parent := multiprocessing.parent_process():
         start_vital_thread("parent", parent.join)
+
+
+def settle_heap() -> None:
+    """Spares the garbage collector what has been loaded, and the many short-lived runs of a lap."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def show_life() -> None:

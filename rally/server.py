@@ -1,7 +1,6 @@
 """Runs the web processes under granian."""
 
 import atexit
-import gc
 import os
 import socket
 import tempfile
@@ -74,7 +73,7 @@ def run(host: str, port: int, once_serving: Callable[[], None]) -> None:
 def _load(target: str) -> Any:
     processes.die_with_parent()
     application = import_string(target)
-    gc.freeze()  # What is loaded now lasts, so collections need not walk it again.
+    processes.settle_heap()
     # granian's threads panic if the interpreter is torn down under them.
     atexit.register(os._exit, 0)
     return application

@@ -42,6 +42,8 @@ LOGGING = logs.configuration(
 os.environ.setdefault("NUMBA_CACHE_DIR", str(user_cache_path("rally") / "numba"))
 # Rally does no linear algebra, and each idle BLAS thread reserves memory.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# For the processes that we start: glibc would give each thread a heap of its own to fragment.
+os.environ.setdefault("MALLOC_ARENA_MAX", "2")
 
 # Embedded or stack
 
