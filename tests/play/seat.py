@@ -8,12 +8,15 @@ import httpx
 import msgspec
 
 from leaderboard.replay.inputs import BRAKE, NITRO, THROTTLE
+from leaderboard.replay.physics.tick import step
 from tests.driver import keyboard
 from trackgen.track import Track
 
 TICK_MS = 1000 / 60
 COUNTDOWN_MS = 1800
 CARD_DELAY_MS = 800
+# Frames are drawn in software here, so a small window keeps a lap quick.
+SMALL = {"width": 420, "height": 560}
 
 # Frames come only from `runTo`, evenly at `hz` or else once, at its end.
 CLOCK = """
@@ -29,11 +32,17 @@ window.runTo = (ms, hz) => {
 """
 
 
-def keyboard_runs(track, seed=0, buttons=THROTTLE):
-    """A whole lap with only the controls that keys can give."""
-    with mock.patch.object(keyboard, "step", wraps=keyboard.step) as step:
+def keyboard_runs(track, seed=0, buttons=THROTTLE, before=()):
+    """A whole lap with only the controls that keys can give, after the runs `before`."""
+    forced = [(steer, held) for ticks, steer, held in before for _ in range(ticks)]
+    controls = []
+
+    def record(state, course, *chosen):
+        controls.append(forced.pop(0) if forced else chosen)
+        step(state, course, *controls[-1])
+
+    with mock.patch.object(keyboard, "step", record):
         keyboard.keyboard_lap(track, lag_ticks=0, buttons=buttons, seed=seed, look_ticks=26)
-    controls = [call.args[2:] for call in step.call_args_list]
     return [[len(list(ticks)), *control] for control, ticks in groupby(controls)]
 
 
@@ -54,7 +63,7 @@ class Seat:
 
     def __init__(self, page, url):
         self.page, self.url = page, url
-        self.hz = None
+        self.hz, self.now_ms, self.held = None, 0, set()
         page.add_init_script(CLOCK)
 
     def open(self, query=""):

@@ -539,8 +539,7 @@ function connect(url, { storage, onRetry } = {}) {
     /** @type {Unsent[]} */
     []
   ));
-  async function request(method, path, body) {
-    const token = stored.read()?.token;
+  async function sendAs(token, method, path, body) {
     try {
       return await send(method, api + path.replace(/^\//, ""), body, token);
     } catch (error) {
@@ -549,16 +548,16 @@ function connect(url, { storage, onRetry } = {}) {
     }
   }
   async function deliver(entry, token) {
-    const path = `${api}boards/${encodeURIComponent(entry.board)}/laps`;
+    const path = `boards/${encodeURIComponent(entry.board)}/laps`;
     let tried = false;
     const { id } = await persist(() => {
       if (tried && !outbox.has(entry)) throw new RallyError(409, "dropped", "This lap is no longer waiting here.");
       tried = true;
-      return send("POST", path, entry.lap, token);
+      return sendAs(token, "POST", path, entry.lap);
     }, onRetry).finally(() => outbox.remove(entry));
     for (let waitMs = FIRST_POLL_MS; ; waitMs = Math.min(waitMs * 1.5, LONGEST_POLL_MS)) {
       await sleep(waitMs);
-      const report = await persist(() => send("GET", `${api}laps/${id}`, void 0, token), onRetry);
+      const report = await persist(() => sendAs(token, "GET", `laps/${id}`), onRetry);
       if (report.status !== "pending") return report;
     }
   }
@@ -605,12 +604,12 @@ function connect(url, { storage, onRetry } = {}) {
     resumed: Promise.allSettled(left.map((entry) => deliver(entry, String(returning?.token)))),
     async signUp(name, country) {
       const player = await send("POST", `${api}players`, { name, country });
-      this.player = player;
+      stored.write(player);
       return player;
     },
     track: (id) => send("GET", `${api}tracks/${encodeURIComponent(id)}`),
     attempt,
-    request
+    request: (method, path, body) => sendAs(stored.read()?.token, method, path, body)
   };
 }
 

@@ -18,9 +18,8 @@ export function connect(url, { storage, onRetry } = {}) {
   const stored = new Slot(storage, `rally.player ${server}`, /** @type {Player | null} */ (null));
   const outbox = new Outbox(new Slot(storage, `rally.unsent ${server}`, /** @type {Unsent[]} */ ([])));
 
-  /** @type {Client["request"]} */
-  async function request(method, path, body) {
-    const token = stored.read()?.token;
+  /** @param {string | undefined} token @param {string} method @param {string} path @param {unknown} [body] */
+  async function sendAs(token, method, path, body) {
     try {
       return await send(method, api + path.replace(/^\//, ""), body, token);
     } catch (error) {
@@ -32,17 +31,17 @@ export function connect(url, { storage, onRetry } = {}) {
 
   /** @param {Unsent} entry @param {string} token @returns {Promise<Verdict>} */
   async function deliver(entry, token) {
-    const path = `${api}boards/${encodeURIComponent(entry.board)}/laps`;
+    const path = `boards/${encodeURIComponent(entry.board)}/laps`;
     let tried = false;
     const { id } = await persist(() => {
       if (tried && !outbox.has(entry)) throw new RallyError(409, "dropped", "This lap is no longer waiting here.");
       tried = true;
-      return send("POST", path, entry.lap, token);
+      return sendAs(token, "POST", path, entry.lap);
     }, onRetry).finally(() => outbox.remove(entry));
 
     for (let waitMs = FIRST_POLL_MS; ; waitMs = Math.min(waitMs * 1.5, LONGEST_POLL_MS)) {
       await sleep(waitMs);
-      const report = await persist(() => send("GET", `${api}laps/${id}`, undefined, token), onRetry);
+      const report = await persist(() => sendAs(token, "GET", `laps/${id}`), onRetry);
       if (report.status !== "pending") return report;
     }
   }
@@ -97,11 +96,11 @@ export function connect(url, { storage, onRetry } = {}) {
     resumed: Promise.allSettled(left.map((entry) => deliver(entry, String(returning?.token)))),
     async signUp(name, country) {
       const player = await send("POST", `${api}players`, { name, country });
-      this.player = player;
+      stored.write(player);
       return player;
     },
     track: (id) => send("GET", `${api}tracks/${encodeURIComponent(id)}`),
     attempt,
-    request,
+    request: (method, path, body) => sendAs(stored.read()?.token, method, path, body),
   };
 }

@@ -119,8 +119,10 @@ export class Controls {
     const tilt = pads.map((pad) => pad.axes[0]).find((axis) => Math.abs(axis) > DEAD_ZONE) ?? 0;
     this.stick = tilt && (tilt - Math.sign(tilt) * DEAD_ZONE) / (1 - DEAD_ZONE);
     const fresh = this.pad.filter((control) => !before.includes(control));
-    if (document.querySelector("dialog[open]")) return;
-    if (fresh.includes("restart")) this.listener.restart();
+    const dialog = document.querySelector("dialog");
+    if (dialog) {
+      if (fresh.includes("restart")) dialog.close(); // A gamepad cannot type a name, but must get past it.
+    } else if (fresh.includes("restart")) this.listener.restart();
     else if (fresh.includes("confirm")) this.listener.confirm(true);
   }
 

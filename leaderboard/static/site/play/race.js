@@ -49,7 +49,7 @@ export class Race {
     const { state } = this;
     while (state.tick < this.lastTick && (state.tick + 1) * TICK_MS <= nowMs - this.goMs) {
       const finished = state.time_ms !== null;
-      const { steer, buttons } = finished ? { steer: 0, buttons: state.speed > 40 ? BRAKE : 0 } : held;
+      const { steer, buttons } = finished ? { steer: 0, buttons: 0 } : held;
       step(state, steer, buttons);
       if (!finished && state.time_ms !== null) this.lastTick = state.tick + ROLL_OUT_TICKS;
       this.before = this.pose;

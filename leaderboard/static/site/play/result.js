@@ -18,8 +18,6 @@ import { gap, medalMark, medalName, place } from "./wording.js";
  * @property {boolean} [best]
  */
 
-const EMOJI = { par: "\u{1F48E}", gold: "\u{1F947}", silver: "\u{1F948}", bronze: "\u{1F949}" };
-
 const line = /** @type {HTMLTextAreaElement} */ (part("share-line"));
 
 part("share").addEventListener("click", async () => {
@@ -51,8 +49,8 @@ export function showStatus(text, tone = "") {
 /** @param {Outcome} outcome */
 function shareLine({ id, time_ms, medal, rank, total, best }) {
   const path = event.room ? `/rooms/${event.room}` : id ? `/laps/${id}` : `/play?track=${event.track}`;
-  const facts = [clock(time_ms), medal && EMOJI[medal], best && rank && total && place(rank, total)];
-  return `Rally, ${event.title}: ${facts.filter(Boolean).join(" ")} ${location.origin}${path}`;
+  const facts = [clock(time_ms), medal, best && rank && total && place(rank, total)];
+  return `Rally \u00b7 ${event.title}: ${facts.filter(Boolean).join(", ")} ${location.origin}${path}`;
 }
 
 /** @param {Outcome} outcome @param {Field} field */

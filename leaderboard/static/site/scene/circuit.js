@@ -6,6 +6,7 @@
 import { drawTiles, loadTile } from "./dirt.js";
 import { drawArrows, drawCheckpoint, drawStart, isInView, WHITE } from "./markings.js";
 import { CIRCUIT_UNIT } from "./road.js";
+import { plantTrees } from "./trees.js";
 
 const VERGE = 50;
 /** The barrier stops a truck's centre, so it is drawn half a truck further out. */
@@ -18,6 +19,7 @@ export async function circuitGround(track, road) {
   const count = track.points.length;
   const edge = track.half_width * CIRCUIT_UNIT;
   const barrier = edge + VERGE + CLEARANCE;
+  const drawTrees = plantTrees(road, barrier);
   const all = track.points.map((_, index) => index);
   /** How many points lie between an index and the middle of an arm. @param {number[]} arm @param {number} index */
   const apart = ([first, last], index) => {
@@ -29,26 +31,27 @@ export async function circuitGround(track, road) {
   const isDeck = (/** @type {number} */ span) => apart(track.bridge, span + 0.5) < reach + 2;
   const height = (/** @type {number} */ index) => track.points[(index + count) % count][1];
 
+  /** @param {number} index @param {number} right @returns {[number, number]} */
+  function beside(index, right) {
+    const [{ x, y }, [dx, dy]] = [road.point(index), track.tangents[index % count]];
+    return [x - right * dy, y + right * dx];
+  }
+
   /**
    * Fills a strip, between two distances right of the centre line, along the spans that start at `spans`.
    * @param {Pen} pen @param {number[]} spans @param {string} colour @param {number} from @param {number} to
    */
   function strip(pen, spans, colour, from, to) {
-    /** @param {number} index @param {number} right */
-    const lineTo = (index, right) => {
-      const [{ x, y }, [dx, dy]] = [road.point(index), track.tangents[index % count]];
-      path.lineTo(x - right * dy, y + right * dx);
-    };
-    let path = new Path2D();
     pen.fillStyle = colour;
     let first = 0;
     spans.forEach((span, at) => {
       if ((span + 1) % count === spans[at + 1]) return;
       const [start, end] = [spans[first], spans[first] + at - first + 1];
-      for (let index = start; index <= end; index++) lineTo(index, from);
-      for (let index = end; index >= start; index--) lineTo(index, to);
-      pen.fill(path);
-      [path, first] = [new Path2D(), at + 1];
+      pen.beginPath();
+      for (let index = start; index <= end; index++) pen.lineTo(...beside(index, from));
+      for (let index = end; index >= start; index--) pen.lineTo(...beside(index, to));
+      pen.fill();
+      first = at + 1;
     });
   }
 
@@ -102,9 +105,25 @@ export async function circuitGround(track, road) {
   const lastOfDeck = deckSpans[deckSpans.length - 1];
   const groundSpans = all.slice(deckSpans.length - 2).map((_, at) => (lastOfDeck + at) % count);
 
+  /** It swells towards the middle of the deck, and softens outwards. @param {Pen} pen */
+  function drawShadow(pen) {
+    pen.fillStyle = "#0508141a";
+    for (let spread = 15; spread <= 90; spread += 15) {
+      pen.beginPath();
+      for (const side of [-1, 1]) {
+        for (const [at, index] of (side < 0 ? deckSpans : deckSpans.toReversed()).entries()) {
+          const swell = Math.sin((Math.PI * at) / (deckSpans.length - 1));
+          pen.lineTo(...beside(index, side * (barrier + spread * swell)));
+        }
+      }
+      pen.fill();
+    }
+  }
+
   return {
     draw(pen, view) {
       drawTiles(pen, view, () => grass);
+      drawTrees(pen, view);
       const spans = seen(view, groundSpans);
       strip(pen, spans, "#0c200c30", -barrier - 22, barrier + 22);
       pave(pen, view, spans);
@@ -112,10 +131,7 @@ export async function circuitGround(track, road) {
     },
     drawDeck(pen, view) {
       const spans = seen(view, deckSpans);
-      for (let layer = 0; layer < 6; layer++) {
-        const shaded = spans.filter((span) => apart(track.bridge, span + 0.5) < reach + 2 - layer * 0.6);
-        for (const side of [-1, 1]) strip(pen, shaded, "#05081424", side * barrier, side * (barrier + 20 + layer * 9));
-      }
+      if (spans.length) drawShadow(pen);
       pave(pen, view, spans);
       mark(pen, isDeck);
     },

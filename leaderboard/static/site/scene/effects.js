@@ -12,10 +12,10 @@ const MOST_MARKS = 2400;
 const SKID_SPEED = 70;
 /** @type {Record<Surface, string>} */
 const DUST = {
-  dirt: "#e0c193",
+  dirt: "#ecd3a8",
   tarmac: "#e8e8ec",
   gravel: "#d5d0c4",
-  mud: "#4a3220",
+  mud: "#94704c",
   ice: "#ffffff",
   verge: "#e6d2a2",
 };
@@ -53,7 +53,7 @@ export class Effects {
       this.wheels = wheels;
     }
     for (const wheel of shows ? wheels : []) {
-      if (Math.random() > (skidding || state.boosting ? 0.6 : speed / 1100)) continue;
+      if (Math.random() > (skidding || state.boosting ? 0.8 : speed / 650)) continue;
       const drift = { vx: scatter(0.5) - cos * 0.4, vy: scatter(0.5) - sin * 0.4 };
       this.puffs.push({
         ...wheel,
@@ -84,7 +84,7 @@ export class Effects {
     const marks = this.marks.filter((mark) => isInView(view, mark, 40) && onLevel(mark));
     pen.lineWidth = 6;
     for (const heavy of [false, true]) {
-      pen.strokeStyle = heavy ? "#140c0647" : "#140c061c";
+      pen.strokeStyle = heavy ? "#140c0659" : "#140c062b";
       pen.beginPath();
       for (const mark of marks.filter((each) => each.heavy === heavy)) {
         pen.moveTo(mark.x, mark.y);
@@ -93,7 +93,7 @@ export class Effects {
       pen.stroke();
     }
     for (const puff of this.puffs.filter(onLevel)) {
-      pen.globalAlpha = puff.life * (puff.growth ? 0.3 : 1);
+      pen.globalAlpha = puff.life * (puff.growth ? 0.42 : 1);
       disc(pen, puff.colour, puff.x, puff.y, puff.radius);
     }
     pen.globalAlpha = 1;

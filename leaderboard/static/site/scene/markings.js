@@ -35,7 +35,7 @@ export function disc(pen, colour, x, y, radius) {
 
 /** @param {Pen} pen @param {View} view @param {Place[]} places */
 export function drawArrows(pen, view, places) {
-  pen.fillStyle = "#ffffff4d";
+  pen.fillStyle = "#ffffff66";
   for (const place of places) if (isInView(view, place, 40)) drawAt(pen, place, () => pen.fill(ARROW));
 }
 

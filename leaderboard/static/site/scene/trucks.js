@@ -88,22 +88,28 @@ export function drawTruck(pen, truck, size, opacity = truck.ghost ? GHOST_OPACIT
 }
 
 /**
- * Draws in CSS pixels. Where labels would overlap, only that of the truck on top is drawn.
+ * Draws in CSS pixels. A label gives way to that of a later truck, and a ghost's to any solid truck.
  * @param {Pen} pen @param {Truck[]} trucks @param {View} view @param {number} size
  */
 export function drawLabels(pen, trucks, view, size) {
-  Object.assign(pen, { font: "600 12px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
-  /** @type {{x: number, y: number, width: number}[]} */
+  Object.assign(pen, { font: "600 12px sans-serif", textAlign: "center", textBaseline: "middle" });
+  const reach = 32 * size * view.scale;
+  /** @param {Truck} truck */
+  const onScreen = ({ x, y }) => ({ x: (x - view.west) * view.scale, y: (y - view.north) * view.scale });
+  const solid = trucks
+    .filter((truck) => !truck.ghost)
+    .map((truck) => ({ ...onScreen(truck), width: 2 * reach, height: 2 * reach }));
+  /** @type {typeof solid} */
   const drawn = [];
   for (const truck of trucks.toReversed()) {
     if (!truck.label) continue;
-    const x = (truck.x - view.west) * view.scale;
-    const y = (truck.y - view.north - 32 * size) * view.scale - LABEL_HEIGHT / 2;
+    const { x } = onScreen(truck);
+    const y = onScreen(truck).y - reach - LABEL_HEIGHT / 2;
     const width = Math.min(pen.measureText(truck.label).width, LABEL_WIDTH) + 12;
     const covers = (/** @type {typeof drawn[0]} */ other) =>
-      Math.abs(other.y - y) < LABEL_HEIGHT && Math.abs(other.x - x) < (other.width + width) / 2;
-    if (drawn.some(covers)) continue;
-    drawn.push({ x, y, width });
+      Math.abs(other.y - y) < (other.height + LABEL_HEIGHT) / 2 && Math.abs(other.x - x) < (other.width + width) / 2;
+    if (drawn.some(covers) || (truck.ghost && solid.some(covers))) continue;
+    drawn.push({ x, y, width, height: LABEL_HEIGHT });
     box(pen, "#14161bbf", x, y, width, LABEL_HEIGHT, 5);
     pen.fillStyle = truck.colour;
     pen.fillText(truck.label, x, y + 0.5, LABEL_WIDTH);

@@ -1,0 +1,93 @@
+"""The module and the server reach the same verdicts, in Node and in Chromium."""
+
+import json
+import random
+import subprocess
+from collections import Counter, deque
+
+import pytest
+
+from leaderboard.driver.laps import drive
+from leaderboard.replay import compiled, interpreted
+from leaderboard.replay.inputs import pack
+from leaderboard.replay.physics import state as at
+from tests.client.node import ROOT, run_in_node
+from tests.replay.samples import TRACKS
+
+STREAMS = 1000
+
+# Each lap is both replayed and driven tick by tick.
+JUDGE = """(rally, {courses, laps}) => laps.map(([name, inputs]) => {
+    const track = {course: courses[name]}, state = rally.start(track);
+    for (const [ticks, steer, buttons] of inputs) {
+        for (let n = 0; n < ticks && state.time_ms === null; n++) rally.step(state, steer, buttons);
+    }
+    return [rally.replay(track, inputs), state.time_ms, state.splits_ms, [...state.raw]];
+})"""
+
+
+@pytest.fixture(params=["node", "chromium"])
+def judge(request, tmp_path):
+    def in_node(**given):
+        return run_in_node(tmp_path, f"answer(({JUDGE})(rally, given))", **given)
+
+    def in_chromium(**given):
+        page = request.getfixturevalue("page")
+        page.goto(f"{request.getfixturevalue('server').url}/rooms")
+        script = f"""async (given) =>
+            JSON.stringify(({JUDGE})(await import("/client/rally.js"), JSON.parse(given)))"""
+        return json.loads(page.evaluate(script, json.dumps(given)))
+
+    return in_node if request.param == "node" else in_chromium
+
+
+def random_stream(chance, good):
+    """Mashed keys, after any part of a good lap: none of it, some of it, or nearly all."""
+    kept = chance.choice([0, chance.randrange(len(good)), len(good) - chance.randint(1, 6)])
+    return good[:kept] + [
+        (chance.randint(1, 40), chance.randint(-8, 8), chance.choice([1, 1, 5, 5, *range(8)]))
+        for _ in range(chance.randint(1, 40))
+    ]
+
+
+@pytest.fixture(scope="module")
+def streams():
+    """Each stream's track and runs, and what the server makes of them."""
+    chance, laps, expected = random.Random(5), [], []
+    for name, track in TRACKS.items():
+        good = [drive(track, seed=seed, skill=0.8).inputs for seed in range(3)]
+        some = [random_stream(chance, chance.choice(good)) for _ in range(STREAMS // len(TRACKS))]
+        verdicts = compiled.judge(track, [(pack(runs), None) for runs in some])
+        for runs, found in zip(some, verdicts, strict=True):
+            (state,) = deque(interpreted.states(track.course, runs), 1)
+            fields = ("time_ms", "splits_ms", "reason", "tick")
+            replayed = {field: getattr(found, field) for field in fields}
+            laps.append((name, runs))
+            expected.append([replayed, found.time_ms, found.splits_ms, state])
+    return laps, expected
+
+
+def test_every_golden_lap_gets_its_verdict(judge):
+    golden = json.loads((ROOT / "docs/spec/vectors/laps.json").read_text())
+    courses = {name: each["course"] for name, each in golden["courses"].items()}
+    found = judge(courses=courses, laps=[(lap["course"], lap["inputs"]) for lap in golden["laps"]])
+    assert found
+    for lap, (replayed, time_ms, *_) in zip(golden["laps"], found, strict=True):
+        assert replayed == {key: lap[key] for key in ("time_ms", "splits_ms", "reason", "tick")}
+        assert time_ms == lap["time_ms"]
+
+
+def test_a_thousand_random_streams_end_in_the_servers_state_and_verdict(judge, streams):
+    laps, expected = streams
+    finished = Counter(bool(state[at.FINISH_MS]) for *_, state in expected)
+    assert finished.total() == STREAMS
+    assert min(finished[True], finished[False]) > 50
+    found = judge(courses={name: track.course for name, track in TRACKS.items()}, laps=laps)
+    for lap, theirs, ours in zip(laps, found, expected, strict=True):
+        assert theirs == ours, lap
+
+
+def test_the_served_module_is_built_from_todays_sources():
+    command = [ROOT / "scripts/build-client", "--check"]
+    check = subprocess.run(command, capture_output=True, text=True)
+    assert (check.returncode, check.stderr) == (0, "")

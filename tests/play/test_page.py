@@ -1,0 +1,71 @@
+"""What the server puts on the play page."""
+
+import re
+
+import pytest
+
+from tests.fixtures import RACE1, RACE2, RACE3, SET
+
+
+def settings_of(game, query=""):
+    response = game.client.get(f"/play{query}")
+    assert response.status_code == 200
+    tag = re.search(r'<div id="game"[^>]*>', response.text)[0]
+    return dict(re.findall(r'data-([a-z-]+)(?:="([^"]*)")?', tag)), response.text
+
+
+def test_it_opens_on_todays_first_race_and_knows_when_that_closes(game):
+    found, page = settings_of(game)
+    assert (found["track"], found["board"]) == (RACE1, RACE1)
+    assert found["closes-in-ms"] == str(12 * 3600 * 1000)
+    assert f'href="/play?board={RACE2}"' in page
+    assert "ticket" not in page
+
+
+def test_ids_may_be_typed_loosely_and_the_last_race_leads_to_the_first(game):
+    found, page = settings_of(game, "?board=%20TODAY%20Race3")
+    assert found["board"] == RACE3
+    assert f'href="/play?board={RACE1}"' in page
+
+
+def test_a_closed_board_becomes_practice(game):
+    game.wait(days=1)
+    assert game.client.get(f"/play?board={RACE1}")["Location"] == f"/play?track={RACE1}"
+    found, page = settings_of(game, f"?track={RACE1}")
+    assert "closes-in-ms" not in found
+    assert "not ranked" in page
+
+
+def test_each_random_circuit_has_an_address_of_its_own(game):
+    places = {game.client.get("/play?track=random")["Location"] for _ in range(3)}
+    assert len(places) == 3
+    found, _ = settings_of(game, places.pop().removeprefix("/play"))
+    assert (found["track"][:8], found["board"]) == ("circuit-", "")
+
+
+def test_required_tickets_are_announced_before_the_start(game, settings):
+    settings.RALLY_TICKETS = "required"
+    assert "only with a ticket" in settings_of(game)[1]
+    assert "ticket" not in settings_of(game, f"?track={RACE1}")[1]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "board=2026-09-08-race1",
+        "track=2026-09-08-race1",
+        f"board={SET}",
+        "board=room-NO",
+        "track=%00",
+    ],
+)
+def test_what_cannot_be_raced_is_not_found(game, query):
+    assert game.client.get(f"/play?{query}").status_code == 404
+
+
+def test_a_players_best_is_null_until_they_have_one(game):
+    ada = game.player()
+    path = f"/play/best?board={RACE1}&me={ada.id}"
+    assert game.client.get(path).json() is None
+    lap = game.race(ada)
+    assert game.client.get(path).json() == lap
