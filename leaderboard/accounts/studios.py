@@ -22,10 +22,7 @@ from leaderboard.refusals import Refusal
 
 _STUDIO_PLAYERS = sql.Batch(
     "id int",
-    """
-    SELECT player.id, banned_until > %s FROM given JOIN player USING (id)
-    WHERE external_id IS NOT NULL
-    """,
+    "SELECT id, banned_until > %s, external_id IS NOT NULL FROM given JOIN player USING (id)",
 )
 
 
@@ -57,7 +54,7 @@ def sign_in(
 def studio_players(player_ids: Collection[int], now: datetime) -> dict[int, Caller]:
     """Those of the players for whom a server may speak."""
     rows = _STUDIO_PLAYERS.run([(player_id,) for player_id in player_ids], now)
-    return {player_id: Caller(player_id, bool(banned)) for player_id, banned in rows}
+    return {pk: Caller(pk, bool(banned)) for pk, banned, is_studios in rows if is_studios}
 
 
 def remember_ban(player: Player, now: datetime) -> None:

@@ -37,10 +37,6 @@ _CLAIM = sql.Batch(
     """,
 )
 
-_RELEASE = sql.Batch(
-    "lap_id bigint", "DELETE FROM claim WHERE lap_id IN (SELECT lap_id FROM given)"
-)
-
 
 def claim_new(now: datetime) -> tuple[list[Work], bool]:
     """The oldest laps that no worker has tried, and whether more may be waiting."""
@@ -73,4 +69,5 @@ def abandon(lap_ids: list[int], now: datetime) -> None:
 
 
 def release(lap_ids: list[int]) -> None:
-    _RELEASE.run([(lap_id,) for lap_id in lap_ids])
+    if listed := ",".join(f"{lap_id:d}" for lap_id in lap_ids):
+        sql.run(f"DELETE FROM claim WHERE lap_id IN ({listed})")

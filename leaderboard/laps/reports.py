@@ -18,6 +18,8 @@ from leaderboard.refusals import Refusal
 from leaderboard.replay.verdicts import explain
 
 ERASED = "player_deleted"
+# By then no reader trusts a copy of the board from before the verdict was committed.
+SURELY_RANKED_AFTER = 3 * TRUST
 
 _SERVERS_REASONS = {
     COPY: "This lap follows exactly the path of an earlier lap, or of a medal's ghost.",
@@ -70,7 +72,7 @@ def lap_report(lap: Lap, now: datetime) -> LapReport:
         )
         # If Redis did not confirm the lap, another reader may still trust a copy without it.
         unconfirmed = redis_store.holds(board, now) and not window.from_redis
-        if unconfirmed and now < lap.judged_at + 3 * TRUST:
+        if unconfirmed and now < lap.judged_at + SURELY_RANKED_AFTER:
             report.status = "pending"
             return report
         report.total = window.total
@@ -85,6 +87,15 @@ def lap_report(lap: Lap, now: datetime) -> LapReport:
     report.path_hash = path_hash_text(lap.path_hash)
     report.tick, report.replayed_ms = lap.tick, lap.replayed_ms
     return report
+
+
+def not_yet_ranked(lap_ids: list[int], now: datetime) -> set[int]:
+    """Those of these verified laps that must still be reported as pending."""
+    if not lap_ids:
+        return set()
+    recent = Lap.objects.filter(pk__in=lap_ids, judged_at__gt=now - SURELY_RANKED_AFTER)
+    laps = recent.select_related("board", "player")
+    return {lap.pk for lap in laps if lap_report(lap, now).status == "pending"}
 
 
 def reason_in_words(lap: Lap) -> str:

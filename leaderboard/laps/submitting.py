@@ -10,6 +10,7 @@ from django.conf import settings
 from leaderboard import sql
 from leaderboard.fairplay import tickets
 from leaderboard.laps import backlog
+from leaderboard.laps.reports import not_yet_ranked
 from leaderboard.models import Board
 from leaderboard.models.laps import Status, status_of
 from leaderboard.players.tokens import Caller, banned
@@ -90,14 +91,22 @@ def _store(entries: list[Entry], now: datetime) -> list[Receipt | Refusal]:
             receipts[index] = Receipt(inserted.pop(identity), "pending", is_new=True)
     # A resend gets its first receipt again, whatever would be said against a new lap.
     others = {identity for index, identity in enumerate(identities) if index not in receipts}
-    resent = {
-        row[:4]: Receipt(row[4], status_of(row[5], row[6] is not None), is_new=False)
-        for row in _STORED.run(list(others))
-    }
+    resent = _receipts_of_stored(others, now)
     return [
         receipts.get(index) or resent.get(identity) or refusals.get(index) or _spent()
         for index, identity in enumerate(identities)
     ]
+
+
+def _receipts_of_stored(identities: set[Identity], now: datetime) -> dict[Identity, Receipt]:
+    receipts = {
+        row[:4]: Receipt(row[4], status_of(row[5], row[6] is not None), is_new=False)
+        for row in _STORED.run(list(identities))
+    }
+    verified = {each.lap_id: each for each in receipts.values() if each.status == "verified"}
+    for lap_id in not_yet_ranked(list(verified), now):
+        verified[lap_id].status = "pending"
+    return receipts
 
 
 def _identity(entry: Entry) -> Identity:

@@ -22,6 +22,8 @@ log = structlog.get_logger(__name__)
 
 # Only a pending lap takes a verdict, so a lap that is delivered twice is judged once. The last
 # column says that the lap is slower than its player's best, and so cannot change a ranking.
+# `given.id` is never null. Naming it hides the condition from PostgreSQL's statistics, which may
+# say that no lap is pending, and so lead it to compare every pending lap with every verdict.
 _RECORD = sql.Batch(
     "id bigint, verdict text, reason text, tick int, replayed_ms int, splits_ms text, "
     "path_hash bigint",
@@ -29,7 +31,7 @@ _RECORD = sql.Batch(
     UPDATE lap SET verdict = given.verdict, reason = given.reason, tick = given.tick,
         replayed_ms = given.replayed_ms, splits_ms = given.splits_ms,
         path_hash = given.path_hash, judged_at = %s
-    FROM given WHERE lap.id = given.id AND lap.judged_at IS NULL
+    FROM given WHERE lap.id = given.id AND (lap.judged_at IS NULL OR given.id IS NULL)
     RETURNING lap.board_id, lap.player_id, lap.path_hash, lap.time_ms * {keys.LAP_IDS} + lap.id > (
         SELECT sort_key FROM best WHERE player_id = lap.player_id AND board_id = lap.board_id
     )

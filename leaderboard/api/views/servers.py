@@ -1,6 +1,5 @@
 """What a studio's game server does with its key."""
 
-from datetime import datetime
 from typing import Annotated, ClassVar, Literal
 
 import msgspec
@@ -16,9 +15,9 @@ from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.problems import Problem, problem_of
 from leaderboard.api.replies import reply
 from leaderboard.api.views.players import Country, Name, SignedIn, signed_in
-from leaderboard.api.views.submissions import NewLap, lap_receipt, packed
+from leaderboard.api.views.submissions import NewLap, packed
 from leaderboard.laps.submitting import Entry, Receipt, submit
-from leaderboard.models import Board, Lap
+from leaderboard.models import Board
 from leaderboard.models.laps import Status
 from leaderboard.players.shapes import PlayerId
 from leaderboard.refusals import Refusal
@@ -108,7 +107,7 @@ def send_laps(call: Call, body: _Unread) -> LapResults:
         raise Refusal("too_large", f"One request takes at most {limits.BATCH_LAPS} laps.")
     throttle.spend(limits.LAPS_BY_KEY, key.pk, call.now, cost=len(texts))
     entries = _entries(call, [_read(text) for text in texts])
-    return LapResults(_results(entries, submit(entries, call.now), call.now))
+    return LapResults(list(map(_result, entries, submit(entries, call.now))))
 
 
 def _read(text: Raw) -> tuple[ServerLap, bytes] | Refusal:
@@ -146,26 +145,8 @@ def _board(call: Call, name: str) -> Board | Refusal:
         return refusal
 
 
-def _results(
-    entries: list[Entry | Refusal], receipts: list[Receipt | Refusal], now: datetime
-) -> list[LapResult]:
-    verified = [r.lap_id for r in receipts if isinstance(r, Receipt) and r.status == "verified"]
-    # Rankings that include the lap judged last on a board include every earlier one.
-    judged = Lap.objects.filter(pk__in=verified).order_by("judged_at")
-    last_judged = dict(judged.values_list("board", "pk"))
-    confirmed: dict[int, Status] = {}
-
-    results: list[LapResult] = []
-    for entry, receipt in zip(entries, receipts, strict=True):
-        if isinstance(receipt, Refusal):
-            results.append(LapResult(None, "refused", False, problem_of(receipt)))
-        elif isinstance(entry, Entry):
-            board, status = entry.board, receipt.status
-            if status == "verified":
-                if board.pk not in confirmed:
-                    last = Receipt(last_judged[board.pk], status, is_new=False)
-                    is_ranked = lap_receipt(last, board, now).status != "pending"
-                    confirmed[board.pk] = "verified" if is_ranked else "pending"
-                status = confirmed[board.pk]
-            results.append(LapResult(f"{receipt.lap_id}{board.lap_suffix}", status, receipt.is_new))
-    return results
+def _result(entry: Entry | Refusal, receipt: Receipt | Refusal) -> LapResult:
+    if isinstance(receipt, Refusal):
+        return LapResult(None, "refused", False, problem_of(receipt))
+    assert isinstance(entry, Entry)
+    return LapResult(f"{receipt.lap_id}{entry.board.lap_suffix}", receipt.status, receipt.is_new)

@@ -11,7 +11,6 @@ from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import reply
 from leaderboard.fairplay import tickets
-from leaderboard.laps.reports import find_lap, lap_report
 from leaderboard.laps.submitting import Entry, Receipt, submit
 from leaderboard.models import Board
 from leaderboard.models.laps import Status
@@ -64,13 +63,6 @@ def packed(runs: Runs) -> bytes:
         raise Refusal("malformed", str(error)) from None
 
 
-def lap_receipt(receipt: Receipt, board: Board, now: datetime) -> LapReceipt:
-    lap_id = f"{receipt.lap_id}{board.lap_suffix}"
-    if receipt.status == "verified":  # which may be said only once rankings include the lap
-        return LapReceipt(lap_id, lap_report(find_lap(lap_id), now).status)
-    return LapReceipt(lap_id, receipt.status)
-
-
 @Shared
 def _receive(posts: list[_Post]) -> list[Receipt | Refusal]:
     """Authenticates, counts and stores concurrent laps with one round trip for each step."""
@@ -114,7 +106,8 @@ def send_lap(call: Call, board: str, body: NewLap) -> HttpResponse:
     """
     found = call.board_to_write(board)
     receipt = _receive(_Post(call.bearer, call.address, found, packed(body.inputs), body))
-    return reply(lap_receipt(receipt, found, call.now), 202 if receipt.is_new else 200)
+    lap_id = f"{receipt.lap_id}{found.lap_suffix}"
+    return reply(LapReceipt(lap_id, receipt.status), 202 if receipt.is_new else 200)
 
 
 @Endpoint("POST", "boards/{board}/tickets", statuses=(201,), refuses=BOARD_REFUSALS)
