@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
 from cachetools import LRUCache
@@ -24,7 +25,7 @@ class Cache(Generic[V]):
             return self._entries.get(key)
 
     def put(self, key: Hashable, value: V) -> V:
-        with self._lock:
+        with self._lock, suppress(ValueError):  # that it outweighs the whole cache
             self._entries[key] = value
         return value
 

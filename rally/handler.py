@@ -1,5 +1,6 @@
 """Django's WSGI handler without the per-request signals, which cost as much as a ranking read."""
 
+import re
 import threading
 from collections.abc import Iterable
 from typing import Any
@@ -9,10 +10,12 @@ from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 
+from leaderboard import limits
 from leaderboard.api.gate import PREFIX
 from rally.uploads import Upload
 
-FORM_BYTES = 256 * 1024
+# All text is UTF-8. Django would look up any codec that a Content-Type's parameters named.
+IDLE_PARAMETERS = re.compile(r";(?! ?boundary=)[^;]*")
 
 
 class Borrowed(threading.local):
@@ -37,13 +40,15 @@ class Handler(WSGIHandler):
             connection_created.connect(self.borrowed.note)
 
     def __call__(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:  # type: ignore[override]
+        if ";" in environ.get("CONTENT_TYPE", ""):
+            environ["CONTENT_TYPE"] = IDLE_PARAMETERS.sub("", environ["CONTENT_TYPE"])
         if environ["REQUEST_METHOD"] != "GET":
             environ["wsgi.input"] = Upload(environ)
             # The API has its own limits. Django sets none on the files of a form.
             is_api = environ["PATH_INFO"].startswith(PREFIX)
-            if not is_api and int(environ.get("CONTENT_LENGTH") or 0) > FORM_BYTES:
+            if not is_api and int(environ.get("CONTENT_LENGTH") or 0) > limits.FORM_BYTES:
                 start_response("413 Content Too Large", [("Content-Type", "text/plain")])
-                return [f"A form may hold {FORM_BYTES:,} bytes at most.".encode()]
+                return [f"A form may hold {limits.FORM_BYTES:,} bytes at most.".encode()]
         try:
             response = self._middleware_chain(WSGIRequest(environ))  # type: ignore[attr-defined]
         finally:

@@ -7,6 +7,7 @@ from django.http import HttpRequest
 from leaderboard import limits, throttle
 from leaderboard.boards.ids import DailyId, parse_board_id
 from leaderboard.boards.lookup import find_board_for, with_track
+from leaderboard.boards.tolls import Toll
 from leaderboard.models import Board, ServerKey
 from leaderboard.players import tokens
 from leaderboard.players.shapes import PlayerId
@@ -27,6 +28,10 @@ class Call:
     def spend(self, rate: limits.Rate) -> None:
         """Counts this request against a rate for its address."""
         throttle.spend(rate, self.address, self.now)
+
+    @property
+    def toll(self) -> Toll:
+        return Toll(self.address, self.now)
 
     @property
     def bearer(self) -> str:

@@ -4,8 +4,10 @@ from http import HTTPStatus
 
 import msgspec
 import structlog
+from django.core.exceptions import SuspiciousOperation
 from django.db import InterfaceError, OperationalError
 from django.http import HttpResponse
+from psycopg.errors import IdleInTransactionSessionTimeout
 
 from leaderboard.refusals import Refusal
 
@@ -32,7 +34,10 @@ def problem_of(refusal: Refusal) -> Problem:
 def as_refusal(error: Exception) -> Refusal:
     if isinstance(error, Refusal):
         return error
-    if isinstance(error, OperationalError | InterfaceError):
+    if isinstance(error, SuspiciousOperation):  # A query of a thousand parameters, say.
+        return Refusal("malformed", "The request is not one that this site takes.")
+    was_cut_off = isinstance(error.__cause__, IdleInTransactionSessionTimeout)
+    if was_cut_off or isinstance(error, OperationalError | InterfaceError):
         log.warning("the database is away", error=str(error))
         return Refusal("unavailable", "The database is away. Try again.", retry_after_s=2)
     log.error("request failed", exc_info=error)

@@ -1,24 +1,20 @@
 """Laps as positions over time. They are interpreted once, and then cached as JSON."""
 
-from collections.abc import Callable
 from datetime import datetime
 
 import msgspec
 
+from leaderboard.boards.tolls import Toll
 from leaderboard.caches import Cache
-from leaderboard.limits import ROOM_PLAYERS
+from leaderboard.limits import COLD_GHOST_SECONDS, ROOM_PLAYERS
 from leaderboard.models import Board, Lap
 from leaderboard.rankings import keys, stores
 from leaderboard.rankings.standings import Standing, standings_in
 from leaderboard.rankings.window import Ask
 from leaderboard.refusals import Refusal
 from leaderboard.replay.ghosts import trace
-from trackgen.generate import generate
 
 RIVALS = 7
-
-# Called before each ghost that is not cached, and may refuse.
-Toll = Callable[[], None]
 
 _traced: Cache[bytes] = Cache(16 * 2**20, weigh=len)
 
@@ -27,14 +23,14 @@ def lap_ghost(lap: Lap, toll: Toll) -> bytes:
     if lap.status != "verified" or not lap.inputs:
         why = "its player was deleted" if not lap.inputs else f"it is {lap.status}"
         raise Refusal("no_ghost", f"This lap has no ghost, because {why}.")
-    return _ghost(lap.board, bytes(lap.inputs), toll)
+    return _ghost(lap.board, bytes(lap.inputs), lap.time_ms, toll)
 
 
 def medal_ghost(board: Board, kind: str, toll: Toll) -> bytes:
     medal = board.medals.filter(kind=kind).first()
     if medal is None:
         raise Refusal("no_ghost", "This board's medals are still being planned.", retry_after_s=2)
-    return _ghost(board, bytes(medal.inputs), toll)
+    return _ghost(board, bytes(medal.inputs), medal.time_ms, toll)
 
 
 def rivals(
@@ -57,14 +53,16 @@ def rivals(
     others = others[-wanted:] if at_the_end else others[:wanted]
     inputs = dict(Lap.objects.filter(pk__in=[pk for _, pk in others]).values_list("pk", "inputs"))
     return [
-        (standing, _ghost(board, bytes(inputs[pk]), toll)) for standing, pk in others if inputs[pk]
+        (standing, _ghost(board, bytes(inputs[pk]), standing.time_ms, toll))
+        for standing, pk in others
+        if inputs[pk]
     ]
 
 
-def _ghost(board: Board, inputs: bytes, toll: Toll) -> bytes:
+def _ghost(board: Board, inputs: bytes, time_ms: int, toll: Toll) -> bytes:
     key = (board.spec, hash(inputs))
     ghost = _traced.get(key)
     if ghost is None:
-        toll()
-        ghost = _traced.put(key, msgspec.json.encode(trace(generate(board.spec), inputs)))
+        toll.replay(COLD_GHOST_SECONDS, time_ms)
+        ghost = _traced.put(key, msgspec.json.encode(trace(toll.track(board.spec), inputs)))
     return ghost

@@ -1,26 +1,51 @@
 """Gives each board its medals, in the slow lane."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
+from cachetools import LRUCache
+from django.db import InterfaceError, OperationalError
+
+from leaderboard import limits, throttle
 from leaderboard.fairplay import copies
 from leaderboard.models import Board, Medal
 from leaderboard.rankings import writer
 from leaderboard.replay.inputs import pack
 from trackgen.generate import generate
 
+RETRY_AFTER = timedelta(minutes=10)
+
+# When to try again each board whose planning failed, by its nonce. Only the slow lane uses it.
+_failed: LRUCache[str, datetime] = LRUCache(1024)
+
 
 def plan_next_board(now: datetime) -> bool:
-    """Plans one board: an open day's before a room's, and those before any that has closed."""
-    unplanned = Board.objects.filter(planned_at=None, track_spec__isnull=False)
-    still_open = unplanned.filter(closes_at__gt=now).order_by("closes_at", "id")
-    board = (
-        still_open.exclude(day=None).first()
-        or still_open.first()
-        or unplanned.order_by("-closes_at").first()
-    )
-    if board:
+    """Plans one board. If that fails, it lets the others go first for a while."""
+    board = _next_board(now)
+    if board is None:
+        return False
+    try:
         plan_board(board, now)
-    return board is not None
+    except (OperationalError, InterfaceError):
+        raise  # The database is away, which is no fault of this board's.
+    except Exception:
+        _failed[board.nonce] = now + RETRY_AFTER
+        raise
+    return True
+
+
+def _next_board(now: datetime) -> Board | None:
+    """An open day's before a room's, and those before any that has closed."""
+    resting = [nonce for nonce, retry_at in _failed.items() if now < retry_at]
+    unplanned = Board.objects.filter(planned_at=None, track_spec__isnull=False)
+    unplanned = unplanned.exclude(nonce__in=resting)
+    still_open = unplanned.filter(closes_at__gt=now).order_by("closes_at", "id")
+    if board := still_open.exclude(day=None).first() or still_open.first():
+        return board
+    # A crawler in the archive opens thousands of days, which would keep a core busy for hours.
+    board = unplanned.order_by("-closes_at").first()
+    if board and throttle.spend_each([(limits.CLOSED_PLANS, "all", 1)], now)[0]:
+        return None
+    return board
 
 
 def plan_board(board: Board, now: datetime) -> None:

@@ -1,12 +1,10 @@
 """Laps to race against."""
 
-from functools import partial
 from typing import Annotated
 
 import msgspec
 from django.http import HttpResponse
 
-from leaderboard import limits
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import cacheable
@@ -36,14 +34,10 @@ class Rivals(msgspec.Struct):
     ghosts: list[Rival]
 
 
-def _toll(call: Call) -> ghosts.Toll:
-    return partial(call.spend, limits.COLD_GHOSTS)
-
-
 @Endpoint("GET", "laps/{lap}/ghost", (200, 304), refuses=("no_ghost",), returns=Trace)
 def read_ghost(call: Call, lap: str) -> HttpResponse:
     """Read a verified lap as positions over time."""
-    return cacheable(call.request, ghosts.lap_ghost(find_lap(lap), _toll(call)), _A_WHILE)
+    return cacheable(call.request, ghosts.lap_ghost(find_lap(lap), call.toll), _A_WHILE)
 
 
 @Endpoint(
@@ -61,9 +55,7 @@ def read_rivals(call: Call, board: str, query: RivalsQuery) -> HttpResponse:
     the top seven. A room gives all of its players.
     """
     player = call.player_id(query.around) if query.around else None
-    found = ghosts.rivals(
-        with_track(call.board(board)), player, query.time_ms, call.now, _toll(call)
-    )
+    found = ghosts.rivals(with_track(call.board(board)), player, query.time_ms, call.now, call.toll)
     grid = [{**msgspec.structs.asdict(who), "ghost": msgspec.Raw(ghost)} for who, ghost in found]
     return cacheable(call.request, msgspec.json.encode({"ghosts": grid}), "private, no-cache")
 
@@ -80,5 +72,5 @@ def read_medal_ghost(call: Call, board: str, medal: str) -> HttpResponse:
     kind = medal.strip().lower()
     if kind not in Medal.Kind.values:
         raise Refusal("not_found", "The medals are bronze, silver, gold and par.")
-    ghost = ghosts.medal_ghost(with_track(call.board(board)), kind, _toll(call))
+    ghost = ghosts.medal_ghost(with_track(call.board(board)), kind, call.toll)
     return cacheable(call.request, ghost)

@@ -14,10 +14,9 @@ from leaderboard.boards.lookup import find_board
 from leaderboard.boards.medals import MedalKind, medal_for, medal_times
 from leaderboard.laps.reports import path_hash_text
 from leaderboard.laps.submitting import check_rules
-from leaderboard.replay.inputs import Runs, TimeMs
+from leaderboard.replay.inputs import MAX_TICKS, MAX_TIME_MS, Runs, TimeMs
 from leaderboard.replay.interpreted import judge
 from leaderboard.replay.verdicts import explain
-from trackgen.generate import generate
 from trackgen.spec import Spec
 
 
@@ -51,14 +50,15 @@ class PracticeVerdict(msgspec.Struct):
 )
 def practise(call: Call, track: str, body: PracticeLap) -> PracticeVerdict:
     """Have a lap judged at once, on any track that has opened. No ranking changes."""
-    call.spend(limits.PRACTICE_LAPS)
     spec, medals = parse_track_id(track), {}
     if not isinstance(spec, Spec):
         board = find_board(spec, call.now)
         spec, medals = board.spec, medal_times(board)
     check_rules(body.rules_version, spec.rules_version)
     claimed_ms = None if body.time_ms is None else int(body.time_ms)
-    (verdict,) = judge(generate(spec), [(packed(body.inputs), claimed_ms)])
+    inputs, ticks = packed(body.inputs), sum(run[0] for run in body.inputs)
+    call.toll.replay(limits.PRACTICE_SECONDS, ticks * MAX_TIME_MS / MAX_TICKS)
+    (verdict,) = judge(call.toll.track(spec), [(inputs, claimed_ms)])
     reason, time_ms = verdict.reason, verdict.time_ms
     return PracticeVerdict(
         track=spec.id,

@@ -21,11 +21,18 @@ class NewRoom(msgspec.Struct):
     hills: bool = False
 
 
+def _maker(call: Call) -> int:
+    """The caller, charged for a new room: its medals take about a second to plan."""
+    maker = call.unbanned_caller().id
+    throttle.spend(limits.ROOMS, maker, call.now)
+    call.spend(limits.ROOMS_BY_ADDRESS)
+    return maker
+
+
 @Endpoint("POST", "rooms", (201,), auth="token", refuses=("banned",))
 def make_room(call: Call, body: NewRoom) -> RoomReport:
     """Make a room, and join it."""
-    maker = call.unbanned_caller().id
-    throttle.spend(limits.ROOMS, maker, call.now)
+    maker = _maker(call)
     seed = None if body.seed is None else int(body.seed)
     return room_report(lifecycle.make_room(maker, seed, body.hills, call.now).pk, call.now)
 
@@ -87,7 +94,6 @@ def start_rematch(call: Call, code: str) -> HttpResponse:
 
     Asking again gives 200 and the same room.
     """
-    maker = call.unbanned_caller().id
-    throttle.spend(limits.ROOMS, maker, call.now)
+    maker = _maker(call)
     room, is_new = lifecycle.rematch(call.room_board(code), maker, call.now)
     return reply(room_report(room.pk, call.now), 201 if is_new else 200)

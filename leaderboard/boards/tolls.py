@@ -1,0 +1,32 @@
+"""Charges an address for the costly work that its requests set off."""
+
+import math
+from datetime import datetime
+from typing import NamedTuple
+
+from leaderboard import limits, throttle
+from leaderboard.caches import Cache
+from trackgen.generate import generate
+from trackgen.spec import Spec
+from trackgen.track import Track
+
+# `generate` has a cache too, but cannot say beforehand whether a call will be free.
+_paid_for: Cache[Track] = Cache(64)
+
+
+class Toll(NamedTuple):
+    """Each method refuses an address that is past its rate, before any work is done."""
+
+    address: str
+    now: datetime
+
+    def track(self, spec: Spec) -> Track:
+        track = _paid_for.get(spec)
+        if track is None:
+            throttle.spend(limits.COLD_TRACKS, self.address, self.now)
+            track = _paid_for.put(spec, generate(spec))
+        return track
+
+    def replay(self, rate: limits.Rate, driven_ms: float) -> None:
+        """An interpreted replay costs by its length: a single run can hold five minutes."""
+        throttle.spend(rate, self.address, self.now, cost=math.ceil(driven_ms / 1000))

@@ -1,0 +1,23 @@
+import re
+from pathlib import Path
+
+from leaderboard import limits
+from leaderboard.replay.inputs import MAX_TICKS
+
+PAGE = Path(__file__).parents[2] / "docs/limits.md"
+WINDOWS = {60: "a minute", 600: "in 10 minutes", 3_600: "an hour"}
+
+
+def in_words(name, limit):
+    if isinstance(limit, limits.Rate):
+        return f"{limit.most:,} {WINDOWS.get(limit.seconds, f'in {limit.seconds:,} s')}"
+    if name.endswith("_BYTES"):
+        return f"{limit // 2**20} MiB" if limit % 2**20 == 0 else f"{limit / 2**10:g} KiB"
+    return f"{limit:,}"
+
+
+def test_the_table_has_every_limit_at_its_value():
+    rows = re.findall(r"(?m)^\| [^|]+ \| ([^|]+) \| [^|]+ \| `([A-Z_]+)` \|$", PAGE.read_text())
+    named = {name: limit for name, limit in vars(limits).items() if name.isupper()}
+    named["MAX_TICKS"] = MAX_TICKS
+    assert {name: value for value, name in rows} == {n: in_words(n, v) for n, v in named.items()}
