@@ -10,6 +10,8 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from django.db import DatabaseError
 
+BROKEN_PIPE = 141  # as a shell reports a process that SIGPIPE ended
+
 
 def main() -> None:
     if sys.argv[1:] in (["--version"], ["version"]):
@@ -22,7 +24,14 @@ def main() -> None:
     except ImproperlyConfigured as error:
         sys.exit(f"rally: {error}")
     try:
-        execute_from_command_line()
+        try:
+            execute_from_command_line()
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has all it wants. Python flushes once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(BROKEN_PIPE)
     except DatabaseError as error:
         if "--traceback" in sys.argv:
             raise

@@ -105,7 +105,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 INSTALLED_APPS = [
     "leaderboard",
     "trackgen",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",  # rally/urls.py loads its screens.
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",

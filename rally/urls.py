@@ -2,7 +2,10 @@ from django.contrib import admin
 from django.http import HttpResponse
 from django.urls import include, path, re_path
 
-from leaderboard.api.views.reference import reference_page
+from leaderboard.api.openapi_page import reference_page
+
+# Here rather than at set-up, which would load most of Rally into every offline command.
+admin.autodiscover()
 
 urlpatterns = [
     path("admin/", admin.site.urls),

@@ -4,7 +4,6 @@ import base64
 import secrets
 import uuid
 
-import httpx
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q
@@ -21,6 +20,8 @@ def new_secret() -> str:
 
 def check_url(text: str) -> None:
     """Django's own check refuses a host without a dot, which is how containers are named."""
+    import httpx  # Late, because every command loads the models.
+
     try:
         url = httpx.URL(text)
         has_host = url.host and "%" not in url.host and 0 < (url.port or 80) < 2**16

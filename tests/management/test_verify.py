@@ -8,6 +8,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from leaderboard.driver.laps import drive
+from scripts.throwaway import RALLY
 from tests.replay.samples import DIRT, FLAT
 
 LAP = msgspec.to_builtins(drive(DIRT, seed=1, skill=0.8))
@@ -102,3 +103,13 @@ def test_standard_input_is_read_and_the_exit_status_says_whether_it_counts(
     )
     assert (done.returncode, json.loads(done.stdout)["time_ms"]) == (status, LAP["time_ms"])
     assert not list(tmp_path.rglob("*.sqlite*"))
+
+
+def test_a_trace_ends_quietly_when_its_reader_leaves(tmp_path):
+    (tmp_path / "lap.json").write_text(TEXT)
+    command = [*RALLY, "verify", DIRT.id, tmp_path / "lap.json", "--trace"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert json.loads(process.stdout.readline())["tick"] == 0
+        process.stdout.close()
+        assert process.stderr.read() == b""
+    assert process.returncode == 141
