@@ -32,6 +32,7 @@ class Best(models.Model):
             models.Index(
                 fields=["board", "revision"], condition=Q(revision__gt=0), name="best_changed"
             ),
+            models.Index(fields=["board"], condition=Q(sort_key__isnull=True), name="best_lost"),
         ]
 
 
