@@ -1,0 +1,110 @@
+"""Dumps a small database of this release, on SQLite and on PostgreSQL, into a folder beside this.
+
+    .venv/bin/python -m tests.project.released.make
+
+Run it as a version is released. Never run it again for that version: its files are the record of
+what operators have, and later migrations must open them as they are.
+"""
+
+import json
+import os
+import re
+import sqlite3
+import subprocess
+import sys
+import tomllib
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+
+import django
+import time_machine
+from django.core.management import call_command
+from django.db import connection
+
+from scripts.throwaway import Stores, Throwaway, program
+
+HERE = Path(__file__).parent
+ROOT = HERE.parents[2]
+NOON = datetime(2025, 6, 2, 12, tzinfo=UTC)
+RACES = [f"{NOON:%Y-%m-%d}-race{race}" for race in (1, 2, 3)]
+
+
+def play(game):
+    """Fills the database with simulated players, and returns the requests that show the result."""
+    from leaderboard.laps.planning import plan_next_board
+    from leaderboard.models import Lap
+    from tests.moderation.acting import act
+
+    ann, bob, cat, dan = (
+        game.player(name, country)
+        for name, country in [("Bot Å", "SE"), ("Bot B", "KE"), ("Bot C", None), ("Bot D", "SE")]
+    )
+    room = game.post("rooms", {"seed": 7, "hills": True}, ann).json()
+    game.post(f"rooms/{room['code']}/players", by=bob)
+    game.board(RACES[0])
+    while plan_next_board(game.now):
+        pass
+    for board in (*RACES, room["board"]):
+        game.race(ann, board)
+        game.race(bob, board)
+    cheat = game.race(cat, RACES[0], seed=100)
+    game.race(dan, RACES[0])
+    game.send(bob, game.lap(RACES[0], seed=100), RACES[0])  # a copy
+    game.send(bob, game.lap(RACES[0], seed=101) | {"time_ms": 1000}, RACES[0])  # a forgery
+    game.work()
+    assert game.post(f"players/{dan.id}/reports", {"reason": "A rude name"}, ann).status_code < 300
+    act(game, "disqualify", cheat["id"])
+    act(game, "ban", dan)
+    game.send(cat, game.lap(RACES[1], seed=102), RACES[1])  # left pending
+
+    paths = [f"laps/{lap.public_id}" for lap in Lap.objects.order_by("id")]
+    boards = [*RACES, f"{NOON:%Y-%m-%d}-set", room["board"]]
+    paths += [f"boards/{board}/ranking" for board in boards]
+    return cat, [*paths, f"rooms/{room['code']}", "players/me"]
+
+
+def dump():
+    if url := os.environ.get("DATABASE_URL"):
+        command = [program("pg_dump"), "--inserts", "--no-owner", "--no-privileges", url]
+        # Comments, psql's own commands and session settings differ between PostgreSQL's versions.
+        return re.sub(
+            r"(?m)^(--.*|\\.*|SET .*|)\n", "", subprocess.check_output(command, text=True)
+        )
+    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as database:
+        return "\n".join(database.iterdump()) + "\n"
+
+
+def write(stem):
+    django.setup()
+    from tests.fixtures import Game
+
+    call_command("migrate", verbosity=0)
+    with time_machine.travel(NOON, tick=False) as clock:
+        game = Game(clock)
+        player, paths = play(game)
+        Path(f"{stem}.sql").write_text(dump(), "utf-8")
+        game.wait(days=2)
+        game.work()
+        replies = {path: game.read(path, player) for path in paths}
+    lines = ",\n".join(f"{json.dumps(path)}: {json.dumps(each)}" for path, each in replies.items())
+    Path(f"{stem}.json").write_text(f'{{"token": "{player.token}", "replies": {{\n{lines}\n}}}}\n')
+
+
+def main():
+    folder = HERE / tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    folder.mkdir(exist_ok=True)
+    for name, place in (("sqlite", Throwaway()), ("postgresql", Stores(durable=False))):
+        try:
+            if isinstance(place, Stores):
+                place.start()
+            # A process of its own, as Django is configured once in each.
+            env = place.env | {"DJANGO_SETTINGS_MODULE": "rally.settings"}
+            command = [sys.executable, "-m", __spec__.name, folder / name]
+            subprocess.run(command, env=env, cwd=ROOT, check=True)
+        finally:
+            place.close()
+
+
+if __name__ == "__main__":
+    write(sys.argv[1]) if sys.argv[1:] else main()
