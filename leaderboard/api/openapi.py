@@ -14,7 +14,14 @@ from django.http import StreamingHttpResponse
 
 from leaderboard.api import problems
 from leaderboard.api.endpoints import ENDPOINTS, Endpoint
-from leaderboard.api.openapi_terms import HEADERS, INTRODUCTION, SECURITY_SCHEMES, path_parameters
+from leaderboard.api.openapi_terms import (
+    FIELDS,
+    FIRST_TOPICS,
+    HEADERS,
+    INTRODUCTION,
+    SECURITY_SCHEMES,
+    path_parameters,
+)
 from leaderboard.api.replies import JSON
 from leaderboard.refusals import STATUSES
 
@@ -35,7 +42,9 @@ def document(today: date) -> Json:
     paths: dict[str, Json] = defaultdict(dict)
     for endpoint in ENDPOINTS:
         paths[f"/{endpoint.route}"][endpoint.method.lower()] = _operation(endpoint, schemas, today)
-    topics = {_topic(each): inspect.getdoc(inspect.getmodule(each.view)) for each in ENDPOINTS}
+    topics = dict.fromkeys(FIRST_TOPICS, "") | {
+        _topic(each): inspect.getdoc(inspect.getmodule(each.view)) for each in ENDPOINTS
+    }
     return {
         "openapi": "3.1.0",
         "info": {
@@ -75,6 +84,8 @@ def _schemas() -> tuple[dict[Any, Json], Json]:
     sent_by_clients = {each["title"] for each in msgspec.json.schema_components(bodies)[1].values()}
     for component in components.values():
         for name, field in component.get("properties", {}).items():
+            field |= FIELDS.get(name, {})
+            _simplify_tuples(field)
             if name.endswith(("_at", "until")):
                 field["format"] = "date-time"
             # A reply leaves out no field for having its default value.
@@ -84,12 +95,21 @@ def _schemas() -> tuple[dict[Any, Json], Json]:
     return dict(zip(shapes, schemas, strict=True)), components
 
 
+def _simplify_tuples(schema: Json) -> None:
+    """A tuple of one type becomes an array of that length: many tools misread `prefixItems`."""
+    members = schema.get("prefixItems")
+    if members and all(member == members[0] for member in members):
+        schema["items"] = schema.pop("prefixItems")[0]
+    if schema.get("items"):
+        _simplify_tuples(schema["items"])
+
+
 def _operation(endpoint: Endpoint, schemas: dict[Any, Json], today: date) -> Json:
     summary, _, description = (inspect.getdoc(endpoint.view) or "").partition("\n\n")
     operation = {
         "operationId": endpoint.view.__name__,
         "tags": [_topic(endpoint)],
-        "summary": summary,
+        "summary": summary.replace("`", ""),  # Unlike a description, it is plain text.
         "description": description,
         "security": _SECURITY[endpoint.auth],
         "parameters": list(_parameters(endpoint, today)),

@@ -9,6 +9,20 @@ Sign up with `POST /players`, and give the token to **Authorize**. Every error i
 JSON with a stable `code`. Paths have no trailing slash, and any origin may call them.
 """
 
+# In the order in which a game needs them. The other modules of views follow.
+FIRST_TOPICS = ("players", "tracks", "submissions", "laps", "rankings", "ghosts", "rooms", "me")
+
+# Fields that mean the same in every shape that has them.
+FIELDS: dict[str, dict[str, object]] = {
+    "inputs": {
+        "description": "Runs of `[ticks, steer, buttons]`, at 60 ticks a second. `steer` is -8 "
+        "(left) to 8. `buttons` sums throttle 1, brake 2 and nitro 4.",
+        "examples": [[[60, 0, 1], [12, -8, 5]]],
+    },
+    "splits_ms": {"description": "The time from the start to each checkpoint or gate."},
+    "path_hash": {"description": "Equal only for laps that drive the same path on one track."},
+}
+
 SECURITY_SCHEMES = {
     name: {"type": "http", "scheme": "bearer", "description": description}
     for name, description in {

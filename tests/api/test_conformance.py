@@ -1,6 +1,7 @@
 """Schemathesis holds a live server to its own OpenAPI document."""
 
 import secrets
+from contextlib import closing
 
 import httpx
 import hypothesis
@@ -53,7 +54,7 @@ class World:
         past = server.rally("shell", "-v0", "-c", PAST_LAP).stdout
         self.past_day, self.veteran, self.past_lap = past.split()[-3:]
         self.board = self.api.get("days/today").json()["boards"][0]
-        lap = drive(read_track(self.board), seed=1, skill=0.5)
+        lap = drive(read_track(self.board), seed=31337, skill=0.5)
         self.lap = {"inputs": [list(run) for run in lap.inputs], "time_ms": lap.time_ms}
         self.racer = self.new_player()
         self.lap_id = self.post(f"boards/{self.board}/laps", self.racer["token"], self.lap)["id"]
@@ -109,7 +110,7 @@ class World:
 @pytest.fixture(scope="module")
 def world(server):
     made = World(server)
-    with made.api:
+    with closing(made.api):
         yield made
 
 

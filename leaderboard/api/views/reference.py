@@ -5,10 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 import msgspec
-from csp.decorators import csp_update
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.views.decorators.http import require_safe
+from django.http import HttpResponse
 
 from leaderboard.api import openapi
 from leaderboard.api.calls import Call
@@ -26,9 +23,3 @@ def read_openapi(call: Call) -> HttpResponse:
 @lru_cache(maxsize=1)
 def _encoded(today: date) -> bytes:
     return msgspec.json.encode(openapi.document(today))
-
-
-@require_safe
-@csp_update({"img-src": ["'self'", "data:"]})  # Swagger UI's style sheet holds its icons.
-def reference_page(request: HttpRequest) -> HttpResponse:
-    return render(request, "api/reference.html")
