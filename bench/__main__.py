@@ -19,6 +19,9 @@ LONG = {
     "soak": "bench.soak.run",
     "workers": "bench.workers.run",
     "circuits": "bench.engine.every_circuit",
+    "wide": "bench.wide.series.stack",
+    "wide-embedded": "bench.wide.series.embedded",
+    "near-copies": "bench.near_copies.run",
 }
 SECTIONS = TABLE | LONG
 

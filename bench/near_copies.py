@@ -1,9 +1,8 @@
-"""Measures the near-copy rule on simulated laps: `python -m bench.near_copies`.
+"""Measures the near-copy rule on simulated laps.
 
 The thresholds were chosen on race 1 of 2026-01-01 and on circuits 1 and 2, which are not used here.
 """
 
-import argparse
 from collections import defaultdict
 from datetime import date, timedelta
 
@@ -13,13 +12,12 @@ from tests.fairplay.trials import HONEST, flagged, trial
 from trackgen.generate import generate
 from trackgen.spec import circuit_spec, daily_spec
 
+TRACKS_OF_EACH_KIND = 4
+BOARD_LAPS = 1_000
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tracks", type=int, default=4, help="of each kind")
-    parser.add_argument("--board-laps", type=int, default=1_000)
-    options = parser.parse_args()
-    numbers = range(options.tracks)
+
+def run() -> None:
+    numbers = range(TRACKS_OF_EACH_KIND)
     specs = {
         "Dirt": [daily_spec(date(2027, 3, 1) + timedelta(n), 1 + n % 3) for n in numbers],
         "Circuits": [circuit_spec(7_000 + n, hills=n % 2 == 1) for n in numbers],
@@ -30,9 +28,7 @@ def main() -> None:
     for name, of_kind in specs.items():
         for track in map(generate, of_kind):
             medals = plan(track).values()
-            found = trial(
-                track, board_laps=options.board_laps, honest_laps=60, copies=15, medals=medals
-            )
+            found = trial(track, board_laps=BOARD_LAPS, honest_laps=60, copies=15, medals=medals)
             for kind, degrees in found.items():
                 columns[name][kind] += degrees
                 columns["Both"][kind] += degrees
@@ -45,7 +41,3 @@ def main() -> None:
         print(f"| {label} | {' | '.join(f'{n} of {of} ({n / of:.1%})' for n, of in counts)} |")
     for kind in HONEST:
         print(f"The nearest honest {kind} lap got {max(columns['Both'][kind]):.0%} of the way.")
-
-
-if __name__ == "__main__":
-    main()
