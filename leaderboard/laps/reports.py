@@ -94,8 +94,11 @@ def not_yet_ranked(lap_ids: list[int], now: datetime) -> set[int]:
     if not lap_ids:
         return set()
     recent = Lap.objects.filter(pk__in=lap_ids, judged_at__gt=now - SURELY_RANKED_AFTER)
-    laps = recent.select_related("board", "player")
-    return {lap.pk for lap in laps if lap_report(lap, now).status == "pending"}
+    laps = recent.select_related("board", "player").defer("inputs")
+    # Rankings are confirmed up to a board's revision, so one lap speaks for its whole board.
+    probes = {lap.board_id: lap for lap in laps if lap.status == "verified"}
+    behind = {board for board, lap in probes.items() if lap_report(lap, now).status == "pending"}
+    return {lap.pk for lap in laps if lap.board_id in behind}
 
 
 def reason_in_words(lap: Lap) -> str:
