@@ -1,10 +1,10 @@
 """Puts a server through a fault under a crowd of players, and checks that nothing was lost."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import httpx
 
@@ -15,7 +15,7 @@ from bench.drills.ledger import Broken
 from scripts.throwaway import Embedded, Stack
 
 # The crowd is one address, and signs up many times as fast as a school.
-SETTINGS = {"RALLY_RATE_SCALE": "100"}
+SETTINGS: dict[str, Any] = {"RALLY_RATE_SCALE": "100"}
 # Only a wrong result ends a drill. How long the right one took is a figure for the bench.
 PATIENCE_S = 60
 SHORTEST_FAULT_S = 0.5
@@ -88,6 +88,7 @@ class Drill:
     def _check_meanwhile(self, fault: Fault, struck_at: float) -> None:
         replies = self._replies_since(struck_at)
         writes = [each for each in replies if each.kind in _WRITES]
+        allowed: Set[int | None]
         if fault.meanwhile == "writes refused":
             replies, allowed = writes, {503}
         elif fault.meanwhile == "no answer":

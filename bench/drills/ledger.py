@@ -80,7 +80,7 @@ class Ledger:
 
     def _served(self, board: str, country: str) -> list[Row]:
         standings: list[Any] = []
-        cursor = ""
+        cursor: str | None = ""
         while cursor is not None:
             asked = {"limit": "200", "country": country, "cursor": cursor}
             reply = self.api.get(f"boards/{board}/ranking", params=asked)
