@@ -9,7 +9,10 @@ from leaderboard.archive.day_file import End, Head, Line, Place, RankedLap
 
 L = TypeVar("L", bound=Line)
 
-_DECODER: msgspec.json.Decoder[Line] = msgspec.json.Decoder(Head | RankedLap | Place | End)
+# Not strict, because some tools save every number as a float.
+_DECODER: msgspec.json.Decoder[Line] = msgspec.json.Decoder(
+    Head | RankedLap | Place | End, strict=False
+)
 
 
 class Unreadable(Exception):

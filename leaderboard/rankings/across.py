@@ -42,10 +42,11 @@ def tops(boards: Collection[int], limit: int) -> dict[int, list[Top]]:
     found: dict[int, list[Top]] = {board: [] for board in boards}
     if not boards:
         return found
+    # Not a join, for which PostgreSQL would read every player.
     statement = f"""
-        SELECT board_id, sort_key, player.id, player.name, tops.country, player.is_bot
-        FROM ({" UNION ALL ".join([_TOP] * len(boards))}) AS tops
-        JOIN player ON player.id = tops.player_id ORDER BY sort_key
+        SELECT board_id, sort_key, player_id, (SELECT name FROM player WHERE id = player_id),
+            country, (SELECT is_bot FROM player WHERE id = player_id)
+        FROM ({" UNION ALL ".join([_TOP] * len(boards))}) AS tops ORDER BY sort_key
     """
     params = (value for board in boards for value in (board, limit))
     for board, key, player, name, country, is_bot in sql.run(statement, *params):

@@ -25,6 +25,7 @@ ROWS_PER_STEP = 2_000
 # Wraps the steps of a named stage, for a progress bar.
 Watch = Callable[[Sequence[int], str], Iterable[int]]
 
+# The range is given for the players too, or PostgreSQL would read them all at each step.
 _FROM_LAPS = f"""
     SELECT board.id, player.id, board.part_of_id, player.country, fastest.sort_key
     FROM (
@@ -34,7 +35,8 @@ _FROM_LAPS = f"""
         GROUP BY player_id, board_id
     ) AS fastest
     JOIN player ON player.id = fastest.player_id JOIN board ON board.id = fastest.board_id
-    WHERE player.deleted_at IS NULL AND player.banned_until IS NULL AND NOT EXISTS (
+    WHERE player.id >= %s AND player.id < %s
+    AND player.deleted_at IS NULL AND player.banned_until IS NULL AND NOT EXISTS (
         SELECT 1 FROM member WHERE room_id = board.id AND member.player_id = player.id AND removed
     )
 """
@@ -43,8 +45,8 @@ _FROM_LAPS = f"""
 _STORED = """
     SELECT board_id, player_id, sort_key, best.country
     FROM best JOIN player ON player.id = best.player_id
-    WHERE player_id >= %s AND player_id < %s AND sort_key + 0 IS NOT NULL
-        AND (player.banned_until IS NULL OR player.banned_until > %s)
+    WHERE player_id >= %s AND player_id < %s AND player.id >= %s AND player.id < %s
+        AND sort_key + 0 IS NOT NULL AND (player.banned_until IS NULL OR player.banned_until > %s)
 """
 
 _BANDS = f"""
@@ -85,8 +87,9 @@ def differences(now: datetime, watch: Watch = lambda steps, _: steps) -> Iterato
 
 
 def _wrong_bests(first: int, end: int, now: datetime) -> Iterator[Difference]:
+    ranges = (first, end) * 2
     with sql.snapshot():
-        fastest, rows = sql.run(_FROM_LAPS, first, end), sql.run(_STORED, first, end, now)
+        fastest, rows = sql.run(_FROM_LAPS, *ranges), sql.run(_STORED, *ranges, now)
     stored = {row[:2]: row[2:] for row in rows}
     due, sets = {}, defaultdict(list)
     for board, player, whole, country, key in fastest:

@@ -53,8 +53,9 @@ def test_a_corrected_day_is_confirmed_however_it_was_saved(day, audit, django_as
     with django_assert_num_queries(0):
         code, said = audit(day, "--seal", f" {commitment(SECRET).upper()}")
     assert (code, said.splitlines()[-1][:10]) == (0, "Confirmed:")
-    assert "2026-09-07-race1: 3 laps" in said
-    assert "2026-09-07-set: 2 standings" in said
+    assert "2026-09-07-race1: every lap replays, in order (3)" in said
+    assert "2026-09-07-set: every standing adds up (2)" in said
+    assert audit(json.loads(json.dumps(day), parse_int=float)) == audit(day)
     for encoding in ("utf-8-sig", "utf-16"):
         assert audit(text_of(day).replace("\n", " \r\n\r\n").encode(encoding)) == audit(day)
 

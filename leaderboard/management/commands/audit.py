@@ -53,8 +53,8 @@ class Command(BaseCommand):
             raise CommandError(f"Cannot audit {source}: {why}", returncode=UNREADABLE) from None
         *races, whole = head.boards
         for race in races:
-            self.stdout.write(f"{race.id}: {race.total:,} laps replay to their times, in order")
-        self.stdout.write(f"{whole.id}: {whole.total:,} standings add up")
+            self.stdout.write(f"{race.id}: every lap replays, in order ({race.total:,})")
+        self.stdout.write(f"{whole.id}: every standing adds up ({whole.total:,})")
         if head.seal:
             advice = "as published" if seal else "compare it with the one published, or use --seal"
             self.stdout.write(f"The secret matches the hash {head.seal.sha256} ({advice})")
