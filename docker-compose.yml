@@ -102,6 +102,7 @@ services:
     shm_size: 256mb
     environment:
       POSTGRES_USER: rally
+      POSTGRES_INITDB_ARGS: --locale=C --encoding=UTF8
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
     volumes: ["postgres:/var/lib/postgresql/data"]
     healthcheck:

@@ -82,7 +82,7 @@ class Script:
     def __call__(self, keys: list[str], *args: bytes | str | int) -> Any:
         if not settings.REDIS_URL:
             raise RedisAway
-        rest = (len(keys), *keys, *args)
+        rest: tuple[Any, ...] = (len(keys), *keys, *args)
         try:
             try:
                 return _link.ask(hiredis.pack_command(("EVALSHA", self._sha, *rest)))

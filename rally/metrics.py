@@ -11,6 +11,7 @@ from prometheus_client import CollectorRegistry, Histogram, generate_latest, mul
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from leaderboard.laps.arrivals import first_id_since
 from leaderboard.models import Lap
 
 RECENT = timedelta(minutes=5)
@@ -59,17 +60,11 @@ class Laps(Collector):
             "Verdicts on the laps received in the last five minutes.",
             labels=["verdict", "reason"],
         )
-        recent = Lap.objects.filter(pk__gte=_first_id_since(self.now - RECENT))
+        recent = Lap.objects.filter(pk__gte=first_id_since(self.now - RECENT))
         counts = recent.exclude(verdict="pending").values_list("verdict", "reason").order_by()
         for verdict, reason, laps in counts.annotate(Count("pk")):
             verdicts.add_metric([verdict, reason or ""], laps)
         yield verdicts
-
-
-def _first_id_since(moment: datetime) -> int:
-    """Ids rise with time, so this reads only recent rows, and laps need no index on time."""
-    older = Lap.objects.filter(received_at__lt=moment).order_by("-pk")
-    return (older.values_list("pk", flat=True).first() or 0) + 1
 
 
 def report(now: datetime) -> bytes:

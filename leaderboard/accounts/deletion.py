@@ -9,12 +9,14 @@ from leaderboard.accounts.studios import remember_ban
 from leaderboard.laps import claims
 from leaderboard.laps.reports import ERASED
 from leaderboard.laps.verifying import REPLAY_FAILED
-from leaderboard.models import DeviceCode, Erasure, Follow, Player
+from leaderboard.models import DeviceCode, Erasure, Follow, Lap, Player
 from leaderboard.moderation.erasing import erase_traces
 from leaderboard.rankings import writer
 
-# A request that was recognised just before the deletion may store a lap just after it.
+# A request that was recognised just before the deletion may store a lap just after it. The
+# second pass also finishes a deletion whose process died.
 SECOND_PASS_AFTER = timedelta(minutes=1)
+LAPS_AT_ONCE = 500
 
 
 def delete_account(player_id: int, now: datetime) -> None:
@@ -26,6 +28,7 @@ def delete_account(player_id: int, now: datetime) -> None:
         )
         Erasure.objects.create(player=player, due_at=now + SECOND_PASS_AFTER)
         writer.rerank_player(player_id, now)
+    _erase_inputs(player)
 
 
 def finish_next_erasure(now: datetime) -> bool:
@@ -33,7 +36,8 @@ def finish_next_erasure(now: datetime) -> bool:
     if erasure:
         with writer.writing():
             _erase_belongings(erasure.player, now)
-            erasure.delete()
+        _erase_inputs(erasure.player)
+        erasure.delete()
     return erasure is not None
 
 
@@ -47,4 +51,11 @@ def _erase_belongings(player: Player, now: datetime) -> None:
     unjudged = player.laps.filter(Q(judged_at=None) | Q(reason=REPLAY_FAILED))
     claims.release(list(unjudged.values_list("pk", flat=True)))
     unjudged.update(verdict="rejected", reason=ERASED, judged_at=now)
-    player.laps.exclude(inputs=b"").update(inputs=b"")
+
+
+def _erase_inputs(player: Player) -> None:
+    """In short transactions, so that a player with many laps holds up nobody's verdict."""
+    lap_ids = list(player.laps.exclude(inputs=b"").values_list("pk", flat=True))
+    for start in range(0, len(lap_ids), LAPS_AT_ONCE):
+        with writer.writing():
+            Lap.objects.filter(pk__in=lap_ids[start : start + LAPS_AT_ONCE]).update(inputs=b"")

@@ -1,13 +1,13 @@
 """Finds a page of laps quickly, although laps are indexed by neither board nor verdict."""
 
-from bisect import bisect_left
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from django.db.models import F, Q
 
 from leaderboard.admin.history import latest_first
-from leaderboard.admin.listing import Ask, Page, Rows, last_id, number_in, page_of, scan
-from leaderboard.models import Best, Board, Lap, Player
+from leaderboard.admin.listing import Ask, Page, Rows, number_in, page_of, scan
+from leaderboard.laps.arrivals import first_id_since
+from leaderboard.models import Best, Board, Player
 from leaderboard.players.names import name_key
 from leaderboard.rankings import keys
 
@@ -32,7 +32,9 @@ def find_laps(laps: Rows, ask: Ask) -> Page:
         if status not in STATUSES:
             return _ranking(laps, board, ask.cursor)
         laps = laps.filter(board=board)
-        ids = range(_first_since(board.opens_at - SKEW), _first_since(board.accepts_until + SKEW))
+        ids = range(
+            first_id_since(board.opens_at - SKEW), first_id_since(board.accepts_until + SKEW)
+        )
     elif ask.search:
         laps = laps.filter(_named(ask.search))
     if status in ("pending", "disqualified") or (ask.search and not board):
@@ -64,13 +66,3 @@ def _ranking(laps: Rows, board: Board, cursor: int | None) -> Page:
     return Page(
         list(rows), page.next, "Each player's best, fastest first. Choose a status for all."
     )
-
-
-def _first_since(instant: datetime) -> int:
-    """Ids rise with time, so halving finds the first lap received since an instant."""
-
-    def is_since(lap_id: int) -> bool:
-        after = Lap.objects.filter(pk__gte=lap_id).order_by("pk")
-        return after.values_list("received_at", flat=True)[0] >= instant
-
-    return bisect_left(range(last_id(Lap.objects.all()) + 1), True, lo=1, key=is_since)

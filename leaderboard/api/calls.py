@@ -6,7 +6,7 @@ from django.http import HttpRequest
 
 from leaderboard import limits, throttle
 from leaderboard.boards.ids import DailyId, parse_board_id
-from leaderboard.boards.lookup import find_board_for, with_track
+from leaderboard.boards.lookup import find_board, find_board_for, with_track
 from leaderboard.boards.tolls import Toll
 from leaderboard.models import Board, ServerKey
 from leaderboard.players import tokens
@@ -38,8 +38,11 @@ class Call:
         words = self.request.META.get("HTTP_AUTHORIZATION", "").split()
         return str(words[1]) if len(words) == 2 and words[0].lower() == "bearer" else ""
 
+    def visitor(self) -> tokens.Caller | None:
+        return tokens.callers([self.bearer], self.now)[0] if self.bearer else None
+
     def caller(self) -> tokens.Caller:
-        caller = tokens.callers([self.bearer], self.now)[0]
+        caller = self.visitor()
         if caller is None:
             raise self.bad_secret("token")
         return caller
@@ -75,7 +78,7 @@ class Call:
     def room_board(self, code: str) -> Board:
         return self.board(f"room-{code}")
 
-    def board_to_write(self, board_id: str) -> Board:
+    def board_to_write(self, board_id: str, *, may_guess: bool = False) -> Board:
         parsed = parse_board_id(board_id)
         if isinstance(parsed, DailyId) and parsed.day is None:
             raise Refusal(
@@ -83,4 +86,4 @@ class Call:
                 "Name the board by its date, as GET /days/today gives it: a lap may arrive "
                 "after midnight.",
             )
-        return with_track(find_board_for(self.address, parsed, self.now))
+        return with_track(find_board(parsed, self.now) if may_guess else self.board(board_id))

@@ -1,5 +1,6 @@
 """Turns whatever went wrong into RFC 9457 problem JSON."""
 
+import time
 from http import HTTPStatus
 
 import msgspec
@@ -9,11 +10,14 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpResponse
 from psycopg.errors import IdleInTransactionSessionTimeout
 
+from leaderboard.caches import Cache
 from leaderboard.refusals import Refusal
 
 CONTENT_TYPE = "application/problem+json"
 
 log = structlog.get_logger(__name__)
+
+_logged: Cache[bool] = Cache(1)
 
 
 class Problem(msgspec.Struct):
@@ -38,7 +42,10 @@ def as_refusal(error: Exception) -> Refusal:
         return Refusal("malformed", "The request is not one that this site takes.")
     was_cut_off = isinstance(error.__cause__, IdleInTransactionSessionTimeout)
     if was_cut_off or isinstance(error, OperationalError | InterfaceError):
-        log.warning("the database is away", error=str(error))
+        second = int(time.monotonic())
+        if not _logged.get(second):  # Every request meets this, and one line a second will do.
+            _logged.put(second, True)
+            log.warning("the database is away", error=str(error))
         return Refusal("unavailable", "The database is away. Try again.", retry_after_s=2)
     log.error("request failed", exc_info=error)
     return Refusal("server_error", "Rally has a bug. The operator's log has the details.")

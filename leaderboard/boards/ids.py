@@ -48,7 +48,7 @@ def parse_date(text: str) -> date | None:
     return readings.pop()
 
 
-def checked_seed(seed: int) -> int:
+def _checked_seed(seed: int) -> int:
     if not 0 <= seed < CIRCUIT_SEEDS:
         raise Refusal("bad_seed", f"A circuit's seed is from 0 to {CIRCUIT_SEEDS - 1}.")
     return seed
@@ -63,7 +63,7 @@ def parse_track_id(text: str) -> DailyId | Spec:
     """A daily race, whose spec depends on its day, or the spec of a circuit."""
     text = text.strip().lower()
     if found := _CIRCUIT.fullmatch(text):
-        return circuit_spec(checked_seed(int(found["seed"])), hills=bool(found["hills"]))
+        return circuit_spec(_checked_seed(int(found["seed"])), hills=bool(found["hills"]))
     if (found := _DAILY.fullmatch(text)) and found["race"]:
         return DailyId(parse_date(found["day"]), int(found["race"]))
     raise Refusal(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
+from django.db import InterfaceError, OperationalError
 from django.db.models import F
 
 from leaderboard.fairplay import cases
@@ -34,7 +35,9 @@ def examine_next_lap(now: datetime) -> bool:
     this = Case.objects.filter(pk=case.pk, examined=False)
     try:
         findings = list(_findings(case.lap))
-    except (ArithmeticError, LookupError, ValueError):
+    except (OperationalError, InterfaceError):
+        raise  # The database is away, which is no fault of this lap's.
+    except Exception:
         this.update(examined=True)  # A lap that cannot be examined must not hold up the rest.
         raise
     with cases.changing():

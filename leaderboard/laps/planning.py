@@ -1,5 +1,6 @@
 """Gives each board its medals, in the slow lane."""
 
+import random
 from datetime import datetime, timedelta
 
 from cachetools import LRUCache
@@ -13,6 +14,7 @@ from leaderboard.replay.inputs import pack
 from trackgen.generate import generate
 
 RETRY_AFTER = timedelta(minutes=10)
+ROOMS_TO_CHOOSE_FROM = 16
 
 # When to try again each board whose planning failed, by its nonce. Only the slow lane uses it.
 _failed: LRUCache[str, datetime] = LRUCache(1024)
@@ -39,8 +41,10 @@ def _next_board(now: datetime) -> Board | None:
     unplanned = Board.objects.filter(planned_at=None, track_spec__isnull=False)
     unplanned = unplanned.exclude(nonce__in=resting)
     still_open = unplanned.filter(closes_at__gt=now).order_by("closes_at", "id")
-    if board := still_open.exclude(day=None).first() or still_open.first():
+    if board := still_open.exclude(day=None).first():
         return board
+    if rooms := list(still_open[:ROOMS_TO_CHOOSE_FROM]):
+        return random.choice(rooms)  # so that several workers seldom plan the same one
     # A crawler in the archive opens thousands of days, which would keep a core busy for hours.
     board = unplanned.order_by("-closes_at").first()
     if board and throttle.spend_each([(limits.CLOSED_PLANS, "all", 1)], now)[0]:

@@ -8,7 +8,7 @@ import msgspec
 from leaderboard.boards.medals import MedalKind, medal_for, medal_times
 from leaderboard.fairplay.copies import COPY
 from leaderboard.laps.verifying import REPLAY_FAILED
-from leaderboard.models import Lap
+from leaderboard.models import Board, Lap
 from leaderboard.models.laps import Status
 from leaderboard.players.shapes import PlayerRef, player_ref
 from leaderboard.rankings import keys, redis_store, stores
@@ -71,8 +71,8 @@ def lap_report(lap: Lap, now: datetime) -> LapReport:
             board, Ask(player=lap.player_id, limit=1), now, at_least=board.revision
         )
         # If Redis did not confirm the lap, another reader may still trust a copy without it.
-        unconfirmed = redis_store.holds(board, now) and not window.from_redis
-        if unconfirmed and now < lap.judged_at + SURELY_RANKED_AFTER:
+        is_fresh = redis_store.holds(board, now) and now < lap.judged_at + SURELY_RANKED_AFTER
+        if is_fresh and not (window.from_redis and _redis_has(board.part_of, now)):
             report.status = "pending"
             return report
         report.total = window.total
@@ -87,6 +87,10 @@ def lap_report(lap: Lap, now: datetime) -> LapReport:
     report.path_hash = path_hash_text(lap.path_hash)
     report.tick, report.replayed_ms = lap.tick, lap.replayed_ms
     return report
+
+
+def _redis_has(board: Board | None, now: datetime) -> bool:
+    return board is None or stores.read(board, Ask(), now, at_least=board.revision).from_redis
 
 
 def not_yet_ranked(lap_ids: list[int], now: datetime) -> set[int]:

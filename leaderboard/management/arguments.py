@@ -22,6 +22,11 @@ from trackgen.track import Track
 TRACK_HELP = "an id such as today-race1, 2026-09-07-race2 or circuit-12345, or a file of track JSON"
 MAX_FILE_BYTES = 4 * 2**20
 
+_UNSEALED = (
+    "Warning: RALLY_SEALED is on, but an id gives the unsealed track. For a sealed day, "
+    "give a file saved from /api/v1/tracks/ID."
+)
+
 
 def read_text(name: str) -> str:
     """The text of a user's file, or of standard input for `-`."""
@@ -47,6 +52,8 @@ def read_track(text: str) -> Track:
             return decode_track(read_text(text), text)
         raise CommandError(f"{refusal.detail} No file is named {text[:200]!r} either.") from refusal
     if isinstance(found, DailyId):
+        if settings.RALLY_SEALED:
+            print(_UNSEALED, file=sys.stderr)
         day = found.day or datetime.now(ZoneInfo(settings.TIME_ZONE)).date()
         found = daily_spec(day, found.race or 1, surfaces=settings.RALLY_SURFACES)
     return generate(found)

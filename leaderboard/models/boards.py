@@ -79,12 +79,9 @@ class Board(models.Model):
     def spec(self) -> Spec:
         return msgspec.convert(self.track_spec, Spec)
 
-    @cached_property
-    def lap_suffix(self) -> str:
-        """Ends the public id of each lap here. Without it, counting through ids would find a
-        room's laps, and so its code.
-        """
-        return f"-{self.nonce[:8]}" if self.is_room else ""
+    def public_lap_id(self, lap_pk: int) -> str:
+        """A room's has a secret ending, or counting through ids would find the room's code."""
+        return f"{lap_pk}-{self.nonce[:8]}" if self.is_room else str(lap_pk)
 
 
 class Medal(models.Model):

@@ -84,7 +84,7 @@ class Lap(models.Model):
 
     @property
     def public_id(self) -> str:
-        return f"{self.pk}{self.board.lap_suffix}"
+        return self.board.public_lap_id(self.pk)
 
     @property
     def status(self) -> Status:

@@ -71,12 +71,12 @@ def read_page(
 
 
 def standings_in(board: Board, window: Window) -> list[Standing]:
-    medals, suffix = medal_times(board), board.lap_suffix
+    medals, public_id = medal_times(board), board.public_lap_id
     standings = []
     for rank, (key, player, name, country, is_bot) in enumerate(window.rows, window.start + 1):
         time_ms, lap = divmod(key, keys.LAP_IDS)
         who = PlayerRef(player, name, country or None, is_bot)
-        standings.append(Standing(rank, who, time_ms, f"{lap}{suffix}", medal_for(time_ms, medals)))
+        standings.append(Standing(rank, who, time_ms, public_id(lap), medal_for(time_ms, medals)))
     return standings
 
 

@@ -8,7 +8,6 @@ from datetime import datetime, timedelta
 from django.db import IntegrityError, transaction
 
 from leaderboard.boards.calendar import new_board
-from leaderboard.boards.ids import checked_seed
 from leaderboard.limits import ROOM_PLAYERS
 from leaderboard.models import Board, Member, Room
 from leaderboard.refusals import Refusal
@@ -22,7 +21,7 @@ CODE_LENGTH = 7
 
 
 def make_room(maker: int, seed: int | None, hills: bool, now: datetime) -> Room:
-    seed = secrets.randbelow(CIRCUIT_SEEDS) if seed is None else checked_seed(seed)
+    seed = secrets.randbelow(CIRCUIT_SEEDS) if seed is None else seed
     spec, closes_at = circuit_spec(seed, hills=hills), now + LIFETIME
     while True:
         code = "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))

@@ -42,8 +42,8 @@ def leave(board: Board, player: int) -> None:
 
 def remove(board: Board, maker: int, player: int, now: datetime) -> None:
     """Takes a player, and their time, out of an open room for good."""
+    check_maker(board.room, maker)
     with writer.writing(), holding(board) as room:
-        check_maker(room, maker)
         if now >= room.board.closes_at:
             raise Refusal("room_closed", f"Room {room.code} has closed, and its result is final.")
         here = room.members.filter(player_id=player).exists()

@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 
 from leaderboard import limits
-from leaderboard.models import Lap
+from leaderboard.models import Lap, Player
 from tests.fixtures import MIDNIGHT, RACE1, RACE2, Game, refusal
 
 LAPS = f"boards/{RACE1}/laps"
@@ -191,3 +191,19 @@ def test_a_practice_lap_is_judged_and_changes_no_ranking(game):
     assert game.post("tracks/circuit-1/practice", lap).json()["status"] == "rejected"
     assert refusal(game.post("tracks/2026-09-08-race1/practice", lap)) == (404, "not_open_yet")
     assert not Lap.objects.exists()
+
+
+def test_huge_laps_use_up_a_players_rate_sooner(game):
+    player, jitter = game.player(), [[1, n % 2, 1] for n in range(18_000)]
+    statuses = [
+        game.post(LAPS, {"inputs": jitter, "time_ms": n}, player).status_code for n in range(1, 10)
+    ]
+    assert statuses == [202] * 8 + [429]
+
+
+def test_a_stale_token_does_not_tell_a_banned_players_lap_from_others(game):
+    player, stranger = game.player(), game.player()
+    lap_id = game.race(player)["id"]
+    Player.objects.filter(pk=player.id).update(banned_until=MIDNIGHT)
+    stranger.token += "x"
+    assert game.read(f"laps/{lap_id}", stranger) == game.read(f"laps/{lap_id}")

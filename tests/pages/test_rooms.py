@@ -57,4 +57,4 @@ def test_no_public_page_gives_a_room_away(game, room):
     ):
         page = visit(game, path)
         assert room.code not in page
-        assert game.board(room.board).lap_suffix not in page
+        assert game.board(room.board).nonce[:8] not in page

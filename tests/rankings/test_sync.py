@@ -4,7 +4,7 @@ import redis
 from leaderboard.models import Best, Board
 from leaderboard.rankings import redis_store, stores, sync, writer
 from leaderboard.rankings.window import Ask
-from tests.fixtures import MIDNIGHT
+from tests.fixtures import MIDNIGHT, RACES, SET
 
 pytestmark = pytest.mark.stack
 
@@ -67,3 +67,12 @@ def test_redis_that_is_ahead_of_a_restored_database_starts_again(game, five):
     Board.objects.filter(revision=5).update(revision=4)
     game.work()
     assert game.names() == five[:4]
+
+
+def test_a_lap_is_called_verified_only_once_the_set_has_it_too(game, monkeypatch):
+    player = game.player("Whole")
+    assert game.names(SET) == []
+    monkeypatch.setattr(writer, "sync_soon", lambda boards, now: None)
+    *_, last = (game.score(player, 30_000, board) for board in RACES)
+    assert game.read(f"laps/{last}")["status"] == "verified"
+    assert game.names(SET) == ["Whole"]

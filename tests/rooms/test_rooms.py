@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
+from leaderboard import limits
 from tests.fixtures import Game, refusal
 
 
@@ -119,3 +120,11 @@ def test_a_bad_seed_is_refused(game, maker, seed):
 def test_counting_through_lap_ids_finds_no_rooms_code(game, room, maker):
     lap_id = game.race(maker, room["board"])["id"]
     assert refusal(game.get(f"laps/{lap_id.split('-')[0]}")) == (404, "not_found")
+
+
+def test_joining_and_leaving_without_end_is_refused(game, room, settings):
+    guest = game.player()
+    settings.RALLY_RATE_SCALE = 2 / limits.ROOM_CHANGES.most
+    assert join(game, room, guest).status_code == 200
+    assert remove(game, room, "me", guest).status_code == 204
+    assert refusal(join(game, room, guest)) == (429, "rate_limited")

@@ -25,7 +25,7 @@ def read_lap(call: Call, lap: str) -> HttpResponse:
     found = find_lap(lap)
     report = lap_report(found, call.now)
     is_moderated = found.disqualified_by_id or found.player.banned_until
-    if is_moderated and call.bearer and call.caller().id == found.player_id:
+    if is_moderated and (caller := call.visitor()) and caller.id == found.player_id:
         notice = notice_about(found) or msgspec.UNSET
         report = LapWithNotice(**msgspec.structs.asdict(report), notice=notice)
     response = reply(report)

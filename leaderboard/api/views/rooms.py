@@ -9,6 +9,7 @@ from leaderboard import limits, throttle
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import reply
+from leaderboard.players.tokens import Caller
 from leaderboard.rooms import lifecycle, members
 from leaderboard.rooms.shapes import RoomReport, room_report
 from trackgen.spec import CIRCUIT_SEEDS
@@ -27,6 +28,11 @@ def _maker(call: Call) -> int:
     throttle.spend(limits.ROOMS, maker, call.now)
     call.spend(limits.ROOMS_BY_ADDRESS)
     return maker
+
+
+def _changer(call: Call, caller: Caller) -> int:
+    throttle.spend(limits.ROOM_CHANGES, caller.id, call.now)
+    return caller.id
 
 
 @Endpoint("POST", "rooms", (201,), auth="token", refuses=("banned",))
@@ -51,7 +57,7 @@ def read_room(call: Call, code: str) -> RoomReport:
 )
 def join_room(call: Call, code: str) -> RoomReport:
     """Join a room. Joining twice changes nothing."""
-    player = call.unbanned_caller().id
+    player = _changer(call, call.unbanned_caller())
     return room_report(members.join(call.room_board(code), player, call.now).pk, call.now)
 
 
@@ -67,7 +73,8 @@ def leave_room(call: Call, code: str, player: str) -> None:
 
     Someone who leaves keeps their time and may return. Someone who is removed loses both.
     """
-    caller, board, target = call.caller().id, call.room_board(code), call.player_id(player)
+    caller = _changer(call, call.caller())
+    board, target = call.room_board(code), call.player_id(player)
     if target == caller:
         members.leave(board, caller)
     else:
@@ -77,7 +84,7 @@ def leave_room(call: Call, code: str, player: str) -> None:
 @Endpoint("POST", "rooms/{code}/close", auth="token", refuses=("not_the_maker",))
 def close_room(call: Call, code: str) -> RoomReport:
     """Close a room, as its maker. Its result stays readable."""
-    maker = call.caller().id
+    maker = _changer(call, call.caller())
     return room_report(lifecycle.close_room(call.room_board(code), maker, call.now).pk, call.now)
 
 

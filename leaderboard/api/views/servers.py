@@ -22,11 +22,16 @@ from leaderboard.models.laps import Status
 from leaderboard.players.shapes import PlayerId
 from leaderboard.refusals import Refusal
 
+WholeId = (
+    Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
+    | Annotated[float, Meta(ge=-(2**53), le=2**53, multiple_of=1)]
+)
+
 
 class StudioUser(msgspec.Struct):
     """`external_id` is the studio's own id of the user. The rest applies to a new player only."""
 
-    external_id: Annotated[str, Meta(max_length=200, examples=["user-42"])] | int
+    external_id: Annotated[str, Meta(max_length=200, examples=["user-42"])] | WholeId
     name: Name | None = None
     country: Country | None = None
     bot: bool = False
@@ -44,7 +49,7 @@ class ServerLaps(msgspec.Struct):
 
 
 class _Unread(msgspec.Struct):
-    """The laps stay text until the key is known, and are then read one by one."""
+    """The laps stay text, to be read one by one."""
 
     documented_as: ClassVar[type] = ServerLaps
     laps: Raw
@@ -89,8 +94,13 @@ def sign_in_user(call: Call, body: StudioUser) -> HttpResponse:
     and one that is missing or not allowed becomes a neutral one.
     """
     throttle.spend(limits.PLAYERS_BY_KEY, call.server_key().pk, call.now)
+    given = body.external_id
     player, token, is_new = studios.sign_in(
-        str(body.external_id), body.name, body.country, call.now, is_bot=body.bot
+        given if isinstance(given, str) else str(int(given)),
+        body.name,
+        body.country,
+        call.now,
+        is_bot=body.bot,
     )
     return reply(signed_in(player, token), 201 if is_new else 200)
 
@@ -140,7 +150,7 @@ def _entries(call: Call, read: list[tuple[ServerLap, bytes] | Refusal]) -> list[
 
 def _board(call: Call, name: str) -> Board | Refusal:
     try:
-        return call.board_to_write(name)
+        return call.board_to_write(name, may_guess=True)
     except Refusal as refusal:
         return refusal
 
@@ -149,4 +159,4 @@ def _result(entry: Entry | Refusal, receipt: Receipt | Refusal) -> LapResult:
     if isinstance(receipt, Refusal):
         return LapResult(None, "refused", False, problem_of(receipt))
     assert isinstance(entry, Entry)
-    return LapResult(f"{receipt.lap_id}{entry.board.lap_suffix}", receipt.status, receipt.is_new)
+    return LapResult(entry.board.public_lap_id(receipt.lap_id), receipt.status, receipt.is_new)

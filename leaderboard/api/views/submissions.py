@@ -71,10 +71,9 @@ def _receive(posts: list[_Post]) -> list[Receipt | Refusal]:
     charges: list[throttle.Charge] = []
     for post, player in zip(posts, players, strict=True):
         if player:
-            charges += (
-                (limits.LAPS_BY_ADDRESS, post.address, 1),
-                (limits.LAPS_BY_PLAYER, player.id, 1),
-            )
+            cost = 1 + len(post.inputs) // limits.BYTES_COUNTED_AS_A_LAP
+            charges.append((limits.LAPS_BY_ADDRESS, post.address, cost))
+            charges.append((limits.LAPS_BY_PLAYER, player.id, cost))
         else:
             charges.append((limits.BAD_TOKENS, post.address, 1))
     over = iter(throttle.spend_each(charges, now))
@@ -106,7 +105,7 @@ def send_lap(call: Call, board: str, body: NewLap) -> HttpResponse:
     """
     found = call.board_to_write(board)
     receipt = _receive(_Post(call.bearer, call.address, found, packed(body.inputs), body))
-    lap_id = f"{receipt.lap_id}{found.lap_suffix}"
+    lap_id = found.public_lap_id(receipt.lap_id)
     return reply(LapReceipt(lap_id, receipt.status), 202 if receipt.is_new else 200)
 
 

@@ -9,7 +9,7 @@ from django.contrib.auth.models import Permission, User
 from django.core.management import BaseCommand, CommandError
 from django.db import transaction
 
-from leaderboard.management.commands.serve import migrate
+from leaderboard.management.migrating import migrate
 
 
 class Command(BaseCommand):

@@ -9,15 +9,13 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import BaseCommand, CommandError
 from django.db import connection
 from django.utils import timezone
 from filelock import FileLock, Timeout
 
+from leaderboard.management.migrating import migrate
 from rally import data_folder, processes, server
-
-# Any number will do, so long as every server uses the same one.
-MIGRATION_LOCK = 0x52414C4C59
 
 
 class Command(BaseCommand):
@@ -69,14 +67,6 @@ def lock_data_folder() -> Any:
         ) from None
     except OSError as error:
         raise CommandError(f"RALLY_DATA_DIR: cannot write to {folder}: {error.strerror}.") from None
-
-
-def migrate() -> None:
-    if connection.vendor == "postgresql":
-        # Servers that start together take turns. Closing the connection frees the lock.
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
-    call_command("migrate", interactive=False, verbosity=0)
 
 
 def greet(host: str, port: int) -> str:

@@ -7,7 +7,7 @@ from django.core.management import BaseCommand, CommandError
 from django.utils import timezone
 
 from leaderboard import limits
-from leaderboard.management.commands.serve import migrate
+from leaderboard.management.migrating import migrate
 from leaderboard.models import ServerKey
 from leaderboard.players.tokens import issue_server_key
 

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError
 
-from leaderboard.management.commands.serve import migrate
+from leaderboard.management.migrating import migrate
 from leaderboard.models import Webhook
 
 

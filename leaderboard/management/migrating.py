@@ -1,0 +1,18 @@
+"""Brings the database up to date, for the commands that may be the first to use it."""
+
+from django.core.management import call_command
+from django.db import connection
+
+from leaderboard import sql
+
+# Any number will do, so long as every server uses the same one.
+MIGRATION_LOCK = 0x52414C4C59
+
+
+def migrate() -> None:
+    if connection.vendor == "postgresql":
+        sql.run("SELECT 1 FROM pg_advisory_lock(%s)", MIGRATION_LOCK)  # Servers take turns.
+    try:
+        call_command("migrate", interactive=False, verbosity=0)
+    finally:
+        connection.close()  # That frees the lock.
