@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from leaderboard import sql
 from leaderboard.models import Best, Lap, Medal
 from leaderboard.rankings import keys
 
@@ -12,6 +13,12 @@ UNRANKED_PLAYERS = 200
 OTHER_LAPS = 1_000
 OTHER_BOARDS = 10
 LAPS_PER_READ = 200
+
+# A planner that takes a new board for small would sort all of it if it could see the limit.
+_FASTEST = """
+    SELECT player_id, sort_key FROM best WHERE board_id = %s AND sort_key >= 0 AND player_id <> %s
+    ORDER BY sort_key LIMIT (SELECT %s)
+"""
 
 Source = tuple[dict[str, str | int], bytes]  # how evidence names it, and its inputs
 
@@ -33,17 +40,13 @@ def sources_for(lap: Lap) -> Iterator[Source]:
 
 
 def _candidates(lap: Lap, board_id: int) -> list[int]:
-    bests = Best.objects.filter(board=board_id).exclude(player=lap.player_id)
-    ranked = list(
-        bests.filter(sort_key__isnull=False)
-        .order_by("sort_key")
-        .values_list("player", "sort_key")[:BESTS]
-    )
+    ranked = sql.run(_FASTEST, board_id, lap.player_id, BESTS)
+    unranked = Best.objects.filter(board=board_id, sort_key=None).exclude(player=lap.player_id)
     players = [player for player, _ in ranked[:LEADERS]]
-    players += bests.filter(sort_key=None).values_list("player", flat=True)[:UNRANKED_PLAYERS]
+    players += unranked.values_list("player", flat=True)[:UNRANKED_PLAYERS]
     theirs = Lap.objects.filter(player__in=players, board=board_id, verdict="verified")
     earlier = theirs.filter(pk__lt=lap.pk).order_by("time_ms").values_list("pk", flat=True)
-    best_laps = [keys.lap_of(key) for _, key in ranked if key is not None]
+    best_laps = [keys.lap_of(key) for _, key in ranked]
     # The other boards share one budget.
     most = OTHER_LAPS if board_id == lap.board_id else OTHER_LAPS // OTHER_BOARDS
     return [pk for pk in best_laps if pk < lap.pk] + list(earlier[:most])

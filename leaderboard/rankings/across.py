@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from leaderboard import sql
 from leaderboard.players.shapes import PlayerRef
-from leaderboard.rankings import keys
+from leaderboard.rankings import keys, sql_store
 
 _TOP = """
     SELECT * FROM (
@@ -42,10 +42,8 @@ def tops(boards: Collection[int], limit: int) -> dict[int, list[Top]]:
     found: dict[int, list[Top]] = {board: [] for board in boards}
     if not boards:
         return found
-    # Not a join, for which PostgreSQL would read every player.
     statement = f"""
-        SELECT board_id, sort_key, player_id, (SELECT name FROM player WHERE id = player_id),
-            country, (SELECT is_bot FROM player WHERE id = player_id)
+        SELECT board_id, {sql_store.ROW}
         FROM ({" UNION ALL ".join([_TOP] * len(boards))}) AS tops ORDER BY sort_key
     """
     params = (value for board in boards for value in (board, limit))

@@ -5,6 +5,12 @@ from leaderboard.models import Board
 from leaderboard.rankings import keys
 from leaderboard.rankings.window import Ask, Row, Unchanged, Window
 
+# The columns of a `Row`, from a best. Given a join, a planner may walk every player to find a few.
+ROW = """
+    sort_key, player_id, (SELECT name FROM player WHERE id = player_id), country,
+    (SELECT is_bot FROM player WHERE id = player_id)
+"""
+
 
 def revision_of(board: Board) -> int:
     return int(sql.run("SELECT revision FROM board WHERE id = %s", board.pk)[0][0])
@@ -84,9 +90,8 @@ class _Ranking:
         first = f"SELECT sort_key {ranked} %s ORDER BY sort_key LIMIT 1 OFFSET %s"
         return sql.run(
             f"""
-            SELECT page.sort_key, player.id, player.name, page.country, player.is_bot
-            FROM (SELECT * {ranked} ({first}) ORDER BY sort_key LIMIT %s) AS page
-            JOIN player ON player.id = page.player_id ORDER BY page.sort_key
+            SELECT {ROW} FROM (SELECT * {ranked} ({first}) ORDER BY sort_key LIMIT %s) AS page
+            ORDER BY sort_key
             """,
             *self._params,
             *self._params,

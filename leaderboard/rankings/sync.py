@@ -19,12 +19,11 @@ TRUST = timedelta(seconds=1)
 CHANGES_PER_STEP = 2_000
 
 # Each change has a revision of its own, so a step may end anywhere. `> 0` picks the index.
-_CHANGES = """
-    SELECT page.revision, page.sort_key, player.id, player.name, page.country, player.is_bot
-    FROM (
-        SELECT * FROM best WHERE board_id = %s AND revision > 0 AND revision > %s
-        ORDER BY revision LIMIT %s
-    ) AS page JOIN player ON player.id = page.player_id ORDER BY page.revision
+# A planner that takes a new board for small would sort all of it if it could see the limit.
+_CHANGES = f"""
+    SELECT revision, {sql_store.ROW} FROM best
+    WHERE board_id = %s AND revision > 0 AND revision > %s
+    ORDER BY revision LIMIT (SELECT %s)
 """
 
 
