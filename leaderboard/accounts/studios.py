@@ -9,6 +9,7 @@ from contextlib import suppress
 from datetime import datetime
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 from django.utils.crypto import salted_hmac
 
 from leaderboard import limits, sql
@@ -64,7 +65,8 @@ def remember_ban(player: Player, now: datetime) -> None:
 
 
 def forget_ended_bans(now: datetime) -> bool:
-    BannedUser.objects.exclude(player__banned_until__gt=now).delete()
+    still_banned = Player.objects.filter(pk=OuterRef("player"), banned_until__gt=now)
+    BannedUser.objects.exclude(Exists(still_banned)).delete()
     return False
 
 
