@@ -98,6 +98,18 @@ def test_the_next_visit_sends_what_the_last_one_left_and_heeds_a_425(run, server
     assert [retry[:2] for retry in retries] == [[425, "too_early"]]
 
 
+def test_two_tabs_that_send_one_lap_both_get_its_verdict(run, server):
+    script = """
+    let otherTab;
+    onRetry = () => { otherTab = rally.connect(url, { storage }).resumed; };
+    const mine = await attempt().submit(stub());
+    answer([mine.id, (await otherTab)[0].value.id, client.unsent]);
+    """
+    busy = {"status": 503, "headers": {"Retry-After": "1"}}
+    mine, theirs, unsent = run(server, script, faults=[busy])
+    assert (mine, unsent) == (theirs, 0)
+
+
 def test_a_real_rate_limit_is_waited_out_with_the_lap_kept(run, start_server):
     script = """
     onRetry = (error, waitMs) => answer([error.code, error.retryAfterMs, waitMs, client.unsent]);
@@ -126,12 +138,13 @@ def test_a_refusal_is_final_and_a_revoked_token_is_forgotten(run, server):
 
 def test_unsent_laps_are_bounded_and_the_fastest_stays(run, server):
     script = """
-    for (let n = 1; n <= 30; n++) attempt().submit(stub(n));
+    const sending = Array.from({ length: 30 }, (_, n) => attempt().submit(stub(n + 1)));
+    const first = await Promise.race(sending.map((each) => each.catch((error) => error.code)));
     const unsent = Object.entries(kept).find(([key]) => key.startsWith("rally.unsent"));
-    answer(JSON.parse(unsent[1]).map((entry) => entry.lap.time_ms));
+    answer([first, JSON.parse(unsent[1]).map((entry) => entry.lap.time_ms)]);
     """
-    times = run(server, script, faults=["cut"] * 99, ticket_fault=NO_TICKETS)
-    assert (len(times), times[0]) == (20, 1)
+    first, times = run(server, script, faults=["cut"] * 999, ticket_fault=NO_TICKETS)
+    assert (first, len(times), times[0]) == ("dropped", 20, 1)
 
 
 def test_it_works_with_no_storage_and_with_storage_that_is_full(run, server):

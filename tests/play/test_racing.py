@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from leaderboard.pages.wording import clock, gap
 from leaderboard.replay.inputs import BRAKE, NITRO, THROTTLE
 from tests.pages.axe import faults
-from tests.play.seat import SMALL, keyboard_runs
+from tests.play.seat import SMALL, Seat, keyboard_runs
 from tests.replay.samples import verdict
 from tests.servers import eventually
 
@@ -197,3 +197,10 @@ def test_a_banned_player_reads_why_before_the_start(seat, site, server):
     seat.open()
     expect(seat.page.locator("#notices")).to_contain_text(f"You are banned. {MARKUP}")
     assert faults(seat.page) == []
+
+
+def test_where_tickets_are_required_a_driver_without_one_is_warned_at_once(page, start_server):
+    seat = Seat(page, start_server(RALLY_TICKETS="required").url).without_tickets().open()
+    expect(page.locator("#intro")).to_contain_text("only with a ticket")
+    page.keyboard.press("Enter")
+    eventually(lambda: seat.wait(1) or "No ticket" in seat.text("warning"))

@@ -32,12 +32,13 @@ export function connect(url, { storage, onRetry } = {}) {
   /** @param {Unsent} entry @param {string} token @returns {Promise<Verdict>} */
   async function deliver(entry, token) {
     const path = `boards/${encodeURIComponent(entry.board)}/laps`;
-    let tried = false;
-    const { id } = await persist(() => {
-      if (tried && !outbox.has(entry)) throw new RallyError(409, "dropped", "This lap is no longer waiting here.");
-      tried = true;
-      return sendAs(token, "POST", path, entry.lap);
-    }, onRetry).finally(() => outbox.remove(entry));
+    // A lap that has left the outbox gets one more try, since another tab may have sent it.
+    const post = () =>
+      sendAs(token, "POST", path, entry.lap).catch((error) => {
+        if (outbox.has(entry)) throw error;
+        throw new RallyError(409, "dropped", `This lap is no longer kept, and its last try failed. ${error.message}`);
+      });
+    const { id } = await persist(post, onRetry).finally(() => outbox.remove(entry));
 
     for (let waitMs = FIRST_POLL_MS; ; waitMs = Math.min(waitMs * 1.5, LONGEST_POLL_MS)) {
       await sleep(waitMs);

@@ -1,0 +1,40 @@
+import pytest
+
+# The largest difference that a ghost makes to any pixel, in the middle of an arm of the crossing.
+VISIBILITY = """async (id) => {
+    const { openScene } = await import("/static/site/scene/scene.js");
+    const track = await (await fetch(`/api/v1/tracks/${id}`)).json();
+    const canvas = document.body.appendChild(document.createElement("canvas"));
+    const scene = await openScene(canvas, track);
+    const pixels = (shot, trucks) => {
+        scene.draw(shot, trucks);
+        return canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
+    };
+    return [track.bridge, track.tunnel].map(([first, last]) => {
+        const progress = (first + last) / 2 * scene.road.spacing;
+        const ghost = { ...scene.road.at(progress), progress, colour: "#f0f", ghost: true };
+        const [bare, haunted] = [pixels(ghost, []), pixels(ghost, [ghost])];
+        return bare.reduce((most, value, at) => Math.max(most, Math.abs(value - haunted[at])), 0);
+    });
+}"""
+
+
+@pytest.mark.parametrize("track", ["circuit-12345", "circuit-7-hills"])
+def test_a_ghost_shows_on_the_bridge_and_is_hidden_in_the_tunnel(page, server, track):
+    page.goto(f"{server.url}/rooms")
+    on_the_bridge, in_the_tunnel = page.evaluate(VISIBILITY, track)
+    assert on_the_bridge > 50
+    assert in_the_tunnel < 5
+
+
+def test_a_ghost_glides_between_samples_the_short_way_round_and_waits_at_both_ends(page, server):
+    page.goto(f"{server.url}/rooms")
+    along = [0, 40, 60]
+    trace = {"interval_ticks": 4, "ticks": 6, "x": along, "y": along, "progress": along}
+    script = """async (trace) => {
+        const { ghostAt } = await import("/static/site/scene/ghosts.js");
+        const poses = [-9, 2, 5, 99].map((tick) => ghostAt(trace, tick * 1000 / 60));
+        return poses.map(({ x, heading }) => [x, heading * 180 / Math.PI].map(Math.round));
+    }"""
+    poses = page.evaluate(script, trace | {"heading": [350, 10, 30]})
+    assert [(x, degrees % 360) for x, degrees in poses] == [(0, 350), (20, 0), (50, 20), (60, 30)]
