@@ -2,38 +2,16 @@
 
 import { RallyError } from "../../client/rally.js";
 import { element } from "../element.js";
+import { noticeRow, when } from "../notices.js";
 import { client, needPlayer } from "../session.js";
 import { onClick, onSubmit, say } from "./feedback.js";
 import { playerRow } from "./rows.js";
 import { markVisitor } from "./visitor.js";
 
 /** @typedef {{id: number, created_at: string, current: boolean}} Token */
-/**
- * @typedef {object} Notice
- * @property {"banned" | "disqualified" | "renamed"} kind
- * @property {string} reason
- * @property {string | null} contact
- * @property {string | null} until
- * @property {string | null} lap
- */
-
-const DECISIONS = {
-  banned: "You are banned",
-  disqualified: "A lap was disqualified",
-  renamed: "Your name was changed",
-};
 
 /** @type {(selector: string) => any} */
 const find = (selector) => document.querySelector(selector);
-/** @param {string} instant */
-const when = (instant) => new Date(instant).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-
-/** @param {Notice} notice */
-function noticeRow({ kind, reason, contact, until, lap }) {
-  const text = element("span", {}, element("b", {}, `${DECISIONS[kind]}${until ? ` until ${when(until)}` : ""}. `));
-  text.append(element("bdi", {}, reason), contact ? element("div", { className: "muted" }, `To appeal: ${contact}`) : "");
-  return element("li", {}, text, lap ? element("a", { href: `/laps/${lap}` }, "See the lap") : "");
-}
 
 /** @param {Token} token */
 function tokenRow({ id, created_at, current }) {
