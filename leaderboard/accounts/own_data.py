@@ -1,9 +1,11 @@
 """What Rally holds about a player, as only they may see it."""
 
+from array import array
 from collections.abc import Iterator
 from datetime import datetime
 
 import msgspec
+from django.db import close_old_connections
 
 from leaderboard.accounts.devices import Device, devices_of
 from leaderboard.accounts.follows import followed_by
@@ -52,7 +54,7 @@ class OwnReport(msgspec.Struct):
 
 
 class OwnData(msgspec.Struct):
-    """Laps are in order of board, and then of time."""
+    """Laps are in the order in which they were received."""
 
     exported_at: datetime
     player: Account
@@ -99,10 +101,13 @@ def export(caller: Caller, now: datetime) -> Iterator[bytes]:
 
 def _with_laps(head: bytes, player: Player) -> Iterator[bytes]:
     yield head.removesuffix(b"]}")
-    # The order of the index on a player's laps, so that the database sorts nothing.
-    laps = player.laps.select_related("board").order_by("board_id", "time_ms")
-    for index, lap in enumerate(laps.iterator(LAPS_AT_ONCE)):
-        yield (b",\n" if index else b"\n") + msgspec.json.encode(_own_lap(lap))
+    lap_ids = array("q", player.laps.order_by("pk").values_list("pk", flat=True).iterator(500))
+    for start in range(0, len(lap_ids), LAPS_AT_ONCE):
+        page = Lap.objects.filter(pk__in=lap_ids[start : start + LAPS_AT_ONCE])
+        laps = list(page.select_related("board").order_by("pk"))
+        close_old_connections()  # A pooled connection goes back while the client reads.
+        for index, lap in enumerate(laps, start):
+            yield (b",\n" if index else b"\n") + msgspec.json.encode(_own_lap(lap))
     yield b"]}\n"
 
 
