@@ -28,8 +28,11 @@ class RedisAway(Exception):
 
 class _Link:
     def __init__(self) -> None:
-        self.ask: Shared[bytes, Any] = Shared(self._exchange)
+        self._send: Shared[bytes, Any] = Shared(self._exchange)
         self._rests_until = 0.0
+
+    def ask(self, *command: Any) -> Any:
+        return self._send(hiredis.pack_command(command))
 
     @cached_property
     def _connection(self) -> Any:
@@ -82,12 +85,12 @@ class Script:
     def __call__(self, keys: list[str], *args: bytes | str | int) -> Any:
         if not settings.REDIS_URL:
             raise RedisAway
-        rest: tuple[Any, ...] = (len(keys), *keys, *args)
+        rest = (len(keys), *keys, *args)
         try:
             try:
-                return _link.ask(hiredis.pack_command(("EVALSHA", self._sha, *rest)))
+                return _link.ask("EVALSHA", self._sha, *rest)
             except redis.exceptions.NoScriptError:
-                return _link.ask(hiredis.pack_command(("EVAL", self._source, *rest)))
+                return _link.ask("EVAL", self._source, *rest)
         except redis.ResponseError as error:  # Out of memory, say, or a replica that is read-only.
             _link.rest(error)
             raise RedisAway from error

@@ -84,7 +84,8 @@ class Lap(models.Model):
 
     @property
     def public_id(self) -> str:
-        return self.board.public_lap_id(self.pk)
+        board: Board = self.board
+        return board.public_lap_id(self.pk)
 
     @property
     def status(self) -> Status:
