@@ -39,7 +39,7 @@ def rally_services(world: World) -> list[Service]:
 def operations(world: World) -> Timings:
     """Call it while Rally is stopped. It leaves Rally running."""
     now, timings = datetime.now(UTC), {}
-    today = Day.objects.filter(date=world.races[0].day_id)
+    today = Day.objects.filter(boards=world.races[0])
     timings["Close today"] = once(lambda: close_days(now + timedelta(days=2)))
     require(today.exclude(archived_at=None).update(archived_at=None), "the day did not close")
 
