@@ -61,6 +61,8 @@ if REDIS_URL:
     database = env.parse("DATABASE_URL", "", env.postgres, "a URL such as postgres://host/rally")
     database["OPTIONS"] = {
         "connect_timeout": 2,
+        # PostgreSQL would spend longer compiling a statement over a batch of laps than running it.
+        "options": "-c jit=off",
         # Notice a server that vanished without closing its connections.
         "keepalives_idle": 5,
         "keepalives_interval": 1,

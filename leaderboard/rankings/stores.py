@@ -9,6 +9,7 @@ from leaderboard.rankings import redis_store, sql_store
 from leaderboard.rankings.sync import sync
 from leaderboard.rankings.window import Ask, Window
 from leaderboard.redis_link import RedisAway
+from leaderboard.sharing import Shared
 
 # A reader mends a small gap itself, and leaves a rebuild to the workers.
 READER_SYNCS_CHANGES = 500
@@ -30,9 +31,17 @@ def read(
     return sql_store.read(board, ask, known_revision)
 
 
+@Shared
+def _sync_together(asks: list[tuple[Board, datetime]]) -> list[bool]:
+    """Every reader finds at once that a board's trust has run out, and one check does for all."""
+    latest = dict(sorted(asks, key=lambda ask: ask[1]))
+    caught_up = {board: sync(board, now, READER_SYNCS_CHANGES) for board, now in latest.items()}
+    return [caught_up[board] for board, _ in asks]
+
+
 def _read_after_sync(board: Board, ask: Ask, now: datetime, known: int | None) -> Window | None:
     try:
-        sync(board, now, READER_SYNCS_CHANGES)
+        _sync_together((board, now))
     except DatabaseError:
         # No ranking changes while the database is away, so a copy that was ever whole will do.
         if window := redis_store.read(board, ask, board.opens_at, known):
