@@ -47,5 +47,5 @@ def _run_plan(server: Embedded, plan: list[tuple[Fault, bool]]) -> int:
     for name, each in sorted(outcomes.items()):
         recovery_s, reply_s = map(max, zip(*each, strict=True))
         report(f"Recovery: {name}", recovery_s, "s", f"worst of {len(each)}", at_most=RECOVERY_S)
-        report("  slowest reply meanwhile", reply_s, "s", at_most=REPLY_S)
+        report(f"  slowest reply: {name}", reply_s, "s", at_most=REPLY_S)
     return len(drill.crowd.ledger.laps)

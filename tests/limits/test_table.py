@@ -11,7 +11,7 @@ WINDOWS = {60: "a minute", 600: "in 10 minutes", 3_600: "an hour"}
 def in_words(name, limit):
     if isinstance(limit, limits.Rate):
         return f"{limit.most:,} {WINDOWS.get(limit.seconds, f'in {limit.seconds:,} s')}"
-    if name.endswith("_BYTES"):
+    if "BYTES" in name.split("_"):
         return f"{limit // 2**20} MiB" if limit % 2**20 == 0 else f"{limit / 2**10:g} KiB"
     return f"{limit:,}"
 
