@@ -31,7 +31,8 @@ def decode(body: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T:
     try:
         return decoder.decode(bytes(body).removeprefix(BOM_UTF8) or b"{}")
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise Refusal("malformed", f"The body is not what this request takes. {error}") from None
+        problem = f"The body is not the UTF-8 JSON that this request takes. {error}"
+        raise Refusal("malformed", problem) from None
     except RecursionError:
         raise Refusal("malformed", "The body is nested too deeply.") from None
 

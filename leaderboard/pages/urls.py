@@ -17,3 +17,5 @@ urlpatterns = [
     path("rooms", rooms.rooms),
     path("rooms/<code>", rooms.room),
 ]
+# People add a slash to the end of an address.
+urlpatterns += [path(f"{page.pattern}/", page.callback) for page in urlpatterns[1:]]

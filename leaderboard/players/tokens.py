@@ -65,4 +65,7 @@ def banned() -> Refusal:
 
 
 def unauthenticated(kind: str) -> Refusal:
-    return Refusal("unauthenticated", f"Send a valid {kind} as `Authorization: Bearer ...`.")
+    return Refusal(
+        "unauthenticated",
+        f"The {kind} is missing, mistyped or revoked. Send one as `Authorization: Bearer ...`.",
+    )

@@ -15,7 +15,10 @@ INTERVAL_TICKS = 4
 
 
 class Trace(msgspec.Struct, frozen=True):
-    """Sample i is at tick `i * interval_ticks`, except that the last is always at `ticks`."""
+    """Sample i is at tick `i * interval_ticks`, except that the last is always at `ticks`.
+
+    Lengths are in the track's units, and `heading` is in degrees clockwise from east.
+    """
 
     interval_ticks: int
     ticks: int  # to the finish, or to the end of inputs that never reach it

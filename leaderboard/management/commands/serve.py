@@ -1,4 +1,3 @@
-import os
 import shlex
 import shutil
 import sys
@@ -77,9 +76,12 @@ def greet(host: str, port: int) -> str:
         f"  Drive a lap:       {own_command()} drive today-race1 --submit {url}",
     ]
     if not User.objects.filter(is_staff=True).exists():
-        folder = os.environ.get("RALLY_DATA_DIR", "")
-        prefix = f"RALLY_DATA_DIR={shlex.quote(folder)} " if folder.strip() else ""
-        lines.append(f"  Add a moderator:   {prefix}{own_command()} moderator NAME")
+        command = f"{own_command()} moderator NAME"
+        if settings.REDIS_URL:
+            command += "   (with this server's DATABASE_URL, REDIS_URL and RALLY_SECRET_KEY set)"
+        else:
+            command = f"RALLY_DATA_DIR={shlex.quote(str(settings.RALLY_DATA_DIR))} {command}"
+        lines.append(f"  Add a moderator:   {command}")
     return "\n".join(lines)
 
 
