@@ -31,6 +31,7 @@ from leaderboard.webhooks.sending import send_webhooks
 
 LANES = ("fast", "slow")
 SWEEP_S = {"fast": 1, "slow": 2}
+BURST_S = 30  # how much unused time a job with a share may save up
 
 log = structlog.get_logger(__name__)
 
@@ -41,6 +42,8 @@ class Job:
     run: Callable[[datetime], bool]
     # Once it finds no more work, a process leaves it alone for this long.
     rest_s: float = 0
+    # Past a burst, it gets this share of the lane's time, however much work is waiting.
+    share: float = math.inf
     rests_until: float = -math.inf
 
 
@@ -62,7 +65,7 @@ JOBS = [
     Job("slow", prune_outbox, rest_s=600),
     Job("slow", plan_next_board),
     Job("slow", survey_boards, rest_s=1.9),
-    Job("slow", examine_next_lap),
+    Job("slow", examine_next_lap, share=0.05),
     Job("slow", finish_next_erasure, rest_s=30),
     Job("slow", forget_expired_codes, rest_s=600),
     Job("slow", forget_ended_bans, rest_s=600),
@@ -73,18 +76,26 @@ def run_lane(lane: str, now: datetime) -> bool:
     """Runs each job of a lane once. A job that fails holds up no other."""
     more = False
     for job in JOBS:
-        if job.lane != lane or time.monotonic() < job.rests_until:
+        started = time.monotonic()
+        if job.lane != lane or started < job.rests_until:
             continue
-        try:
-            if job.run(now):
-                more = True
-                continue
-        except (OperationalError, InterfaceError) as error:
-            log.warning("the database is away", job=job.run.__name__, error=str(error))
-        except Exception:
-            log.exception("job failed", job=job.run.__name__)
-        job.rests_until = time.monotonic() + job.rest_s
+        has_more = _attempt(job, now)
+        ended = time.monotonic()
+        job.rests_until = max(job.rests_until, started - BURST_S) + (ended - started) / job.share
+        if job.rest_s and not has_more:
+            job.rests_until = ended + job.rest_s
+        more |= has_more
     return more
+
+
+def _attempt(job: Job, now: datetime) -> bool:
+    try:
+        return job.run(now)
+    except (OperationalError, InterfaceError) as error:
+        log.warning("the database is away", job=job.run.__name__, error=str(error))
+    except Exception:
+        log.exception("job failed", job=job.run.__name__)
+    return False
 
 
 def warm_up() -> None:

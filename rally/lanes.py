@@ -1,5 +1,6 @@
 """Runs one lane of the job table. The embedded server and Celery workers share this loop."""
 
+import threading
 import time
 from typing import NoReturn
 
@@ -12,7 +13,7 @@ from leaderboard.wakeups import EVENTS
 from rally import processes
 
 # The least time from one pass to the next, so that laps gather into batches.
-PACE_S = {"fast": 0.04, "slow": 0.25}
+PACE_S = {"fast": 0.08, "slow": 0.25}
 
 
 def run(lane: str, sweep_s: float) -> NoReturn:
@@ -21,16 +22,30 @@ def run(lane: str, sweep_s: float) -> NoReturn:
     processes.settle_heap()
     if settings.REDIS_URL:
         print(f"The {lane} lane is running.", flush=True)
-    woken = EVENTS[lane]
+    woken, behind = EVENTS[lane], threading.Event()
+    if settings.REDIS_URL and lane == "fast":
+        processes.start_vital_thread("overflow", _help_out, lane, behind)
     while True:
         woken.clear()  # Before the pass: a lap committed during it must cause another.
         started = time.monotonic()
         more = jobs.run_lane(lane, timezone.now())
         _drop_broken_connection()
         processes.show_life()
-        if not more:
+        if more:
+            behind.set()
+        else:
             time.sleep(max(0, started + PACE_S[lane] - time.monotonic()))
             woken.wait(sweep_s)
+
+
+def _help_out(lane: str, behind: threading.Event) -> NoReturn:
+    """While there is a backlog, replays one batch as the database commits another."""
+    while True:
+        behind.wait()
+        while jobs.run_lane(lane, timezone.now()):
+            _drop_broken_connection()
+        behind.clear()
+        connection.close()
 
 
 def _drop_broken_connection() -> None:

@@ -13,17 +13,13 @@ from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import cacheable
 from leaderboard.boards.medals import MedalTimes, medal_times
-from leaderboard.caches import Cache
 from leaderboard.players.countries import clean_country
 from leaderboard.rankings import placings
+from leaderboard.rankings.rendered import page_json
 from leaderboard.rankings.standings import Page, Ranking, read_page
-from leaderboard.rankings.window import Unchanged
 
 READ_REFUSALS = ("bad_date", "not_open_yet")
 FILTER_REFUSALS = (*READ_REFUSALS, "bad_country")
-
-# Rendered pages, each with the revision it shows. The store is still asked on every read.
-_pages: Cache[tuple[int, bytes]] = Cache(4 * 2**20, weigh=lambda page: len(page[1]) + 500)
 
 
 class CountryQuery(msgspec.Struct, kw_only=True):
@@ -85,14 +81,7 @@ def read_ranking(call: Call, board: str, query: RankingQuery) -> HttpResponse:
     if around is not None or query.following:
         ranking, _ = read_page(found, page, call.now)
         return cacheable(call.request, msgspec.json.encode(ranking), "private, no-cache")
-    key = (found.nonce, page, bool(medal_times(found)))
-    revision, body = _pages.get(key) or (None, b"")
-    try:
-        ranking, revision = read_page(found, page, call.now, revision)
-        _, body = _pages.put(key, (revision, msgspec.json.encode(ranking)))
-    except Unchanged:
-        pass
-    return cacheable(call.request, body)
+    return cacheable(call.request, page_json(found, page, call.now))
 
 
 @Endpoint(
