@@ -2,7 +2,7 @@
 
 from bench import load, traffic
 from bench.figures import report
-from bench.throughput import prepare
+from bench.throughput import MOST_MB, prepare
 from bench.world import serving
 
 MINUTES = 10
@@ -16,7 +16,7 @@ def run() -> None:
     with serving(on_stack=True) as world:
         prepare(world)
         world.rank_everyone()
-        sizes: dict[str, list[float]] = {"web": [], "worker": []}
+        sizes: dict[str, list[float]] = {service: [] for service in MOST_MB}
         for _ in range(MINUTES):
             laps = world.drive(60 * LAPS_PER_S)
             arriving = traffic.single_laps(laps, LAPS_PER_S)
@@ -28,7 +28,8 @@ def run() -> None:
             traffic.check_reads(reads, traffic.AROUND_ROWS)
             for service, series in sizes.items():
                 series.append(world.largest_mb(service))
-        for (service, series), most_mb in zip(sizes.items(), (120, 250), strict=True):
+        for service, most_mb in MOST_MB.items():
+            series = sizes[service]
             note = "each minute: " + " ".join(f"{size:.0f}" for size in series)
             report(f"Soak: largest {service} process", max(series), "MB", note, at_most=most_mb)
             growth = 100 * (series[-1] / series[SETTLED_AFTER_MINUTES - 1] - 1)

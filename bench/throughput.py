@@ -16,6 +16,7 @@ PLAYERS = 10_000
 WARM_UP_LAPS = 2_000
 LATENCY_S = 20
 PROBES = 400
+MOST_MB = {"web": 120, "worker": 250}
 POLL_S = 0.015
 
 
@@ -61,8 +62,13 @@ def stack() -> None:
         traffic.check_reads(near, traffic.AROUND_ROWS)
         report("Around-me, random players", rate / baseline, "F", note, at_least=0.55)
 
-        report("Largest web process", world.largest_mb("web"), "MB", at_most=120)
-        report("Largest worker process", world.largest_mb("worker"), "MB", at_most=250)
+        for service, most_mb in MOST_MB.items():
+            note = (
+                f"{world.largest_mb(service, 'uss'):.0f} MB of it not shared with other processes"
+            )
+            report(
+                f"Largest {service} process", world.largest_mb(service), "MB", note, at_most=most_mb
+            )
 
 
 def embedded() -> None:

@@ -151,6 +151,6 @@ class World:
                     spent[service.log.stem] += sum(process.cpu_times()[:4])
         return spent
 
-    def largest_mb(self, service: str) -> float:
+    def largest_mb(self, service: str, kind: str = "rss") -> float:
         family = getattr(self.server, service).family()
-        return float(max(process.memory_info().rss for process in family)) / 1e6
+        return float(max(getattr(each.memory_full_info(), kind) for each in family)) / 1e6

@@ -14,7 +14,7 @@ from django.utils.crypto import salted_hmac
 from leaderboard.models import Board
 from leaderboard.refusals import Refusal
 
-_BODY = struct.Struct(">iqq")  # the board, the start in milliseconds, and a serial number
+_BODY = struct.Struct(">iqq")  # the board, the start in milliseconds, and a random serial number
 _SIGNATURE_BYTES = 16
 
 
@@ -26,9 +26,7 @@ class Ticket(NamedTuple):
 def issue(board: Board, now: datetime) -> str:
     if now >= board.closes_at:
         raise Refusal("board_closed", f"{board.name} has closed, so no new attempt can start.")
-    # Serials rise with time, so the index of spent tickets grows at one end only.
-    serial = int(now.timestamp()) << 30 | secrets.randbits(30)
-    body = _BODY.pack(board.pk, int(now.timestamp() * 1000), serial)
+    body = _BODY.pack(board.pk, int(now.timestamp() * 1000), secrets.randbits(63))
     return base64.urlsafe_b64encode(body + _signature(body)).decode()
 
 

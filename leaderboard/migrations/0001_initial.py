@@ -880,7 +880,7 @@ class Migration(migrations.Migration):
             model_name="lap",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("ticket__isnull", False)),
-                fields=("ticket",),
+                fields=("started_at", "ticket"),
                 name="ticket_spent_once",
             ),
         ),

@@ -63,8 +63,11 @@ class Lap(models.Model):
             models.UniqueConstraint(
                 fields=["player", "board", "time_ms", "inputs_digest"], name="lap_sent_once"
             ),
+            # With the start first, this index grows at one end only.
             models.UniqueConstraint(
-                fields=["ticket"], condition=Q(ticket__isnull=False), name="ticket_spent_once"
+                fields=["started_at", "ticket"],
+                condition=Q(ticket__isnull=False),
+                name="ticket_spent_once",
             ),
         ]
         indexes = [

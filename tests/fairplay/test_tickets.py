@@ -1,5 +1,6 @@
 import pytest
 
+from leaderboard.fairplay import tickets
 from leaderboard.models import Lap
 from tests.fixtures import MIDNIGHT, RACE1, RACE2, refusal
 
@@ -52,3 +53,8 @@ def test_a_lap_needs_a_ticket_only_where_the_operator_says(game, settings, setti
 def test_no_attempt_starts_after_midnight(game):
     game.clock.move_to(MIDNIGHT)
     assert refusal(game.post(f"boards/{RACE1}/tickets")) == (409, "board_closed")
+
+
+def test_tickets_of_one_instant_are_all_different(game):
+    board, now = game.board(), game.now
+    assert len({tickets.issue(board, now) for _ in range(150_000)}) == 150_000
