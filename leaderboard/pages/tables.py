@@ -34,13 +34,15 @@ def read_table(board: Board, rows: Page, me: int | None, now: datetime) -> Table
         medal_times(board),
         ranking,
         -top[0].time_ms if top else 0,
-        place_of(board, me, now, rows.country),
+        place_of(board, me, now, rows.country, top[0].time_ms if top else None),
         now < board.closes_at,
     )
 
 
-def place_of(board: Board, player: int | None, now: datetime, country: str = "") -> Placing | None:
+def place_of(
+    board: Board, player: int | None, now: datetime, country: str = "", leader_ms: int | None = None
+) -> Placing | None:
     with suppress(Refusal):  # that the player has no standing here
         if player is not None:
-            return placing(board, player, now, country)
+            return placing(board, player, now, country, leader_ms=leader_ms)
     return None

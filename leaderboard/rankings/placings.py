@@ -48,21 +48,28 @@ class Histogram(msgspec.Struct):
 
 
 def placing(
-    board: Board, player: int, now: datetime, country: str = "", followed_by: int | None = None
+    board: Board,
+    player: int,
+    now: datetime,
+    country: str = "",
+    followed_by: int | None = None,
+    leader_ms: int | None = None,
 ) -> Placing:
+    """A caller who has just read the leader's time saves a read by giving it."""
     ask = Ask(player=player, shift=-1, limit=2, country=country, followed_by=followed_by)
     window = stores.read(board, ask, now)
     if window.position is None:
         raise not_ranked()
     *ahead, mine = standings_in(board, window)[: window.position - window.start + 1]
-    top = stores.read(board, Ask(limit=1, country=country, followed_by=followed_by), now)
-    leader_ms = min([mine.time_ms, *(keys.time_of(row[0]) for row in top.rows)])
+    if leader_ms is None:
+        top = stores.read(board, Ask(limit=1, country=country, followed_by=followed_by), now)
+        leader_ms = keys.time_of(top.rows[0][0]) if top.rows else mine.time_ms
     return Placing(
         **msgspec.structs.asdict(mine),
         total=window.total,
         percentile=_percentile(mine.rank, window.total),
         gap_to_next_ms=mine.time_ms - ahead[0].time_ms if ahead else None,
-        gap_to_leader_ms=mine.time_ms - leader_ms,
+        gap_to_leader_ms=max(0, mine.time_ms - leader_ms),
     )
 
 
