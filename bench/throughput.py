@@ -57,6 +57,11 @@ def stack() -> None:
         traffic.check_laps(world, laps, arriving)
         report("Top 100, while 200 laps a second arrive", rate / baseline, "F", note, at_least=0.8)
 
+        top = traffic.reads(world, 30_000, lambda: "limit=100")
+        rate, note = traffic.timed(world, len(top.requests), top)
+        traffic.check_reads(top, 100)
+        report("Top 100, while none do", rate / baseline, "F", note)
+
         near = traffic.reads(world, 40_000, lambda: traffic.around(world))
         rate, note = traffic.timed(world, len(near.requests), near)
         traffic.check_reads(near, traffic.AROUND_ROWS)

@@ -17,7 +17,7 @@ from kombu.exceptions import OperationalError
 from leaderboard.wakeups import EVENTS
 from rally import processes
 
-RELAY_PACE_S = 0.08
+RELAY_PACE_S = 0.05
 REST_S = 2
 WAKE_UP_EXPIRES_S = 10
 MOST_QUEUED_WAKE_UPS = 100

@@ -13,7 +13,7 @@ from leaderboard.wakeups import EVENTS
 from rally import processes
 
 # The least time from one pass to the next, so that laps gather into batches.
-PACE_S = {"fast": 0.08, "slow": 0.25}
+PACE_S = {"fast": 0.06, "slow": 0.25}
 
 
 def run(lane: str, sweep_s: float) -> NoReturn:

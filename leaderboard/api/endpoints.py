@@ -90,6 +90,11 @@ class _Resource(APIView):
         response["Allow"] = allowed
         return response
 
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        # Its cycles would keep the request and the reply in memory until a collection.
+        request.parser_context = None
+        return response
+
     def handle_exception(self, exc: Exception) -> Any:
         return problem_response(exc)
 
@@ -99,6 +104,8 @@ def url_patterns() -> list[URLPattern]:
     routes: dict[str, dict[str, object]] = {}
     for endpoint in sorted(ENDPOINTS, key=lambda each: each.route == "players/{player}"):
         routes.setdefault(endpoint.route, {})[endpoint.method.lower()] = endpoint.serve
+        if endpoint.method == "GET":
+            routes[endpoint.route]["head"] = endpoint.serve  # Django would add it with a cycle.
     views: dict[str, Any] = {
         route: type("Resource", (_Resource,), methods) for route, methods in routes.items()
     }
