@@ -3,6 +3,7 @@
 It shares the server's cores, so it does as little as it can.
 """
 
+import gc
 import selectors
 import socket
 import time
@@ -35,6 +36,7 @@ class Load:
 
 def run(port: int, main: Load, beside: Load | None = None) -> float:
     """Runs until `main` is answered, and returns the seconds taken."""
+    gc.freeze()  # Or a pause to walk the prepared laps would count against the server.
     loads = [main, beside] if beside else [main]
     idle = [[_connect(port) for _ in range(load.connections)] for load in loads]
     bodies: dict[bytes, bytes] = {}  # Equal replies share their memory.

@@ -1,5 +1,6 @@
 """Whether a second worker adds throughput when replay is the bottleneck."""
 
+import os
 import random
 import time
 from datetime import UTC, datetime
@@ -52,6 +53,10 @@ def run() -> None:
         prepare(world)
         workers = [world.server.worker, world.server.add_worker("second")]
         workers[1].start()
+        # One worker can keep two cores busy, so each is given one, as if on its own machine.
+        for worker, core in zip(workers, sorted(os.sched_getaffinity(0)), strict=False):
+            for thread in (each for process in worker.family() for each in process.threads()):
+                os.sched_setaffinity(thread.id, {core})
         rates = []
         for count in (1, 2):
             time.sleep(5)  # Until they are idle, so that none is frozen with a lock in hand.
