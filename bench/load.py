@@ -53,7 +53,7 @@ def run(port: int, main: Load, beside: Load | None = None) -> float:
                 if load.per_second:
                     due = min(due, int((now - started) * load.per_second) + 1)
                 while idle[which] and load.sent < due:
-                    link = idle[which].pop()
+                    link = idle[which].pop(0)  # In turn, as the server closes one left idle.
                     link.sendall(load.requests[load.sent])
                     busy[link] = which, load.sent, bytearray()
                     load.sent += 1
