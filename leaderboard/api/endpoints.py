@@ -92,7 +92,7 @@ class _Resource(APIView):
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
         # Its cycles would keep the request and the reply in memory until a collection.
-        request.parser_context = None
+        request.parser_context = {}
         return response
 
     def handle_exception(self, exc: Exception) -> Any:
