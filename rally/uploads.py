@@ -18,7 +18,7 @@ import structlog
 # Waits are counted in looks, not read off a clock, so that a paused process blames no client.
 LOOK_EVERY_S = 0.25
 MOST_LOOKS = 240
-MOST_LOOKS_WHEN_CROWDED = 2
+MOST_LOOKS_WHEN_CROWDED = 12  # Honest uploads wait a second or two on a busy machine.
 # Of Linux's struct tcp_info: state, last_data_sent, last_data_recv and data_segs_out.
 TCP_INFO = struct.Struct("B43xI4xI100xI")
 ESTABLISHED = 1
