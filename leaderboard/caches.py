@@ -3,11 +3,15 @@
 import threading
 from collections.abc import Callable, Hashable
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 from cachetools import LRUCache
 
 V = TypeVar("V")
+
+REMEMBERED_TEXTS = 512
+LONGEST_REMEMBERED_TEXT = 100
 
 
 class Cache(Generic[V]):
@@ -32,3 +36,9 @@ class Cache(Generic[V]):
     def clear(self) -> None:
         with self._lock:
             self._entries.clear()
+
+
+def remembering(parse: Callable[[str], V]) -> Callable[[str], V]:
+    """For a pure function of a client's text. Callers share its results, and must not alter one."""
+    remembered = lru_cache(REMEMBERED_TEXTS)(parse)
+    return lambda text: remembered(text) if len(text) <= LONGEST_REMEMBERED_TEXT else parse(text)

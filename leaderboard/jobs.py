@@ -29,7 +29,6 @@ from leaderboard.webhooks.leaders import announce_leaders
 from leaderboard.webhooks.outbox import prune_outbox
 from leaderboard.webhooks.sending import send_webhooks
 
-LANES = ("fast", "slow")
 SWEEP_S = {"fast": 1, "slow": 2}
 BURST_S = 30  # how much unused time a job with a share may save up
 

@@ -14,10 +14,10 @@ from django.conf import settings
 from kombu import Connection
 from kombu.exceptions import OperationalError
 
-from leaderboard.wakeups import EVENTS
+from leaderboard import wakeups
 from rally import processes
 
-RELAY_PACE_S = 0.05
+RELAY_PACE_S = 0.5
 REST_S = 2
 WAKE_UP_EXPIRES_S = 10
 MOST_QUEUED_WAKE_UPS = 100
@@ -44,9 +44,9 @@ def keep_our_logging(**signal: Any) -> None:
 
 
 @app.task(name="rally.wake")
-def wake(lane: str) -> None:
+def wake(lane: str, alert_s: float = 0) -> None:
     """Wakes the lane's thread. However many messages come during a pass, one more follows."""
-    EVENTS[lane].set()
+    wakeups.wake(lane, alert_s)
 
 
 def queue(lane: str) -> str:
@@ -58,9 +58,9 @@ def _broker() -> redis.Redis:
     return redis.Redis.from_url(settings.REDIS_URL, **TIMEOUTS)
 
 
-def publish(lane: str) -> None:
+def publish(lane: str, alert_s: float = 0) -> None:
     try:
-        wake.apply_async((lane,), queue=queue(lane), expires=WAKE_UP_EXPIRES_S)
+        wake.apply_async((lane, alert_s), queue=queue(lane), expires=WAKE_UP_EXPIRES_S)
         # Only a worker discards expired messages, so with none running they would fill Redis.
         _broker().ltrim(queue(lane), 0, MOST_QUEUED_WAKE_UPS - 1)
     except (OperationalError, redis.RedisError) as error:
@@ -69,11 +69,15 @@ def publish(lane: str) -> None:
 
 
 def relay(lane: str) -> NoReturn:
-    """Passes a web process's wake-ups on, so that no request waits for the broker."""
+    """Passes a web process's wake-ups on, so that no request waits for the broker.
+
+    A message costs as much as a few laps, so each keeps a worker looking until the next is due.
+    """
+    woken = wakeups.EVENTS[lane]
     while True:
-        EVENTS[lane].wait()
-        EVENTS[lane].clear()
-        publish(lane)
+        woken.wait()
+        woken.clear()
+        publish(lane, alert_s=RELAY_PACE_S)
         time.sleep(RELAY_PACE_S)
 
 

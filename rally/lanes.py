@@ -9,11 +9,11 @@ from django.db import connection
 from django.utils import timezone
 
 from leaderboard import jobs
-from leaderboard.wakeups import EVENTS
+from leaderboard.wakeups import ALERT_UNTIL, EVENTS
 from rally import processes
 
 # The least time from one pass to the next, so that laps gather into batches.
-PACE_S = {"fast": 0.06, "slow": 0.25}
+PACE_S = {"fast": 0.1, "slow": 0.25}
 
 
 def run(lane: str, sweep_s: float) -> NoReturn:
@@ -35,7 +35,8 @@ def run(lane: str, sweep_s: float) -> NoReturn:
             behind.set()
         else:
             time.sleep(max(0, started + PACE_S[lane] - time.monotonic()))
-            woken.wait(sweep_s)
+            if started >= ALERT_UNTIL[lane]:
+                woken.wait(sweep_s)
 
 
 def _help_out(lane: str, behind: threading.Event) -> NoReturn:

@@ -8,7 +8,7 @@ import django
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 
-from leaderboard.wakeups import EVENTS
+from leaderboard.wakeups import LANES
 from rally import pool, processes, uploads
 
 
@@ -35,7 +35,7 @@ def _start_relays() -> None:
 
     processes.start_vital_thread("pool", pool.tend)
     processes.start_vital_thread("freezes", pool.watch_for_freezes)
-    for lane in EVENTS:
+    for lane in LANES:
         processes.start_vital_thread(f"{lane} relay", celery.relay, lane)
 
 
@@ -43,7 +43,7 @@ def _start_lanes() -> None:
     from leaderboard import jobs  # Only a process that replays pays for numba.
     from rally import lanes
 
-    for lane in jobs.LANES:
+    for lane in LANES:
         processes.start_vital_thread(lane, lanes.run, lane, jobs.SWEEP_S[lane])
 
 

@@ -9,7 +9,7 @@ from django.db import close_old_connections
 
 from leaderboard.accounts.devices import Device, devices_of
 from leaderboard.accounts.follows import followed_by
-from leaderboard.laps.reports import path_hash_text
+from leaderboard.laps.reports import path_hash_text, splits_of
 from leaderboard.models import Lap, Player
 from leaderboard.models.laps import Status
 from leaderboard.moderation.bans import is_banned
@@ -118,7 +118,7 @@ def _own_lap(lap: Lap) -> OwnLap:
         lap.status,
         lap.reason or None,
         lap.time_ms,
-        [int(split) for split in lap.splits_ms.split()],
+        splits_of(lap),
         path_hash_text(lap.path_hash),
         lap.started_at,
         lap.received_at,

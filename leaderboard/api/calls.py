@@ -15,11 +15,12 @@ from leaderboard.refusals import Refusal
 
 
 class Call:
-    __slots__ = ("now", "request")
+    __slots__ = ("_server_key", "now", "request")
 
     def __init__(self, request: HttpRequest) -> None:
         self.request = request
         self.now = datetime.now(UTC)
+        self._server_key: ServerKey | None = None
 
     @property
     def address(self) -> str:
@@ -54,10 +55,10 @@ class Call:
         return caller
 
     def server_key(self) -> ServerKey:
-        key = tokens.find_server_key(self.bearer)
-        if key is None:
+        self._server_key = self._server_key or tokens.find_server_key(self.bearer)
+        if self._server_key is None:
             raise self.bad_secret("server key")
-        return key
+        return self._server_key
 
     def bad_secret(self, kind: str) -> Refusal:
         self.spend(limits.BAD_TOKENS)

@@ -37,10 +37,10 @@ def decode(body: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T:
         raise Refusal("malformed", "The body is nested too deeply.") from None
 
 
-def read_query(request: HttpRequest, shape: type[T]) -> T:
+def decode_query(shape: type[T], text: str) -> T:
     """An empty parameter counts as absent."""
     try:
-        pairs = parse_qsl(request.META.get("QUERY_STRING", ""), max_num_fields=32)
+        pairs = parse_qsl(text, max_num_fields=32)
         given = {name.lower(): value.strip() for name, value in pairs}
         return msgspec.convert(given, shape, strict=False)
     except (msgspec.ValidationError, ValueError) as error:

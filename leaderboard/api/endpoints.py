@@ -8,19 +8,22 @@ document is made from the same declarations.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal, TypeVar, get_type_hints
 
 import msgspec
-from django.http import HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.urls import URLPattern, path
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from leaderboard import limits
 from leaderboard.api.calls import Call
-from leaderboard.api.decoding import decode, read_body, read_query
+from leaderboard.api.decoding import decode, decode_query, read_body
 from leaderboard.api.problems import problem_response
 from leaderboard.api.replies import JSON, reply
+from leaderboard.caches import remembering
 from leaderboard.refusals import Refusal
 
 View = TypeVar("View", bound=Callable[..., object])
@@ -49,15 +52,18 @@ class Endpoint:
         self.view, self.query, self.body = view, hints.get("query"), hints.get("body")
         self.returns = self.returns or hints["return"]
         self._decoder = self.body and msgspec.json.Decoder(self.body)
+        self._decode_query = remembering(partial(decode_query, self.query))
         ENDPOINTS.append(self)
         return view
 
     def serve(self, request: Request, **arguments: object) -> HttpResponseBase:
-        call = Call(request._request)
+        return self.answer(Call(request._request), arguments)
+
+    def answer(self, call: Call, arguments: dict[str, object]) -> HttpResponseBase:
         if self.auth in ("token", "server key") and not call.bearer:
             raise call.bad_secret(self.auth)
         if self.query:
-            arguments["query"] = read_query(call.request, self.query)
+            arguments["query"] = self._decode_query(call.request.META.get("QUERY_STRING", ""))
         if self.body:
             arguments["body"] = decode(read_body(call.request, self.body_bytes), self._decoder)
         result = self.view(call, **arguments)
@@ -68,18 +74,19 @@ class Endpoint:
 
 ENDPOINTS: list[Endpoint] = []
 
+_NEGOTIATOR = DefaultContentNegotiation()
+
 
 class _Resource(APIView):
     """The endpoints of one route."""
 
-    authentication_classes = permission_classes = parser_classes = ()
+    default_response_headers: dict[str, str] = {}
+
+    def initialize_request(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Request:
+        return Request(request, negotiator=_NEGOTIATOR)
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         """Each endpoint has one format, and asks its `Call` who is calling if it needs to."""
-
-    @property
-    def default_response_headers(self) -> dict[str, str]:
-        return {}
 
     def options(self, request: Any, *args: Any, **kwargs: Any) -> Any:
         return HttpResponse(status=204, headers={"Allow": ", ".join(self.allowed_methods)})

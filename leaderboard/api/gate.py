@@ -9,13 +9,14 @@ from django.urls.resolvers import RoutePattern
 
 from leaderboard.api import urls
 from leaderboard.api.problems import problem_response
+from leaderboard.caches import remembering
 from leaderboard.refusals import Refusal
 
 PREFIX = "/api/v1/"
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
-_routes = URLResolver(RoutePattern(PREFIX), urls)
+_resolve = remembering(URLResolver(RoutePattern(PREFIX), urls).resolve)
 
 
 def api_gate(site: Handler) -> Handler:
@@ -31,7 +32,7 @@ def api_gate(site: Handler) -> Handler:
 
 def _serve(request: HttpRequest) -> HttpResponseBase:
     try:
-        match = request.resolver_match = _routes.resolve(request.path_info)
+        match = request.resolver_match = _resolve(request.path_info)
     except Resolver404:
         hint = " Paths have no trailing slash." if request.path_info.endswith("/") else ""
         return problem_response(Refusal("not_found", f"The API has no such path.{hint}"))

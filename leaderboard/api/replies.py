@@ -1,8 +1,12 @@
 """Successful responses, and how they may be cached."""
 
+from http.cookies import SimpleCookie
+from typing import Any
+
 import msgspec
 import xxhash
 from django.http import HttpRequest, HttpResponse, HttpResponseNotModified
+from django.http.response import ResponseHeaders
 
 JSON = "application/json"
 
@@ -11,10 +15,31 @@ FIXED = "public, max-age=86400, immutable"
 REVALIDATE = "no-cache"
 
 
+class _OwnHeaders(ResponseHeaders):
+    def __init__(self, headers: dict[str, str]) -> None:
+        self._store = {name.lower(): (name, value) for name, value in headers.items()}
+
+    def items(self) -> Any:
+        return self._store.values()
+
+
+class _Reply(HttpResponse):
+    """Skips Django's checks and conversions, so its headers must hold no text of a client's."""
+
+    closed = False
+    _charset = _handler_class = _reason_phrase = None
+
+    def __init__(self, body: bytes, status: int, headers: dict[str, str]) -> None:
+        self.status_code = status
+        self.headers = _OwnHeaders(headers)
+        self.cookies = SimpleCookie()
+        self._container = [body]
+        self._resource_closers: list[object] = []
+
+
 def reply(value: object, status: int = 200) -> HttpResponse:
-    response = HttpResponse(msgspec.json.encode(value), JSON, status=status)
-    response["Cache-Control"] = "no-store"
-    return response
+    headers = {"Content-Type": JSON, "Cache-Control": "no-store"}
+    return _Reply(msgspec.json.encode(value), status, headers)
 
 
 def cacheable(
@@ -22,12 +47,8 @@ def cacheable(
 ) -> HttpResponse:
     """A response with an ETag, or 304 if the client has it."""
     etag = f'"{xxhash.xxh3_64_hexdigest(body)}"'
-    if etag in request.META.get("HTTP_IF_NONE_MATCH", ""):
-        response: HttpResponse = HttpResponseNotModified()
-    else:
-        response = HttpResponse(body, content_type)
-    response["ETag"] = etag
-    response["Cache-Control"] = cache_control
     # A copy cached for a request with no Origin lacks the CORS headers.
-    response["Vary"] = "Origin"
-    return response
+    headers = {"ETag": etag, "Cache-Control": cache_control, "Vary": "Origin"}
+    if etag in request.META.get("HTTP_IF_NONE_MATCH", ""):
+        return HttpResponseNotModified(headers=headers)
+    return _Reply(body, 200, headers | {"Content-Type": content_type})

@@ -2,11 +2,11 @@
 
 import re
 from datetime import date, datetime
-from functools import lru_cache
 from typing import NamedTuple
 
 from dateutil.parser import parse
 
+from leaderboard.caches import remembering
 from leaderboard.refusals import Refusal
 from trackgen.spec import CIRCUIT_SEEDS, Spec, circuit_spec
 
@@ -73,7 +73,7 @@ def parse_track_id(text: str) -> DailyId | Spec:
     )
 
 
-@lru_cache(maxsize=1024)
+@remembering
 def parse_board_id(text: str) -> DailyId | RoomId:
     text = text.strip().lower()
     if found := _ROOM.fullmatch(text):

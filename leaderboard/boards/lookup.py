@@ -11,7 +11,7 @@ from leaderboard.refusals import Refusal
 from trackgen.spec import Spec
 
 _days: Cache[list[Board]] = Cache(512)
-_specs: Cache[Spec] = Cache(4096)
+_boards: Cache[Board] = Cache(1024)
 
 
 def boards_of(when: date | None, now: datetime) -> list[Board]:
@@ -50,8 +50,9 @@ def find_spec(track_id: str, now: datetime) -> Spec:
     return parsed if isinstance(parsed, Spec) else find_board(parsed, now).spec
 
 
-def spec_of(board_pk: int) -> Spec:
-    return _specs.get(board_pk) or _specs.put(board_pk, Board.objects.get(pk=board_pk).spec)
+def board_of(pk: int) -> Board:
+    """Its `revision` and `planned_at` may be stale, and a room may since have closed early."""
+    return _boards.get(pk) or _boards.put(pk, Board.objects.get(pk=pk))
 
 
 def with_track(board: Board) -> Board:

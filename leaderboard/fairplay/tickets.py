@@ -54,9 +54,11 @@ def redeem(text: str, board: Board, time_ms: int, now: datetime) -> Ticket:
 
 
 def _signature(body: bytes) -> bytes:
-    return hmac.digest(_key(), body, "sha256")[:_SIGNATURE_BYTES]
+    signer = _signer().copy()  # `hmac.digest` would let go of the GIL, with a group waiting.
+    signer.update(body)
+    return signer.digest()[:_SIGNATURE_BYTES]
 
 
 @cache
-def _key() -> bytes:
-    return salted_hmac(__name__, "key", algorithm="sha256").digest()
+def _signer() -> hmac.HMAC:
+    return hmac.new(salted_hmac(__name__, "key", algorithm="sha256").digest(), digestmod="sha256")

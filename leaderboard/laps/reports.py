@@ -1,20 +1,20 @@
 """What a client is told about a lap."""
 
-import re
 from datetime import datetime
 
 import msgspec
 
+from leaderboard.boards.lookup import board_of
 from leaderboard.boards.medals import MedalKind, medal_for, medal_times
 from leaderboard.fairplay.copies import COPY
+from leaderboard.laps.lookup import Summary, summaries
 from leaderboard.laps.verifying import REPLAY_FAILED
 from leaderboard.models import Board, Lap
 from leaderboard.models.laps import Status
-from leaderboard.players.shapes import PlayerRef, player_ref
+from leaderboard.players.shapes import PlayerRef
 from leaderboard.rankings import keys, redis_store, stores
 from leaderboard.rankings.sync import TRUST
 from leaderboard.rankings.window import Ask
-from leaderboard.refusals import Refusal
 from leaderboard.replay.verdicts import explain
 
 ERASED = "player_deleted"
@@ -49,64 +49,58 @@ class LapReport(msgspec.Struct):
     replayed_ms: int | None = None
 
 
-def find_lap(public_id: str) -> Lap:
-    """The lap with its board and player, read at one instant."""
-    public_id = public_id.strip().lower()
-    if number := re.match("[0-9]{1,18}", public_id):
-        lap = Lap.objects.select_related("board", "player").filter(pk=int(number[0])).first()
-        if lap and lap.public_id == public_id:
-            return lap
-    raise Refusal("not_found", "No lap has that id.")
-
-
-def lap_report(lap: Lap, now: datetime) -> LapReport:
-    board = lap.board
-    report = LapReport(
-        lap.public_id, board.name, player_ref(lap.player), lap.status, lap.time_ms, lap.received_at
-    )
+def lap_report(lap: Summary, now: datetime) -> LapReport:
+    board = board_of(lap.board_id)
+    player = PlayerRef(lap.player_id, lap.name, lap.country or None, bool(lap.is_bot))
+    report = LapReport(lap.public_id, board.name, player, lap.status, lap.time_ms, lap.received_at)
     if lap.judged_at is None:
         return report
     if lap.status == "verified":
-        window = stores.read(
-            board, Ask(player=lap.player_id, limit=1), now, at_least=board.revision
-        )
+        window = stores.read(board, Ask(player=lap.player_id, limit=1), now, at_least=lap.revision)
         # If Redis did not confirm the lap, another reader may still trust a copy without it.
-        is_fresh = redis_store.holds(board, now) and now < lap.judged_at + SURELY_RANKED_AFTER
-        if is_fresh and not (window.from_redis and _redis_has(board.part_of, now)):
+        is_fresh = redis_store.holds(board, now) and _is_recent(lap, now)
+        if is_fresh and not (window.from_redis and _redis_has_set(board, lap, now)):
             report.status = "pending"
             return report
         report.total = window.total
         report.medal = medal_for(lap.time_ms, medal_times(board))
         if window.rows:
             report.rank = window.start + 1
-            report.best = keys.lap_of(window.rows[0][0]) == lap.pk
+            report.best = keys.lap_of(window.rows[0][0]) == lap.id
     if lap.reason:
         report.reason = lap.reason
         report.detail = reason_in_words(lap)
-    report.splits_ms = [int(split) for split in lap.splits_ms.split()]
+    report.splits_ms = splits_of(lap)
     report.path_hash = path_hash_text(lap.path_hash)
     report.tick, report.replayed_ms = lap.tick, lap.replayed_ms
     return report
 
 
-def _redis_has(board: Board | None, now: datetime) -> bool:
-    return board is None or stores.read(board, Ask(), now, at_least=board.revision).from_redis
+def _is_recent(lap: Summary, now: datetime) -> bool:
+    return lap.judged_at is not None and now < lap.judged_at + SURELY_RANKED_AFTER
+
+
+def _redis_has_set(race: Board, lap: Summary, now: datetime) -> bool:
+    if race.part_of_id is None or lap.set_revision is None:
+        return True
+    return stores.read(board_of(race.part_of_id), Ask(), now, at_least=lap.set_revision).from_redis
 
 
 def not_yet_ranked(lap_ids: list[int], now: datetime) -> set[int]:
     """Those of these verified laps that must still be reported as pending."""
-    if not lap_ids:
-        return set()
-    recent = Lap.objects.filter(pk__in=lap_ids, judged_at__gt=now - SURELY_RANKED_AFTER)
-    laps = recent.select_related("board", "player").defer("inputs")
+    laps = [lap for lap in summaries(lap_ids) if _is_recent(lap, now)]
     # Rankings are confirmed up to a board's revision, so one lap speaks for its whole board.
     probes = {lap.board_id: lap for lap in laps if lap.status == "verified"}
     behind = {board for board, lap in probes.items() if lap_report(lap, now).status == "pending"}
-    return {lap.pk for lap in laps if lap.board_id in behind}
+    return {lap.id for lap in laps if lap.board_id in behind}
 
 
-def reason_in_words(lap: Lap) -> str:
+def reason_in_words(lap: Lap | Summary) -> str:
     return _SERVERS_REASONS.get(lap.reason) or explain(lap.reason, lap.tick, lap.replayed_ms)
+
+
+def splits_of(lap: Lap | Summary) -> list[int]:
+    return [int(split) for split in lap.splits_ms.split()]
 
 
 def path_hash_text(path_hash: int | None) -> str | None:

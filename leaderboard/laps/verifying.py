@@ -6,7 +6,7 @@ from datetime import datetime
 import structlog
 
 from leaderboard import sql
-from leaderboard.boards.lookup import spec_of
+from leaderboard.boards.lookup import board_of
 from leaderboard.fairplay import copies
 from leaderboard.laps import claims
 from leaderboard.models import Lap
@@ -70,7 +70,7 @@ def replay(work: list[claims.Work], now: datetime) -> dict[int, Verdict]:
         by_board[lap.board_id].append(lap)
     verdicts: dict[int, Verdict] = {}
     for board_id, laps in by_board.items():
-        spec, lap_ids = spec_of(board_id), [lap.lap_id for lap in laps]
+        spec, lap_ids = board_of(board_id).spec, [lap.lap_id for lap in laps]
         try:
             found = judge(generate(spec), [(lap.inputs, lap.time_ms) for lap in laps])
         except Exception:

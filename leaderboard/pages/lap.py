@@ -7,7 +7,8 @@ from django.http import HttpResponse
 
 from leaderboard.api.calls import Call
 from leaderboard.boards.medals import medal_times
-from leaderboard.laps.reports import find_lap, lap_report
+from leaderboard.laps.lookup import find_lap, find_summary
+from leaderboard.laps.reports import lap_report
 from leaderboard.models import Lap
 from leaderboard.pages.frame import asked, page, preview, show
 from leaderboard.pages.search import players_named
@@ -26,7 +27,7 @@ Ghost = tuple[str, str]  # a label and a URL, as the viewer takes them
 @page
 def lap(call: Call, lap_id: str) -> HttpResponse:
     shown = find_lap(lap_id)
-    report, board = lap_report(shown, call.now), shown.board
+    report, board = lap_report(find_summary(lap_id), call.now), shown.board
     ghosts, problem = [], None
     if report.status == "verified" and shown.inputs:
         ghosts = [_ghost(report.player, report.time_ms, report.id)]

@@ -10,7 +10,8 @@ from leaderboard.api.calls import Call
 from leaderboard.api.replies import reply
 from leaderboard.boards.ids import RACES, parse_track_id
 from leaderboard.boards.lookup import find_board, with_track
-from leaderboard.laps.reports import find_lap, lap_report
+from leaderboard.laps.lookup import find_summary
+from leaderboard.laps.reports import lap_report
 from leaderboard.models import Board
 from leaderboard.pages.frame import asked, asked_player, page, preview, show
 from leaderboard.pages.tables import place_of
@@ -43,7 +44,7 @@ def best(call: Call) -> HttpResponse:
     """The report of a player's best lap, or null. Having none is usual here, and so no 404."""
     board = with_track(call.board(asked(call, "board")))
     place = place_of(board, asked_player(call, "me"), call.now)
-    return reply(lap_report(find_lap(place.lap), call.now) if place else None)
+    return reply(lap_report(find_summary(place.lap), call.now) if place else None)
 
 
 def _practise(spec: Spec) -> HttpResponse:

@@ -19,12 +19,12 @@ class Caller(NamedTuple):
     token_id: int | None = None
 
 
+# As a join, it takes longer to plan than to run.
 _CALLERS = sql.Batch(
     "digest text",
     """
-    SELECT token.digest, player.id, player.banned_until > %s, token.id
-    FROM token JOIN player ON player.id = token.player_id
-    WHERE token.digest IN (SELECT digest FROM given)
+    SELECT digest, player_id, (SELECT banned_until > %s FROM player WHERE id = player_id), id
+    FROM given JOIN token USING (digest)
     """,
 )
 

@@ -13,7 +13,7 @@ from leaderboard.archive import day_file, exports, inputs
 from leaderboard.boards import calendar
 from leaderboard.boards.ids import parse_date
 from leaderboard.boards.lookup import boards_of
-from leaderboard.laps.reports import find_lap
+from leaderboard.laps.lookup import find_lap
 from leaderboard.players.countries import clean_country
 
 CSV = "text/csv; charset=utf-8"

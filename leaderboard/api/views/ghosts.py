@@ -11,7 +11,7 @@ from leaderboard.api.replies import cacheable
 from leaderboard.api.views.rankings import READ_REFUSALS
 from leaderboard.boards.lookup import with_track
 from leaderboard.laps import ghosts
-from leaderboard.laps.reports import find_lap
+from leaderboard.laps.lookup import find_lap
 from leaderboard.models import Medal
 from leaderboard.rankings.standings import Standing
 from leaderboard.refusals import Refusal

@@ -56,7 +56,8 @@ def practise(call: Call, track: str, body: PracticeLap) -> PracticeVerdict:
         spec, medals = board.spec, medal_times(board)
     check_rules(body.rules_version, spec.rules_version)
     claimed_ms = None if body.time_ms is None else int(body.time_ms)
-    inputs, ticks = packed(body.inputs), sum(run[0] for run in body.inputs)
+    ticks = sum(run[0] for run in body.inputs)
+    inputs = packed(body.inputs)
     call.toll.replay(limits.PRACTICE_SECONDS, ticks * MAX_TIME_MS / MAX_TICKS)
     (verdict,) = judge(call.toll.track(spec), [(inputs, claimed_ms)])
     reason, time_ms = verdict.reason, verdict.time_ms

@@ -7,7 +7,7 @@ from leaderboard import limits, throttle
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import reply
-from leaderboard.laps.reports import find_lap
+from leaderboard.laps.lookup import find_lap
 from leaderboard.models import Lap, Player
 from leaderboard.moderation.reports import report
 from leaderboard.players.signup import find_player

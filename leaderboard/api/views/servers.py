@@ -123,11 +123,9 @@ def send_laps(call: Call, body: _Unread) -> LapResults:
 def _read(text: Raw) -> tuple[ServerLap, bytes] | Refusal:
     try:
         lap = decode(text, _one_lap)
-        inputs = packed(lap.inputs)
+        return lap, packed(lap.inputs)
     except Refusal as refusal:
         return refusal
-    lap.inputs = []  # A whole batch of unpacked runs would take many times the body's size.
-    return lap, inputs
 
 
 def _entries(call: Call, read: list[tuple[ServerLap, bytes] | Refusal]) -> list[Entry | Refusal]:

@@ -57,10 +57,13 @@ class _Post(NamedTuple):
 
 
 def packed(runs: Runs) -> bytes:
+    """Empties `runs`, which take twenty times the memory and would outlive a wait for a commit."""
     try:
         return pack(runs)
     except ValueError as error:
         raise Refusal("malformed", str(error)) from None
+    finally:
+        runs.clear()
 
 
 @Shared

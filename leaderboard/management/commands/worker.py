@@ -4,7 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from leaderboard.wakeups import EVENTS
+from leaderboard.wakeups import LANES
 from rally import processes
 
 
@@ -12,11 +12,11 @@ class Command(BaseCommand):
     help = "Runs the stack's Celery workers: a process for verdicts, and one for slow jobs."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--lane", choices=list(EVENTS), help="serve only this lane")
+        parser.add_argument("--lane", choices=LANES, help="serve only this lane")
 
     def handle(self, *args: Any, lane: str | None, **options: Any) -> None:
         if not settings.REDIS_URL:
             raise CommandError(
                 "A worker needs DATABASE_URL and REDIS_URL. Without them `rally serve` does it all."
             )
-        processes.supervise("rally.worker.work", [lane] if lane else list(EVENTS))
+        processes.supervise("rally.worker.work", [lane] if lane else list(LANES))

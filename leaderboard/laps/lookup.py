@@ -1,0 +1,91 @@
+"""Finds laps by the ids that clients use."""
+
+import re
+from collections.abc import Collection
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from leaderboard import sql
+from leaderboard.boards.lookup import board_of
+from leaderboard.models import Lap
+from leaderboard.models.laps import Status, status_of
+from leaderboard.refusals import Refusal
+from leaderboard.sharing import Shared
+
+_NUMBER = re.compile("[0-9]{1,18}")
+
+# Every client polls for its verdict, and the ORM takes a millisecond just to write this query.
+_SUMMARIES = sql.Batch(
+    "lap_id bigint",
+    """
+    SELECT id, board_id, player_id, time_ms, received_at, judged_at, verdict, disqualified_by_id,
+        reason, tick, replayed_ms, splits_ms, path_hash,
+        (SELECT name FROM player WHERE id = player_id),
+        (SELECT country FROM player WHERE id = player_id),
+        (SELECT is_bot FROM player WHERE id = player_id),
+        (SELECT banned_until IS NOT NULL FROM player WHERE id = player_id),
+        (SELECT revision FROM board WHERE id = board_id),
+        (SELECT revision FROM board WHERE id = (SELECT part_of_id FROM board WHERE id = board_id))
+    FROM given JOIN lap ON id = lap_id
+    """,
+)
+
+
+class Summary(NamedTuple):
+    """A lap without its inputs, with its player and its boards' revisions at the same instant."""
+
+    id: int
+    board_id: int
+    player_id: int
+    time_ms: int
+    received_at: datetime
+    judged_at: datetime | None
+    verdict: str
+    disqualified_by_id: int | None
+    reason: str
+    tick: int | None
+    replayed_ms: int | None
+    splits_ms: str
+    path_hash: int | None
+    name: str
+    country: str
+    is_bot: bool
+    was_banned: bool
+    revision: int
+    set_revision: int | None
+
+    @property
+    def public_id(self) -> str:
+        return board_of(self.board_id).public_lap_id(self.id)
+
+    @property
+    def status(self) -> Status:
+        return status_of(self.verdict, self.disqualified_by_id is not None)
+
+
+def summaries(lap_ids: Collection[int]) -> list[Summary]:
+    rows = _SUMMARIES.run([(lap_id,) for lap_id in lap_ids])
+    # SQLite's instants come without their zone.
+    return [
+        Summary(*row[:4], *(at and at.replace(tzinfo=UTC) for at in row[4:6]), *row[6:])
+        for row in rows
+    ]
+
+
+@Shared
+def _summary(lap_ids: list[int]) -> list[Summary | None]:
+    found = {summary.id: summary for summary in summaries(set(lap_ids))}
+    return [found.get(lap_id) for lap_id in lap_ids]
+
+
+def find_summary(public_id: str) -> Summary:
+    public_id = public_id.strip().lower()
+    number = _NUMBER.match(public_id)
+    if number and (lap := _summary(int(number[0]))) and lap.public_id == public_id:
+        return lap
+    raise Refusal("not_found", "No lap has that id.")
+
+
+def find_lap(public_id: str) -> Lap:
+    """The whole lap, with its board and player."""
+    return Lap.objects.select_related("board", "player").get(pk=find_summary(public_id).id)
