@@ -1,8 +1,10 @@
 """What keeps Rally's processes and threads from outliving one another."""
 
+import ctypes
 import gc
 import multiprocessing
 import os
+import platform
 import signal
 import threading
 import time
@@ -19,6 +21,7 @@ from django.utils.module_loading import import_string
 
 RESPAWN_PAUSE_S = 1
 STOP_WAIT_S = 3
+M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8  # from glibc's malloc.h
 
 log = structlog.get_logger(__name__)
 
@@ -43,9 +46,15 @@ def die_with_parent() -> None:
 
 
 def settle_heap() -> None:
-    """Spares the garbage collector what has been loaded, and the many short-lived runs of a lap."""
+    """Tunes memory for a process that has loaded its code, and will now serve on many threads."""
+    # The collector is spared what has been loaded, and the many short-lived runs of a lap.
     gc.freeze()
     gc.set_threshold(20_000)
+    if platform.libc_ver()[0] == "glibc":
+        # It would give each thread a heap to fragment, and keep the memory of large bodies.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(M_ARENA_MAX, 1)
+        mallopt(M_MMAP_THRESHOLD, 128 * 1024)
 
 
 def show_life() -> None:

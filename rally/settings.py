@@ -42,8 +42,8 @@ LOGGING = logs.configuration(
 os.environ.setdefault("NUMBA_CACHE_DIR", str(user_cache_path("rally") / "numba"))
 # Rally does no linear algebra, and each idle BLAS thread reserves memory.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-# For the processes that we start: glibc would give each thread a heap of its own to fragment.
-os.environ.setdefault("MALLOC_ARENA_MAX", "2")
+# granian's allocator would keep the memory of large bodies, and some for every thread.
+os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,tcache:false,dirty_decay_ms:0")
 
 # Embedded or stack
 
@@ -62,7 +62,8 @@ if REDIS_URL:
     database["OPTIONS"] = {
         "connect_timeout": 2,
         # PostgreSQL would spend longer compiling a statement over a batch of laps than running it.
-        "options": "-c jit=off",
+        # And it would read a whole table for one batch, taking each look-up for a disk seek.
+        "options": "-c jit=off -c random_page_cost=1.1",
         # Notice a server that vanished without closing its connections.
         "keepalives_idle": 5,
         "keepalives_interval": 1,

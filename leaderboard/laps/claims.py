@@ -23,10 +23,11 @@ class Work(NamedTuple):
     time_ms: int
 
 
+# Statistics may say that few laps are pending. A planner that saw the limit would sort them all.
 _UNCLAIMED = """
     SELECT id, board_id, inputs, time_ms FROM lap
     WHERE verdict = 'pending' AND (SELECT 1 FROM claim WHERE lap_id = lap.id) IS NULL
-    ORDER BY id LIMIT %s
+    ORDER BY id LIMIT (SELECT %s)
 """
 
 _CLAIM = sql.Batch(

@@ -19,7 +19,6 @@ class Caller(NamedTuple):
     token_id: int | None = None
 
 
-# As a join, it takes longer to plan than to run.
 _CALLERS = sql.Batch(
     "digest text",
     """

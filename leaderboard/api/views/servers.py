@@ -48,11 +48,17 @@ class ServerLaps(msgspec.Struct):
     laps: Annotated[list[ServerLap], Meta(max_length=limits.BATCH_LAPS)]
 
 
+# Unlike a list, a struct skips the items it has no field for, so a huge array costs no memory.
+_FirstLaps = msgspec.defstruct(
+    "Laps", [(f"lap{n}", Raw, Raw()) for n in range(limits.BATCH_LAPS + 1)], array_like=True
+)
+
+
 class _Unread(msgspec.Struct):
     """The laps stay text, to be read one by one."""
 
     documented_as: ClassVar[type] = ServerLaps
-    laps: Raw
+    laps: _FirstLaps  # type: ignore[valid-type]
 
 
 class LapResult(msgspec.Struct, gc=False):
@@ -70,12 +76,6 @@ class LapResults(msgspec.Struct):
     results: list[LapResult]
 
 
-# Unlike a list, a struct skips the items it has no field for, so a huge array costs no memory.
-_first_laps: msgspec.json.Decoder[msgspec.Struct] = msgspec.json.Decoder(
-    msgspec.defstruct(
-        "Laps", [(f"lap{n}", Raw, Raw()) for n in range(limits.BATCH_LAPS + 1)], array_like=True
-    )
-)
 _one_lap = msgspec.json.Decoder(ServerLap)
 
 
@@ -112,7 +112,7 @@ def send_laps(call: Call, body: _Unread) -> LapResults:
     Each is stored or refused by itself, as if its player had sent it, but needs no ticket.
     """
     key = call.server_key()
-    texts = [text for text in msgspec.structs.astuple(decode(body.laps, _first_laps)) if text]
+    texts = [text for text in msgspec.structs.astuple(body.laps) if text]
     if len(texts) > limits.BATCH_LAPS:
         raise Refusal("too_large", f"One request takes at most {limits.BATCH_LAPS} laps.")
     throttle.spend(limits.LAPS_BY_KEY, key.pk, call.now, cost=len(texts))

@@ -17,7 +17,7 @@ from leaderboard.boards import calendar, seals
 from leaderboard.boards.ids import parse_date
 from leaderboard.boards.lookup import boards_of, find_spec
 from leaderboard.caches import Cache
-from trackgen import minimap, picture
+from trackgen import minimap
 from trackgen.generate import generate
 from trackgen.track import Track
 
@@ -97,6 +97,8 @@ def read_picture(call: Call, track: str) -> HttpResponse:
 
 
 def _draw_picture(track: Track) -> bytes:
+    from trackgen import picture  # Late: its numpy and Pillow take 14 MB a process.
+
     with _drawing:  # Each holds tens of megabytes while it is drawn.
         return picture.png(track)
 
