@@ -1,11 +1,14 @@
 """Lets concurrent requests share one call, and so one round trip or one commit."""
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+CROWD = 5
 
 
 class _Turn(Generic[T, R]):
@@ -23,10 +26,16 @@ class Shared(Generic[T, R]):
 
     A request that comes alone runs at once. No thread is set aside: the first in line does the
     work for all. An exception, raised or in the results, is raised in each request it concerns.
+
+    `gather_s` is for a costly call. After a crowd, the next waits that long for more to join.
     """
 
-    def __init__(self, handle: Callable[[list[T]], Sequence[R | Exception]]) -> None:
+    def __init__(
+        self, handle: Callable[[list[T]], Sequence[R | Exception]], gather_s: float = 0
+    ) -> None:
         self._handle = handle
+        self._gather_s = gather_s
+        self._was_crowded = False
         self._line: list[_Turn[T, R]] = []
         self._lock = threading.Lock()
 
@@ -44,7 +53,10 @@ class Shared(Generic[T, R]):
         return turn.outcome
 
     def _lead(self) -> None:
+        if self._gather_s and self._was_crowded:
+            time.sleep(self._gather_s)
         group = self._line[:]
+        self._was_crowded = len(group) >= CROWD
         outcomes: Sequence[R | BaseException]
         try:
             outcomes = self._handle([turn.item for turn in group])

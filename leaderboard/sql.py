@@ -1,11 +1,13 @@
 """Runs the hand-written statements of the hot paths on PostgreSQL and SQLite alike."""
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from enum import IntEnum
 from itertools import chain
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import msgspec
 import psycopg
@@ -15,6 +17,10 @@ Row = Any  # a tuple of whatever the statement takes or gives
 
 _SQLITE_MAX_VARIABLES = 32_000
 _BINARY = ("text", "bytea")
+
+# A plan made for a small table is ruinous once that has grown, and PostgreSQL is slow to notice.
+PLANS_KEPT_S = 2
+_plans_expire: WeakKeyDictionary[psycopg.Connection[Any], float] = WeakKeyDictionary()
 
 # PostgreSQL ends the session of a holder that falls silent, which would otherwise stop all others.
 _TAKE_LOCK = """
@@ -32,7 +38,7 @@ class Lock(IntEnum):
     LEADERS = 4
 
 
-def run(statement: str, *params: object) -> list[Row]:
+def run(statement: str, *params: object, prepare: bool = False) -> list[Row]:
     connection = connections["default"]
     if connection.vendor == "sqlite":
         adapt = connection.ops.adapt_datetimefield_value
@@ -44,7 +50,10 @@ def run(statement: str, *params: object) -> list[Row]:
     connection.ensure_connection()
     # Django's own cursor pastes values into the text, which is slow for arrays of inputs.
     with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as bound:
-        bound.execute(statement.encode(), params, prepare=False, binary=True)
+        if prepare and time.monotonic() > _plans_expire.get(bound.connection, 0):
+            bound.execute("DISCARD PLANS", prepare=False)
+            _plans_expire[bound.connection] = time.monotonic() + PLANS_KEPT_S
+        bound.execute(statement.encode(), params, prepare=prepare, binary=True)
         return bound.fetchall() if bound.rownumber is not None else []
 
 
@@ -56,14 +65,18 @@ def _array_literal(values: Sequence[object]) -> str:
 class Batch:
     """A statement that reads many rows of values from a table named `given`.
 
-    `columns` names them with their PostgreSQL types, as in `"id bigint, name text"`.
+    `columns` names them with their PostgreSQL types, as in `"id bigint, name text"`. `prepare` is
+    for a statement that is sent all the time with few rows, and takes longer to plan than to run.
     """
 
-    def __init__(self, columns: str, statement: str) -> None:
+    def __init__(self, columns: str, statement: str, *, prepare: bool = False) -> None:
         names, types = zip(*(column.split() for column in columns.split(",")), strict=True)
         self._head = f"WITH given ({', '.join(names)}) AS"
         self._statement = statement
-        arrays = ", ".join(f"%{'b' if kind in _BINARY else 't'}::{kind}[]" for kind in types)
+        self._prepare = prepare
+        # A planner that could see how many rows there are would plan afresh each time.
+        array = "(SELECT %{}::{}[])" if prepare else "%{}::{}[]"
+        arrays = ", ".join(array.format("b" if kind in _BINARY else "t", kind) for kind in types)
         self._as_arrays = [list if kind in _BINARY else _array_literal for kind in types]
         self._on_postgresql = f"{self._head} (SELECT * FROM unnest({arrays})) {statement}"
 
@@ -72,7 +85,8 @@ class Batch:
             return []
         if connections["default"].vendor == "postgresql":
             columns = zip(self._as_arrays, zip(*rows, strict=True), strict=True)
-            return run(self._on_postgresql, *(array(values) for array, values in columns), *params)
+            arrays = (array(values) for array, values in columns)
+            return run(self._on_postgresql, *arrays, *params, prepare=self._prepare)
         one_row = f"({', '.join(['%s'] * len(rows[0]))})"
         step = _SQLITE_MAX_VARIABLES // len(rows[0])
         found = []

@@ -61,6 +61,7 @@ if REDIS_URL:
     database = env.parse("DATABASE_URL", "", env.postgres, "a URL such as postgres://host/rally")
     database["OPTIONS"] = {
         "connect_timeout": 2,
+        "prepare_threshold": 0,  # Django's cursors never prepare, and sql.py says when it does.
         # PostgreSQL would spend longer compiling a statement over a batch of laps than running it.
         # And it would read a whole table for one batch, taking each look-up for a disk seek.
         "options": "-c jit=off -c random_page_cost=1.1",

@@ -28,6 +28,7 @@ _SUMMARIES = sql.Batch(
         (SELECT revision FROM board WHERE id = (SELECT part_of_id FROM board WHERE id = board_id))
     FROM given JOIN lap ON id = lap_id
     """,
+    prepare=True,
 )
 
 

@@ -66,8 +66,7 @@ def packed(runs: Runs) -> bytes:
         runs.clear()
 
 
-@Shared
-def _receive(posts: list[_Post]) -> list[Receipt | Refusal]:
+def _receive_together(posts: list[_Post]) -> list[Receipt | Refusal]:
     """Authenticates, counts and stores concurrent laps with one round trip for each step."""
     now = datetime.now(UTC)
     players = callers([post.token for post in posts], now)
@@ -90,6 +89,9 @@ def _receive(posts: list[_Post]) -> list[Receipt | Refusal]:
         else:
             entries.append(next(over) or unauthenticated("token"))
     return submit(entries, now)
+
+
+_receive = Shared(_receive_together, gather_s=0.002)
 
 
 @Endpoint(
