@@ -67,13 +67,15 @@ def _apply(action: Action, now: datetime) -> None:
             disqualifying.release(lap, now)
         case Kind.BAN:
             bans.enforce(player, now)
-            # The times return after a shorter ban, so their flags still matter.
             if action.until == FOREVER:
                 _set_closer(flags, action)
+            else:
+                _reopen_flags_of_bans(player)
         case Kind.UNBAN:
             if not bans.is_banned(player, now):
                 raise Refusal("nothing_to_do", f"{player} is not banned.")
             bans.enforce(player, now)
+            _reopen_flags_of_bans(player)
         case Kind.RENAME:
             action.old_name = player.name
             action.new_name = renaming.give_neutral_name(player, now)
@@ -99,11 +101,21 @@ def _undo(undone: Action, lap: Lap | None, player: Player, now: datetime) -> Non
             bans.enforce(player, now)
         case Kind.RENAME:
             renaming.give_back_name(player, undone, now)
+    _reopen_flags(undone)
+
+
+def _reopen_flags_of_bans(player: Player) -> None:
+    """The player's times will return, so the flags that a ban for good closed matter again."""
+    for ban in player.actions.filter(kind=Kind.BAN, until=FOREVER).order_by("-id"):
+        _reopen_flags(ban)
+
+
+def _reopen_flags(closer: Action) -> None:
     # A reporter who has reported again keeps one open report: the newer.
     repeated = Flag.objects.filter(
         case=OuterRef("case"), reporter=OuterRef("reporter"), closed_by=None
     )
-    _set_closer(Flag.objects.filter(~Exists(repeated), closed_by=undone), None)
+    _set_closer(Flag.objects.filter(~Exists(repeated), closed_by=closer), None)
 
 
 def _set_closer(flags: QuerySet[Flag], action: Action | None) -> int:

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 from leaderboard import limits
@@ -62,3 +64,14 @@ def test_reports_are_rate_limited(game):
     for _ in range(limits.REPORTS_BY_PLAYER.most):
         assert report(game, f"players/{ann.id}", ann).status_code < 300
     assert refusal(report(game, f"players/{ann.id}", ann)) == (429, "rate_limited")
+
+
+@pytest.mark.parametrize("relenting", ["unban", "ban"])
+def test_flags_return_when_a_ban_for_good_is_lifted_or_shortened(game, relenting):
+    ann = game.player()
+    report(game, f"laps/{game.score(ann, 30_000)}", game.player())
+    act(game, "ban", ann)
+    assert not Flag.objects.filter(closed_by=None)
+    act(game, relenting, ann, until=game.now + timedelta(days=7))
+    assert Flag.objects.get().closed_by is None
+    assert queued()
