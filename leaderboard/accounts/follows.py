@@ -3,7 +3,7 @@
 from leaderboard import limits
 from leaderboard.accounts.profile import holding
 from leaderboard.models import Follow, Player
-from leaderboard.players.signup import find_player
+from leaderboard.players.lookup import find_player
 from leaderboard.refusals import Refusal
 
 

@@ -14,8 +14,8 @@ from leaderboard.models import Lap, Player
 from leaderboard.models.laps import Status
 from leaderboard.moderation.bans import is_banned
 from leaderboard.moderation.notices import Notice, notices_for
+from leaderboard.players.lookup import find_player
 from leaderboard.players.shapes import PlayerRef, player_ref
-from leaderboard.players.signup import find_player
 from leaderboard.players.tokens import Caller
 from leaderboard.replay.inputs import Run, unpack
 

@@ -1,4 +1,4 @@
-"""A player's name and country, and finding players by name."""
+"""A player's name and country."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,7 +6,6 @@ from datetime import datetime
 
 from django.db import transaction
 
-from leaderboard import limits
 from leaderboard.models import Player
 from leaderboard.moderation.bans import is_banned
 from leaderboard.moderation.renaming import check_not_barred
@@ -48,10 +47,3 @@ def change_profile(
                 player.save(update_fields=["name", "name_key", "country"])
             writer.rerank_player(player_id, now)
     return player
-
-
-def find_by_name(text: str) -> list[Player]:
-    """The player with that name, then a few whose names begin with it."""
-    key = name_key(text)
-    onward = Player.objects.filter(name_key__gte=key).order_by("name_key")[: limits.NAME_MATCHES]
-    return [player for player in onward if key and str(player.name_key).startswith(key)]

@@ -5,8 +5,8 @@ from django.http import HttpResponse
 from leaderboard.api.calls import Call
 from leaderboard.archive import history
 from leaderboard.pages.frame import asked, page, show
+from leaderboard.players.lookup import find_player
 from leaderboard.players.shapes import player_ref
-from leaderboard.players.signup import find_player
 
 ROWS = 28
 

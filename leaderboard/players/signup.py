@@ -1,4 +1,4 @@
-"""Makes and finds players."""
+"""Makes players."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -43,10 +43,3 @@ def sign_up(
             created_at=now,
         )
         return player, issue_token(player, now)
-
-
-def find_player(player_id: int) -> Player:
-    player = Player.objects.filter(pk=player_id, deleted_at=None).first()
-    if player is None:
-        raise Refusal("not_found", "No player has that id.")
-    return player

@@ -6,6 +6,7 @@ from PIL import Image
 
 from leaderboard.laps.planning import plan_next_board
 from leaderboard.pages import board as board_page
+from leaderboard.pages.search import players_named
 from leaderboard.pages.wording import clock, gap, ordinal
 from tests.fixtures import RACE1, RACES, SET, refusal
 from tests.pages.reading import link, pointed_at, rows, visit, words
@@ -167,3 +168,10 @@ def test_the_calendar_shows_who_won_each_day(game):
     assert link(september, "7 Bo 6 times") == f"/boards/{SET}"
     assert "Bo Mon 7 Sep" in words(september)
     assert "September 2026" in visit(game, "/archive?month=2026/9")
+
+
+def test_a_search_looks_past_similar_names_that_have_no_time(game):
+    for number in range(12):
+        game.player(f"Al {number}")
+    game.score(game.player("Alice"), 30_000)
+    assert [found.name for found in players_named(game.board(), "al")] == ["Alice"]

@@ -10,7 +10,7 @@ from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.views.rankings import READ_REFUSALS
 from leaderboard.archive import championship, days, history
-from leaderboard.players.signup import find_player
+from leaderboard.players.lookup import find_player
 
 Limit = Annotated[int, Meta(description="Rows to give.", ge=1, le=limits.PAGE_STANDINGS)]
 

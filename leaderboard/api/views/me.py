@@ -14,8 +14,8 @@ from leaderboard.api.downloads import download
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import JSON
 from leaderboard.api.views.players import NAME_REFUSALS, Country, Name, Players
+from leaderboard.players.lookup import find_player
 from leaderboard.players.shapes import player_ref
-from leaderboard.players.signup import find_player
 
 
 class ProfileChange(msgspec.Struct):

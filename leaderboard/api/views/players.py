@@ -6,12 +6,13 @@ from typing import Annotated
 import msgspec
 
 from leaderboard import limits, throttle
-from leaderboard.accounts import devices, profile
+from leaderboard.accounts import devices
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.models import Player
+from leaderboard.players.lookup import find_by_name, find_player
 from leaderboard.players.shapes import PlayerRef, player_ref
-from leaderboard.players.signup import find_player, sign_up
+from leaderboard.players.signup import sign_up
 
 # The exact rules apply after normalising. These bounds only keep that work small.
 Name = Annotated[str, msgspec.Meta(max_length=400, examples=["Dusty"])]
@@ -69,7 +70,7 @@ def find_players(call: Call, query: NameQuery) -> Players:
 
     Case and width do not matter. An exact match comes first, then names that begin the same way.
     """
-    return Players([player_ref(player) for player in profile.find_by_name(query.name)])
+    return Players([player_ref(player) for player in find_by_name(query.name)])
 
 
 @Endpoint("GET", "players/{player}", auth="optional")

@@ -10,7 +10,7 @@ from leaderboard.api.replies import reply
 from leaderboard.laps.lookup import find_lap
 from leaderboard.models import Lap, Player
 from leaderboard.moderation.reports import report
-from leaderboard.players.signup import find_player
+from leaderboard.players.lookup import find_player
 
 
 class Report(msgspec.Struct):
