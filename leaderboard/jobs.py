@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import structlog
-from django.db import InterfaceError, OperationalError
 
+from leaderboard import sql
 from leaderboard.accounts.deletion import finish_next_erasure
 from leaderboard.accounts.devices import forget_expired_codes
 from leaderboard.accounts.studios import forget_ended_bans
@@ -90,10 +90,11 @@ def run_lane(lane: str, now: datetime) -> bool:
 def _attempt(job: Job, now: datetime) -> bool:
     try:
         return job.run(now)
-    except (OperationalError, InterfaceError) as error:
-        log.warning("the database is away", job=job.run.__name__, error=str(error))
-    except Exception:
-        log.exception("job failed", job=job.run.__name__)
+    except Exception as error:
+        if sql.is_away(error):
+            log.warning("the database is away", job=job.run.__name__, error=str(error))
+        else:
+            log.exception("job failed", job=job.run.__name__)
     return False
 
 

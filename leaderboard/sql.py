@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 import msgspec
 import psycopg
-from django.db import connections, transaction
+from django.db import InterfaceError, OperationalError, connections, transaction
 
 Row = Any  # a tuple of whatever the statement takes or gives
 
@@ -55,6 +55,12 @@ def run(statement: str, *params: object, prepare: bool = False) -> list[Row]:
             _plans_expire[bound.connection] = time.monotonic() + PLANS_KEPT_S
         bound.execute(statement.encode(), params, prepare=prepare, binary=True)
         return bound.fetchall() if bound.rownumber is not None else []
+
+
+def is_away(error: Exception) -> bool:
+    """Whether the database failed or cut us off, which is no fault of the work in hand."""
+    was_cut_off = isinstance(error.__cause__, psycopg.errors.IdleInTransactionSessionTimeout)
+    return was_cut_off or isinstance(error, OperationalError | InterfaceError)
 
 
 def _array_literal(values: Sequence[object]) -> str:

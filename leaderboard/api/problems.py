@@ -6,10 +6,9 @@ from http import HTTPStatus
 import msgspec
 import structlog
 from django.core.exceptions import SuspiciousOperation
-from django.db import InterfaceError, OperationalError
 from django.http import HttpResponse
-from psycopg.errors import IdleInTransactionSessionTimeout
 
+from leaderboard import sql
 from leaderboard.caches import Cache
 from leaderboard.refusals import Refusal
 
@@ -40,8 +39,7 @@ def as_refusal(error: Exception) -> Refusal:
         return error
     if isinstance(error, SuspiciousOperation):  # A query of a thousand parameters, say.
         return Refusal("malformed", "The request is not one that this site takes.")
-    was_cut_off = isinstance(error.__cause__, IdleInTransactionSessionTimeout)
-    if was_cut_off or isinstance(error, OperationalError | InterfaceError):
+    if sql.is_away(error):
         second = int(time.monotonic())
         if not _logged.get(second):  # Every request meets this, and one line a second will do.
             _logged.put(second, True)

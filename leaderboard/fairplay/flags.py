@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from django.db import InterfaceError, OperationalError
 from django.db.models import F
 
+from leaderboard import sql
 from leaderboard.fairplay import cases
 from leaderboard.fairplay.sources import sources_for
 from leaderboard.models import Case, Flag, Lap, Medal
@@ -35,10 +35,9 @@ def examine_next_lap(now: datetime) -> bool:
     this = Case.objects.filter(pk=case.pk, examined=False)
     try:
         findings = list(_findings(case.lap))
-    except (OperationalError, InterfaceError):
-        raise  # The database is away, which is no fault of this lap's.
-    except Exception:
-        this.update(examined=True)  # A lap that cannot be examined must not hold up the rest.
+    except Exception as error:
+        if not sql.is_away(error):
+            this.update(examined=True)  # A lap that cannot be examined must not hold up the rest.
         raise
     with cases.changing():
         still_counts = Lap.objects.filter(pk=case.lap.pk, disqualified_by=None).exclude(inputs=b"")

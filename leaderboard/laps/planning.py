@@ -4,9 +4,8 @@ import random
 from datetime import datetime, timedelta
 
 from cachetools import LRUCache
-from django.db import InterfaceError, OperationalError
 
-from leaderboard import limits, throttle
+from leaderboard import limits, sql, throttle
 from leaderboard.fairplay import copies
 from leaderboard.models import Board, Medal
 from leaderboard.rankings import writer
@@ -27,10 +26,9 @@ def plan_next_board(now: datetime) -> bool:
         return False
     try:
         plan_board(board, now)
-    except (OperationalError, InterfaceError):
-        raise  # The database is away, which is no fault of this board's.
-    except Exception:
-        _failed[board.nonce] = now + RETRY_AFTER
+    except Exception as error:
+        if not sql.is_away(error):
+            _failed[board.nonce] = now + RETRY_AFTER
         raise
     return True
 
