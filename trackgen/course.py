@@ -1,7 +1,7 @@
 """A course: the flat list of integers that is all the physics knows of a track.
 
 It is a header, the gates, and then a body that depends on the ground. docs/spec/physics.md
-describes every entry. Lengths are whole dirt units, and directions have length `DIRECTION`.
+describes every entry. Lengths are whole dirt units, and directions have length `FORWARD_LENGTH`.
 """
 
 from collections import defaultdict
@@ -9,10 +9,18 @@ from collections.abc import Mapping, Sequence
 from math import sqrt
 from typing import get_args
 
-from trackgen.track import MASK_CELLS, TILE_UNITS, UNITS_PER_CIRCUIT_UNIT, Gate, Pose, Surface, Tile
+from trackgen.track import (
+    FORWARD_LENGTH,
+    MASK_CELLS,
+    TILE_UNITS,
+    UNITS_PER_CIRCUIT_UNIT,
+    VERGE,
+    Gate,
+    Pose,
+    Surface,
+    Tile,
+)
 
-VERGE = 5  # circuit units between the edge of the road and the barrier
-DIRECTION = 4096
 SURFACES: tuple[Surface, ...] = get_args(Surface)
 DIRT, CIRCUIT = range(2)
 
@@ -32,7 +40,7 @@ POSTS = MASK_CELLS + 1
 BLOCK_SIZE = 1 + POSTS
 
 MAX_GATES = 16
-MAX_SLOPE = DIRECTION // 2
+MAX_SLOPE = FORWARD_LENGTH // 2
 MAX_UNITS = 20_000
 MAX_SIZE = 20_000
 
@@ -84,7 +92,7 @@ def circuit_course(
     for index, (x, _, z) in enumerate(points):
         before, after = points[index - 1], points[(index + 1) % len(points)]
         dx, rise, dz = after[0] - before[0], after[1] - before[1], after[2] - before[2]
-        unit = DIRECTION / sqrt(dx * dx + dz * dz)
+        unit = FORWARD_LENGTH / sqrt(dx * dx + dz * dz)
         slope = max(-MAX_SLOPE, min(MAX_SLOPE, round(rise * unit)))
         course += round(x * scale), round(z * scale), round(dx * unit), round(dz * unit), slope
     return course
@@ -128,7 +136,10 @@ def _check_points(course: Sequence[int], body: int) -> None:
 def _check_pose(course: Sequence[int], start: int) -> None:
     x, y, dx, dy = course[start : start + 4]
     _need(max(abs(x), abs(y)) <= MAX_UNITS, f"lie within {MAX_UNITS} units of 0")
-    _need(abs(sqrt(dx * dx + dy * dy) - DIRECTION) <= 4, f"have directions of length {DIRECTION}")
+    _need(
+        abs(sqrt(dx * dx + dy * dy) - FORWARD_LENGTH) <= 4,
+        f"have directions of length {FORWARD_LENGTH}",
+    )
 
 
 def _need(holds: bool, duty: str) -> None:

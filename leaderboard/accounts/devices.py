@@ -7,11 +7,10 @@ import msgspec
 from django.utils.crypto import salted_hmac
 
 from leaderboard.accounts.profile import holding
-from leaderboard.boards.ids import room_code
+from leaderboard.boards.ids import CODE_LETTERS, room_code
 from leaderboard.models import DeviceCode, Player, Token
 from leaderboard.players.tokens import Caller, issue_token
 from leaderboard.refusals import Refusal
-from leaderboard.rooms.lifecycle import CODE_LETTERS
 
 CODE_MINUTES = 10
 HALF_CODE_LENGTH = 5

@@ -12,7 +12,6 @@ from leaderboard.accounts.follows import followed_by
 from leaderboard.laps.reports import path_hash_text, splits_of
 from leaderboard.models import Lap, Player
 from leaderboard.models.laps import Status
-from leaderboard.moderation.bans import is_banned
 from leaderboard.moderation.notices import Notice, notices_for
 from leaderboard.players.lookup import find_player
 from leaderboard.players.shapes import PlayerRef, player_ref
@@ -70,7 +69,7 @@ def account_of(player: Player, now: datetime) -> Account:
         **msgspec.structs.asdict(player_ref(player)),
         created_at=player.created_at,
         external_id=player.external_id,
-        banned=is_banned(player, now),
+        banned=player.is_banned(now),
         notices=notices_for(player),
     )
 

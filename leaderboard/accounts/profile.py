@@ -7,12 +7,10 @@ from datetime import datetime
 from django.db import transaction
 
 from leaderboard.models import Player
-from leaderboard.moderation.bans import is_banned
-from leaderboard.moderation.renaming import check_not_barred
+from leaderboard.moderation.renaming import check_not_barred, save_profile
 from leaderboard.players import tokens
 from leaderboard.players.countries import clean_country
-from leaderboard.players.names import clean_name, name_key
-from leaderboard.players.signup import taking_name
+from leaderboard.players.names import clean_name
 from leaderboard.rankings import writer
 
 
@@ -34,16 +32,13 @@ def change_profile(
     name = None if name is None else clean_name(name)
     country = None if country is None else clean_country(country)
     with writer.writing(), holding(player_id) as player:
-        before = player.name, player.country
-        if name is not None and name != player.name:
-            if is_banned(player, now):
+        name = player.name if name is None else name
+        country = player.country if country is None else country
+        if name != player.name:
+            if player.is_banned(now):
                 raise tokens.banned()
             check_not_barred(player_id, name)
-            player.name, player.name_key = name, name_key(name)
-        if country is not None:
+        if (name, country) != (player.name, player.country):
             player.country = country
-        if (player.name, player.country) != before:
-            with taking_name(player.name):
-                player.save(update_fields=["name", "name_key", "country"])
-            writer.rerank_player(player_id, now)
+            save_profile(player, name, now)
     return player

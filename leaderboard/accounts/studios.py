@@ -14,7 +14,6 @@ from django.utils.crypto import salted_hmac
 
 from leaderboard import limits, sql
 from leaderboard.models import BannedUser, Player
-from leaderboard.moderation.bans import is_banned
 from leaderboard.moderation.renaming import neutral_name
 from leaderboard.players.names import clean_name
 from leaderboard.players.signup import sign_up
@@ -60,7 +59,7 @@ def studio_players(player_ids: Collection[int], now: datetime) -> dict[int, Call
 
 def remember_ban(player: Player, now: datetime) -> None:
     """Call it as a player is deleted, so that their user cannot return before the ban ends."""
-    if player.external_id and is_banned(player, now):
+    if player.external_id and player.is_banned(now):
         BannedUser.objects.create(player=player, digest=_digest(player.external_id))
 
 

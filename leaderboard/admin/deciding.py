@@ -17,7 +17,8 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from leaderboard import limits
 from leaderboard.admin.links import deed, undo_link
-from leaderboard.admin.listing import PERMISSION, ROWS, Rows, number_in
+from leaderboard.admin.listing import PERMISSION, ROWS, Rows
+from leaderboard.boards.ids import number_in
 from leaderboard.models import Action, Case, Lap, Player
 from leaderboard.models.players import FOREVER
 from leaderboard.moderation.actions import Kind, Target, moderate

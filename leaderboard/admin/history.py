@@ -10,7 +10,6 @@ from leaderboard.admin.deciding import DecisionForm
 from leaderboard.admin.queue import next_case, screen_of
 from leaderboard.models import Flag, Lap, Player
 from leaderboard.moderation.actions import Kind
-from leaderboard.moderation.bans import is_banned
 
 SHOWN = 12
 SHOWN_FLAGS = 50
@@ -28,7 +27,7 @@ def case_file(request: HttpRequest, player: Player, lap: Lap | None) -> dict[str
         Kind.DISQUALIFY: lap and lap.status in ("pending", "verified"),
         Kind.RESTORE: lap and lap.status == "disqualified",
         Kind.BAN: not player.deleted_at,
-        Kind.UNBAN: is_banned(player, timezone.now()),
+        Kind.UNBAN: player.is_banned(timezone.now()),
         Kind.RENAME: not player.deleted_at,
     }
     kinds = [kind for kind, applies in possible.items() if applies]

@@ -5,7 +5,8 @@ from datetime import timedelta
 from django.db.models import F, Q
 
 from leaderboard.admin.history import latest_first
-from leaderboard.admin.listing import Ask, Page, Rows, number_in, page_of, scan
+from leaderboard.admin.listing import Ask, Page, Rows, page_of, scan
+from leaderboard.boards.ids import number_in
 from leaderboard.laps.arrivals import first_id_since
 from leaderboard.models import Best, Board, Player
 from leaderboard.players.names import name_key

@@ -9,7 +9,6 @@ from django.utils.html import format_html, format_html_join
 
 from leaderboard.models import Action, Flag, Lap, Player
 from leaderboard.models.players import FOREVER
-from leaderboard.moderation.bans import is_banned
 from leaderboard.pages.wording import clock
 
 register = template.Library()
@@ -31,7 +30,7 @@ def lap_link(lap: Lap | None) -> str:
 @register.filter
 def player_admin_link(player: Player) -> str:
     url = reverse("admin:leaderboard_player_change", args=[player.pk])
-    marks = {"bot": player.is_bot, "banned": is_banned(player, timezone.now())}
+    marks = {"bot": player.is_bot, "banned": player.is_banned(timezone.now())}
     tags = format_html_join("", " {}", ([tag(mark)] for mark, holds in marks.items() if holds))
     return format_html('<a href="{}"><bdi>{}</bdi></a>{}', url, player, tags)
 

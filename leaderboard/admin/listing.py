@@ -1,6 +1,5 @@
 """What every moderation list shares: it is read-only, counts nothing, and pages by a cursor."""
 
-import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -11,6 +10,8 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.template.response import TemplateResponse
 from django.utils.text import capfirst
+
+from leaderboard.boards.ids import number_in
 
 PERMISSION = "leaderboard.moderate"
 ROWS = 50
@@ -29,11 +30,6 @@ class Ask(NamedTuple):
     search: str
     filters: QueryDict
     cursor: int | None
-
-
-def number_in(text: str) -> int | None:
-    """A whole number that fits the databases' 64 bits."""
-    return int(text) if re.fullmatch("[0-9]{1,19}", text) and int(text) < 2**63 else None
 
 
 def page_of(rows: Rows, cursor_of: Callable[[Any], int] = lambda row: row.pk) -> Page:

@@ -14,9 +14,9 @@ from leaderboard.admin.listing import (
     Rows,
     choice_filter,
     newest,
-    number_in,
     scan,
 )
+from leaderboard.boards.ids import number_in
 from leaderboard.models import Player
 from leaderboard.moderation.actions import Kind
 from leaderboard.players.names import name_key

@@ -8,20 +8,9 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils import timezone
 
+from leaderboard.admin.superusers import ForSuperusers
 from leaderboard.models import ServerKey
-from leaderboard.players.tokens import issue_server_key
-
-
-class ForSuperusers(admin.ModelAdmin):  # type: ignore[type-arg]
-    """Whatever permissions another account is given."""
-
-    def has_module_permission(self, request: HttpRequest) -> bool:
-        return request.user.is_superuser
-
-    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return request.user.is_superuser
-
-    has_add_permission = has_change_permission = has_delete_permission = has_view_permission
+from leaderboard.players.tokens import issue_server_key, revoke_server_key
 
 
 @admin.register(ServerKey)
@@ -49,7 +38,6 @@ class ServerKeys(ForSuperusers):
     @admin.action(description="Revoke", permissions=["change"])
     def revoke(self, request: HttpRequest, keys: QuerySet[ServerKey]) -> None:
         for key in keys.filter(revoked_at=None):
-            key.revoked_at = timezone.now()
-            key.save(update_fields=["revoked_at"])
+            revoke_server_key(key, timezone.now())
             self.log_change(request, key, "Revoked.")
             self.message_user(request, f"{key} is revoked.")

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 
-from leaderboard.admin.server_keys import ForSuperusers
+from leaderboard.admin.superusers import ForSuperusers
 from leaderboard.models import Delivery, Webhook
 
 

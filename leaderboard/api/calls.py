@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from django.http import HttpRequest
 
 from leaderboard import limits, throttle
-from leaderboard.boards.ids import DailyId, parse_board_id
+from leaderboard.boards.ids import DailyId, number_in, parse_board_id
 from leaderboard.boards.lookup import find_board, find_board_for, with_track
 from leaderboard.boards.tolls import Toll
 from leaderboard.models import Board, ServerKey
@@ -69,8 +69,8 @@ class Call:
         text = text.strip().lower()
         if text == "me":
             return self.caller().id
-        if text.isascii() and text.isdecimal() and len(text) <= 10 and int(text) < 2**31:
-            return int(text)
+        if (player_id := number_in(text, below=2**31)) is not None:
+            return player_id
         raise Refusal("not_found", "A player is named by their id, or by `me`.")
 
     def board(self, board_id: str) -> Board:

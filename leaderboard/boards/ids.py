@@ -11,6 +11,8 @@ from leaderboard.refusals import Refusal
 from trackgen.spec import CIRCUIT_SEEDS, Spec, circuit_spec
 
 RACES = (1, 2, 3)
+# No look-alikes, no vowels to spell words with, and few letters that sound the same.
+CODE_LETTERS = "CFHJKLMQRTWXY34679"
 
 _DAILY = re.compile(r"(?P<day>.{1,40}?)[-_ /]*(?:race[-_ ]?(?P<race>[123])|set)")
 _CIRCUIT = re.compile(r"circuit[-_ ]?(?P<seed>-?[0-9]{1,30})(?P<hills>[-_ ]?hills)?")
@@ -52,6 +54,11 @@ def _checked_seed(seed: int) -> int:
     if not 0 <= seed < CIRCUIT_SEEDS:
         raise Refusal("bad_seed", f"A circuit's seed is from 0 to {CIRCUIT_SEEDS - 1}.")
     return seed
+
+
+def number_in(text: str, below: int = 2**63) -> int | None:
+    """A row's id, if `text` is one. The databases hold 64 bits."""
+    return int(text) if re.fullmatch("[0-9]{1,19}", text) and int(text) < below else None
 
 
 def room_code(text: str) -> str:

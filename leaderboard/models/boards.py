@@ -75,6 +75,15 @@ class Board(models.Model):
     def is_room(self) -> bool:
         return self.day_id is None
 
+    @property
+    def room_code(self) -> str:
+        return self.name.removeprefix("room-")
+
+    @property
+    def race(self) -> int:
+        """The number of a daily race."""
+        return int(self.name[-1])
+
     @cached_property
     def spec(self) -> Spec:
         return msgspec.convert(self.track_spec, Spec)

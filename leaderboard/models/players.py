@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 from django.db import models
 from django.db.models import F, Q
 
+from leaderboard import limits
+
 # A ban for good. The year leaves room for any time zone's offset.
 FOREVER = datetime(9000, 1, 1, tzinfo=UTC)
 
@@ -35,6 +37,9 @@ class Player(models.Model):
     def __str__(self) -> str:
         return self.name or f"deleted player {self.pk}"
 
+    def is_banned(self, now: datetime) -> bool:
+        return self.banned_until is not None and self.banned_until > now
+
 
 class Token(models.Model):
     player = models.ForeignKey(Player, models.CASCADE, related_name="tokens")
@@ -46,7 +51,7 @@ class Token(models.Model):
 
 
 class ServerKey(models.Model):
-    label = models.CharField(max_length=80)
+    label = models.CharField(max_length=limits.KEY_LABEL_CHARACTERS)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField()
     revoked_at = models.DateTimeField(null=True, blank=True)

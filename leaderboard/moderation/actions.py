@@ -72,7 +72,7 @@ def _apply(action: Action, now: datetime) -> None:
             else:
                 _reopen_flags_of_bans(player)
         case Kind.UNBAN:
-            if not bans.is_banned(player, now):
+            if not player.is_banned(now):
                 raise Refusal("nothing_to_do", f"{player} is not banned.")
             bans.enforce(player, now)
             _reopen_flags_of_bans(player)

@@ -8,10 +8,6 @@ from leaderboard.rankings import writer
 LIFTED_PER_STEP = 20
 
 
-def is_banned(player: Player, now: datetime) -> bool:
-    return player.banned_until is not None and player.banned_until > now
-
-
 def last_word(player: Player) -> Action | None:
     """The latest ban or unban that has not been undone."""
     kinds = (Action.Kind.BAN, Action.Kind.UNBAN)

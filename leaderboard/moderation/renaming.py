@@ -30,20 +30,21 @@ def give_neutral_name(player: Player, now: datetime) -> str:
     while True:
         name = neutral_name()
         if not Player.objects.filter(name_key=name_key(name)).exists():
-            _set_name(player, name, now)
+            save_profile(player, name, now)
             return name
 
 
 def give_back_name(player: Player, rename: Action, now: datetime) -> None:
     """A player who has since chosen another name keeps it, and may take the old one again."""
     if player.deleted_at is None and player.name == rename.new_name:
-        _set_name(player, rename.old_name, now)
+        save_profile(player, rename.old_name, now)
 
 
-def _set_name(player: Player, name: str, now: datetime) -> None:
+def save_profile(player: Player, name: str, now: datetime) -> None:
+    """Stores the player's country and this name, and shows both in every ranking."""
     player.name, player.name_key = name, name_key(name)
     with taking_name(name):
-        player.save(update_fields=["name", "name_key"])
+        player.save(update_fields=["name", "name_key", "country"])
     writer.rerank_player(player.pk, now)
 
 

@@ -87,4 +87,4 @@ def _ms_between(start: datetime, end: datetime) -> int:
 def _next_race(board: Board, parameter: str) -> str | None:
     if board.is_room:
         return None
-    return f"/play?{parameter}={board.day_id}-race{int(board.name[-1]) % len(RACES) + 1}"
+    return f"/play?{parameter}={board.day_id}-race{board.race % len(RACES) + 1}"

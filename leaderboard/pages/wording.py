@@ -45,8 +45,8 @@ def rank_mark(rank: int) -> str:
 @register.filter
 def race_name(board: Board) -> str:
     if board.is_room:
-        return f"Room {board.name.removeprefix('room-')}"
-    return "The set" if board.is_set else f"Race {board.name[-1]}"
+        return f"Room {board.room_code}"
+    return "The set" if board.is_set else f"Race {board.race}"
 
 
 @register.filter
@@ -57,7 +57,7 @@ def board_title(board: Board) -> str:
 
 @register.filter
 def board_url(board: Board) -> str:
-    return f"/rooms/{board.name.removeprefix('room-')}" if board.is_room else f"/boards/{board}"
+    return f"/rooms/{board.room_code}" if board.is_room else f"/boards/{board}"
 
 
 @register.filter

@@ -56,6 +56,10 @@ def issue_server_key(label: str, now: datetime) -> tuple[ServerKey, str]:
     return ServerKey.objects.create(label=label, digest=digest(secret), created_at=now), secret
 
 
+def revoke_server_key(key: ServerKey, now: datetime) -> None:
+    ServerKey.objects.filter(pk=key.pk, revoked_at=None).update(revoked_at=now)
+
+
 def find_server_key(secret: str) -> ServerKey | None:
     return ServerKey.objects.filter(digest=digest(secret), revoked_at=None).first()
 

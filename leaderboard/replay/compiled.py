@@ -26,6 +26,7 @@ from leaderboard.replay.physics import state as at
 from leaderboard.replay.playback import PATH_SIZE, play
 from leaderboard.replay.verdicts import Verdict, conclude, course_salt
 from trackgen import course as layout
+from trackgen import track as shapes
 from trackgen.track import Track
 
 CACHED_COURSES = 256
@@ -71,7 +72,7 @@ def kernel(*modules: ModuleType) -> Callable[[Callable[..., Any]], Callable[...,
         for module in (*PHYSICS, *modules):
             _admit(module)
         # numba watches only the function's own file, but names its cache after the function.
-        used = sys.modules[__name__], layout, inputs, *PHYSICS, *modules
+        used = sys.modules[__name__], layout, shapes, inputs, *PHYSICS, *modules
         sources = map(inspect.getsource, used)
         function.__qualname__ += "_" + xxhash.xxh3_64_hexdigest("".join(sources).encode())
         compiled: Callable[..., Any] = numba.njit(cache=True, nogil=True, **OPTIONS)(function)

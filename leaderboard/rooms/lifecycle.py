@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from django.db import IntegrityError, transaction
 
 from leaderboard.boards.calendar import new_board
+from leaderboard.boards.ids import CODE_LETTERS
 from leaderboard.limits import ROOM_PLAYERS
 from leaderboard.models import Board, Member, Room
 from leaderboard.refusals import Refusal
@@ -15,8 +16,6 @@ from leaderboard.wakeups import wake
 from trackgen.spec import CIRCUIT_SEEDS, circuit_spec
 
 LIFETIME = timedelta(hours=24)
-# No look-alikes, no vowels to spell words with, and few letters that sound the same.
-CODE_LETTERS = "CFHJKLMQRTWXY34679"
 CODE_LENGTH = 7
 
 

@@ -54,7 +54,7 @@ def body_of(delivery: Delivery, now: datetime) -> bytes:
 
 def _new_leader(day: date, lap: Lap, now: datetime) -> NewLeader:
     player = lap.player
-    is_gone = player.deleted_at or (player.banned_until and player.banned_until > now)
+    is_gone = player.deleted_at or player.is_banned(now)
     who = None if is_gone else player_ref(player)
     return NewLeader(day, lap.board.name, who, lap.time_ms, lap.public_id)
 

@@ -17,6 +17,7 @@ from tests.replay.rings import MASKS, ring
 from tests.replay.samples import DIRT, FLAT, HILLY, MIXED, all_states, wild_runs
 from trackgen import course as layout
 from trackgen.dirt.masks import stored_masks
+from trackgen.track import VERGE
 
 CELL = at.ONE * 360 // 16
 
@@ -149,7 +150,7 @@ def test_a_truck_cannot_turn_from_one_arm_onto_the_other(track, arms):
             step(state, track.course, steer * (tick < lock_ticks), THROTTLE | NITRO)
             x, _, z = track.points[state[at.POINT]]
             off_centre = dist((x, z), (state[at.X] / at.ONE / 10, state[at.Y] / at.ONE / 10))
-            assert off_centre < track.half_width + layout.VERGE + 1
+            assert off_centre < track.half_width + VERGE + 1
         assert state[at.HITS]
         assert abs((state[at.POINT] - crossing[at.POINT] + count // 2) % count - count // 2) < 50
 

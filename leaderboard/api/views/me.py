@@ -1,6 +1,5 @@
 """A player's own account."""
 
-import re
 from functools import partial
 
 import msgspec
@@ -14,6 +13,7 @@ from leaderboard.api.downloads import download
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import JSON
 from leaderboard.api.views.players import NAME_REFUSALS, Country, Name, Players
+from leaderboard.boards.ids import number_in
 from leaderboard.players.lookup import find_player
 from leaderboard.players.shapes import player_ref
 
@@ -115,7 +115,7 @@ def revoke_token(call: Call, token: str) -> None:
     """
     caller, text = call.caller(), token.strip().lower()
     text = str(caller.token_id) if text == "current" else text
-    devices.revoke(caller.id, int(text) if re.fullmatch("[0-9]{1,18}", text) else 0)
+    devices.revoke(caller.id, number_in(text) or 0)
 
 
 def _charged(call: Call, rate: limits.Rate) -> int:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from datetime import date, datetime
+from functools import partial
 
 import msgspec
 from django.conf import settings
@@ -18,7 +19,6 @@ from leaderboard.boards.ids import parse_date
 from leaderboard.boards.lookup import boards_of, find_spec
 from leaderboard.caches import Cache
 from trackgen import minimap
-from trackgen.generate import generate
 from trackgen.track import Track
 
 TRACK_REFUSALS = (*READ_REFUSALS, "bad_seed")
@@ -93,27 +93,23 @@ def read_minimap(call: Call, track: str) -> HttpResponse:
 @Endpoint("GET", "tracks/{track}/picture.png", (200, 304), refuses=TRACK_REFUSALS, content_type=PNG)
 def read_picture(call: Call, track: str) -> HttpResponse:
     """Read a picture of a whole track, as link previews show it."""
-    return _render(call, track, PNG, _draw_picture, limits.COLD_PICTURES)
+    return _render(call, track, PNG, partial(_draw_picture, call))
 
 
-def _draw_picture(track: Track) -> bytes:
+def _draw_picture(call: Call, track: Track) -> bytes:
     from trackgen import picture  # Late: its numpy and Pillow take 14 MB a process.
 
+    call.spend(limits.COLD_PICTURES)
     with _drawing:  # Each holds tens of megabytes while it is drawn.
         return picture.png(track)
 
 
 def _render(
-    call: Call,
-    track_id: str,
-    content_type: str,
-    draw: Callable[[Track], bytes],
-    rate: limits.Rate = limits.COLD_TRACKS,
+    call: Call, track_id: str, content_type: str, draw: Callable[[Track], bytes]
 ) -> HttpResponse:
     spec = find_spec(track_id, call.now)
     body = _rendered.get((spec, content_type))
     if body is None:
-        call.spend(rate)
-        body = _rendered.put((spec, content_type), draw(generate(spec)))
+        body = _rendered.put((spec, content_type), draw(call.toll.track(spec)))
     lasting = REVALIDATE if "today" in track_id.lower() else FIXED
     return cacheable(call.request, body, lasting, content_type)

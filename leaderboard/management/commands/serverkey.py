@@ -9,7 +9,7 @@ from django.utils import timezone
 from leaderboard import limits
 from leaderboard.management.migrating import migrate
 from leaderboard.models import ServerKey
-from leaderboard.players.tokens import issue_server_key
+from leaderboard.players.tokens import issue_server_key, revoke_server_key
 
 
 class Command(BaseCommand):
@@ -45,8 +45,7 @@ class Command(BaseCommand):
         key = ServerKey.objects.filter(pk=key_id).first()
         if key is None:
             raise CommandError(f"No key has the id {key_id}. `serverkey list` shows them.")
-        key.revoked_at = key.revoked_at or timezone.now()
-        key.save(update_fields=["revoked_at"])
+        revoke_server_key(key, timezone.now())
         self.stdout.write(f"Key {key.pk} ({key}) is revoked.")
 
     def show_all(self) -> None:
