@@ -8,7 +8,8 @@ import httpx
 
 from bench import load
 from bench.figures import report, require
-from scripts.throwaway import Throwaway, free_port
+from scripts.services import free_port
+from scripts.throwaway import Throwaway
 
 REQUESTS = 30_000
 

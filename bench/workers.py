@@ -8,7 +8,8 @@ from datetime import UTC, datetime
 from bench.figures import report, require
 from bench.throughput import prepare
 from bench.world import World, serving
-from scripts.throwaway import Service, Stack
+from scripts.services import Service
+from scripts.throwaway import Stack
 
 LAPS = 20_000
 

@@ -1,4 +1,4 @@
-"""Every stated limit. `docs/limits.md` is their table."""
+"""The limits that are not rules of the game. `docs/limits.md` is their table."""
 
 from typing import NamedTuple
 

@@ -8,7 +8,8 @@ import pytest
 from django.conf import settings
 from playwright.sync_api import sync_playwright
 
-from scripts.throwaway import Embedded, Stack, program
+from scripts.services import program
+from scripts.throwaway import Embedded, Stack
 
 ON_STACK = bool(settings.REDIS_URL)
 QUIET_CHROMIUM = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]

@@ -11,7 +11,8 @@ import redis
 
 from bench.drills import record
 from bench.drills.ledger import Broken
-from scripts.throwaway import Embedded, Service, Stack
+from scripts.services import Service
+from scripts.throwaway import Embedded, Stack
 
 CATCH_WITHIN_S = 60
 

@@ -14,7 +14,8 @@ from leaderboard.fairplay.flags import examine_next_lap
 from leaderboard.models import Case, Day
 from leaderboard.rankings import redis_store
 from leaderboard.rankings.sync import rebuild_cold_boards
-from scripts.throwaway import Service, Stack
+from scripts.services import Service
+from scripts.throwaway import Stack
 
 COMMANDS = [
     "track circuit-1",

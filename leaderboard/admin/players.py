@@ -23,7 +23,7 @@ from leaderboard.players.names import name_key
 
 SCANNED_PLAYERS = 200_000
 
-_STANDINGS = {
+_STATES = {
     "banned": ("Banned", Q(pk__in=Player.objects.exclude(banned_until=None).values("pk"))),
     "bot": ("Bots", Q(is_bot=True)),
     "deleted": ("Deleted", Q(deleted_at__isnull=False)),
@@ -38,7 +38,7 @@ def players_called(search: str) -> Q:
 @admin.register(Player)
 class Players(Listing):
     list_display = ["id", "who", "country", "created_at", "ban"]
-    list_filter = [choice_filter("only", "standing", _STANDINGS)]
+    list_filter = [choice_filter("only", "state", _STATES)]
     search_fields = ["name"]
     search_help_text = "An id, or any part of a name."
     actions = bulk_actions(Kind.BAN, Kind.UNBAN, Kind.RENAME, Kind.CLEAR)

@@ -28,10 +28,10 @@ class Notice(msgspec.Struct):
 def notices_for(player: Player) -> list[Notice]:
     """A ban, then a forced rename until they choose a name, then the latest disqualifications."""
     notices = [ban] if (ban := _ban_notice(player)) else []
-    standing = player.actions.filter(undone_by=None).order_by("-id")
-    if rename := standing.filter(kind=Action.Kind.RENAME, new_name=player.name).first():
+    not_undone = player.actions.filter(undone_by=None).order_by("-id")
+    if rename := not_undone.filter(kind=Action.Kind.RENAME, new_name=player.name).first():
         notices.append(_notice("renamed", rename))
-    in_force = standing.filter(kind=Action.Kind.DISQUALIFY).exclude(disqualified_laps=None)
+    in_force = not_undone.filter(kind=Action.Kind.DISQUALIFY).exclude(disqualified_laps=None)
     for action in in_force.select_related("lap__board")[:MOST_DISQUALIFICATIONS]:
         notices.append(_notice("disqualified", action, action.lap))
     return notices

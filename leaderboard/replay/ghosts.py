@@ -17,12 +17,12 @@ INTERVAL_TICKS = 4
 class Trace(msgspec.Struct, frozen=True):
     """Sample i is at tick `i * interval_ticks`, except that the last is always at `ticks`.
 
-    Lengths are in the track's units, and `heading` is in degrees clockwise from east.
+    Lengths are dirt units, 10 to a circuit unit. `heading` is in degrees clockwise from east.
     """
 
     interval_ticks: int
     ticks: int  # to the finish, or to the end of inputs that never reach it
-    x: list[int]  # dirt units
+    x: list[int]
     y: list[int]
     heading: list[int]  # degrees clockwise from east, 0 to 359
     progress: list[int]  # along the road: negative on the grid, the track's distance at the finish

@@ -15,7 +15,8 @@ import pytest
 import yaml
 
 from leaderboard import limits
-from scripts.throwaway import Embedded, Stores, free_port
+from scripts.services import free_port
+from scripts.throwaway import Embedded, Stores
 from tests.project.laps import Racer
 from tests.servers import eventually, need
 

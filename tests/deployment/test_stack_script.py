@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from scripts.throwaway import RALLY, Service, free_port, is_alive
+from scripts.services import Service, free_port, is_alive
+from scripts.throwaway import RALLY
 from tests.servers import eventually
 
 ROOT = Path(__file__).parents[2]

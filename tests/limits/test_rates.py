@@ -9,7 +9,7 @@ import pytest
 
 from leaderboard import limits, redis_link, throttle
 from leaderboard.models import Lap
-from scripts.throwaway import free_port
+from scripts.services import free_port
 from tests.fixtures import NOON, RACE1, refusal
 
 SCHOOL = 1_000

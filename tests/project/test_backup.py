@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from scripts.throwaway import Embedded, Stack, program
+from scripts.services import program
+from scripts.throwaway import Embedded, Stack
 from tests.project.laps import Racer
 
 # As docs/operations.md gives them.

@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 import httpx
 import pytest
 
-from scripts.throwaway import free_port, is_alive
+from scripts.services import free_port, is_alive
 from tests.project.laps import Racer
 from tests.servers import eventually
 

@@ -3,7 +3,7 @@ import pytest
 import redis
 
 from rally import celery
-from scripts.throwaway import is_alive
+from scripts.services import is_alive
 from tests.project.laps import Racer
 from tests.servers import eventually
 

@@ -8,7 +8,7 @@ from msgspec import Meta
 from leaderboard import limits
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
-from leaderboard.api.views.rankings import READ_REFUSALS
+from leaderboard.api.terms import READ_REFUSALS
 from leaderboard.archive import championship, days, history
 from leaderboard.players.lookup import find_player
 

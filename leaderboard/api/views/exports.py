@@ -8,7 +8,7 @@ from leaderboard.api.calls import Call
 from leaderboard.api.downloads import download
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import JSON
-from leaderboard.api.views.rankings import FILTER_REFUSALS, READ_REFUSALS, CountryQuery
+from leaderboard.api.terms import FILTER_REFUSALS, READ_REFUSALS, CountryQuery
 from leaderboard.archive import day_file, exports, inputs
 from leaderboard.boards import calendar
 from leaderboard.boards.ids import parse_date

@@ -8,7 +8,9 @@ from django.http import HttpResponse
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import cacheable
-from leaderboard.api.views.rankings import READ_REFUSALS
+from leaderboard.api.terms import (
+    READ_REFUSALS,
+)
 from leaderboard.boards.lookup import with_track
 from leaderboard.laps import ghosts
 from leaderboard.laps.lookup import find_lap
@@ -16,6 +18,7 @@ from leaderboard.models import Medal
 from leaderboard.rankings.standings import Standing
 from leaderboard.refusals import Refusal
 from leaderboard.replay.ghosts import Trace
+from leaderboard.replay.inputs import MAX_TIME_MS
 
 # A ghost never changes, but its lap may be disqualified or its player deleted.
 _A_WHILE = "public, max-age=600"
@@ -23,7 +26,7 @@ _A_WHILE = "public, max-age=600"
 
 class RivalsQuery(msgspec.Struct):
     around: Annotated[str, msgspec.Meta(description="A player's id, or `me`.")] | None = None
-    time_ms: Annotated[int, msgspec.Meta(ge=1, le=300_000)] | None = None
+    time_ms: Annotated[int, msgspec.Meta(ge=1, le=MAX_TIME_MS)] | None = None
 
 
 class Rival(Standing):
@@ -52,7 +55,7 @@ def read_rivals(call: Call, board: str, query: RivalsQuery) -> HttpResponse:
     """Read a grid of ghosts.
 
     Seven near `time_ms`, or near the best of the player `around`, who is left out; with neither,
-    the top seven. A room gives all of its players.
+    the top seven. A room gives up to 30.
     """
     player = call.player_id(query.around) if query.around else None
     found = ghosts.rivals(with_track(call.board(board)), player, query.time_ms, call.now, call.toll)

@@ -12,7 +12,8 @@ from leaderboard.api.calls import Call
 from leaderboard.api.downloads import download
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import JSON
-from leaderboard.api.views.players import NAME_REFUSALS, Country, Name, Players
+from leaderboard.api.terms import NAME_REFUSALS, Country, Name
+from leaderboard.api.views.players import Players
 from leaderboard.boards.ids import number_in
 from leaderboard.players.lookup import find_player
 from leaderboard.players.shapes import player_ref

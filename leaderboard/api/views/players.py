@@ -9,16 +9,11 @@ from leaderboard import limits, throttle
 from leaderboard.accounts import devices
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
+from leaderboard.api.terms import NAME_REFUSALS, Country, Name
 from leaderboard.models import Player
 from leaderboard.players.lookup import find_by_name, find_player
 from leaderboard.players.shapes import PlayerRef, player_ref
 from leaderboard.players.signup import sign_up
-
-# The exact rules apply after normalising. These bounds only keep that work small.
-Name = Annotated[str, msgspec.Meta(max_length=400, examples=["Dusty"])]
-Country = Annotated[str, msgspec.Meta(max_length=60, examples=["FI"])]
-
-NAME_REFUSALS = ("bad_name", "bad_country", "name_taken")
 
 
 class NewPlayer(msgspec.Struct):

@@ -7,8 +7,8 @@ import msgspec
 from leaderboard import limits
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
-from leaderboard.api.views.submissions import RulesVersion, packed
-from leaderboard.api.views.tracks import TRACK_REFUSALS
+from leaderboard.api.terms import TRACK_REFUSALS, RulesVersion
+from leaderboard.api.views.submissions import packed
 from leaderboard.boards.ids import parse_track_id
 from leaderboard.boards.lookup import find_board
 from leaderboard.boards.medals import MedalKind, medal_for, medal_times

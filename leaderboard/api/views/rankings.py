@@ -12,18 +12,17 @@ from leaderboard import limits
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import cacheable
+from leaderboard.api.terms import (
+    FILTER_REFUSALS,
+    READ_REFUSALS,
+    CountryQuery,
+)
 from leaderboard.boards.medals import MedalTimes, medal_times
 from leaderboard.players.countries import clean_country
 from leaderboard.rankings import placings
 from leaderboard.rankings.rendered import page_json
 from leaderboard.rankings.standings import Page, Ranking, read_page
-
-READ_REFUSALS = ("bad_date", "not_open_yet")
-FILTER_REFUSALS = (*READ_REFUSALS, "bad_country")
-
-
-class CountryQuery(msgspec.Struct, kw_only=True):
-    country: Annotated[str, Meta(description="Only this country.", max_length=60)] = ""
+from leaderboard.replay.inputs import MAX_TIME_MS
 
 
 class FilterQuery(CountryQuery, kw_only=True):
@@ -47,7 +46,7 @@ class RankingQuery(FilterQuery):
 
 
 class TimeQuery(FilterQuery):
-    time_ms: Annotated[int, Meta(description="The time to place.", ge=1, le=900_000)]
+    time_ms: Annotated[int, Meta(description="The time to place.", ge=1, le=3 * MAX_TIME_MS)]
 
 
 class BoardReport(msgspec.Struct):

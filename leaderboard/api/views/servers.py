@@ -14,7 +14,8 @@ from leaderboard.api.decoding import decode
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.problems import Problem, problem_of
 from leaderboard.api.replies import reply
-from leaderboard.api.views.players import Country, Name, SignedIn, signed_in
+from leaderboard.api.terms import Country, Name
+from leaderboard.api.views.players import SignedIn, signed_in
 from leaderboard.api.views.submissions import NewLap, packed
 from leaderboard.laps.submitting import Entry, Receipt, submit
 from leaderboard.models import Board

@@ -10,6 +10,7 @@ from leaderboard import limits, throttle
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import reply
+from leaderboard.api.terms import RulesVersion
 from leaderboard.fairplay import tickets
 from leaderboard.laps.submitting import Entry, Receipt, submit
 from leaderboard.models import Board
@@ -18,8 +19,6 @@ from leaderboard.players.tokens import callers, unauthenticated
 from leaderboard.refusals import Refusal
 from leaderboard.replay.inputs import Runs, TimeMs, pack
 from leaderboard.sharing import Shared
-
-RulesVersion = Annotated[float, msgspec.Meta(multiple_of=1)]
 
 BOARD_REFUSALS = ("bad_date", "not_open_yet", "today_in_write", "board_closed")
 LAP_REFUSALS = ("banned", "not_a_member", "room_closed", "other_rules", "backlog_full")

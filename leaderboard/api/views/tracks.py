@@ -13,7 +13,7 @@ from leaderboard import limits
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import FIXED, REVALIDATE, cacheable
-from leaderboard.api.views.rankings import READ_REFUSALS
+from leaderboard.api.terms import READ_REFUSALS, TRACK_REFUSALS
 from leaderboard.boards import calendar, seals
 from leaderboard.boards.ids import parse_date
 from leaderboard.boards.lookup import boards_of, find_spec
@@ -21,7 +21,6 @@ from leaderboard.caches import Cache
 from trackgen import minimap
 from trackgen.track import Track
 
-TRACK_REFUSALS = (*READ_REFUSALS, "bad_seed")
 SVG = "image/svg+xml"
 PNG = "image/png"
 

@@ -22,7 +22,8 @@ import time_machine
 from django.core.management import call_command
 from django.db import connection
 
-from scripts.throwaway import Stores, Throwaway, program
+from scripts.services import program
+from scripts.throwaway import Stores, Throwaway
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[2]
