@@ -5,15 +5,18 @@ import re
 import shutil
 import sys
 from argparse import ArgumentParser
+from contextlib import suppress
 from io import TextIOWrapper
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 
 import httpx
+import msgspec
 from django.core.management import BaseCommand, CommandError
 from tqdm import tqdm
 
+from leaderboard.api.problems import Problem
 from leaderboard.archive.auditing import audit
 from leaderboard.archive.day_file import Head
 from leaderboard.archive.reading import Differs, Unreadable
@@ -97,6 +100,8 @@ def _download(url: str, copy: IO[bytes]) -> None:
     ):
         if not response.is_success:
             start = next(response.iter_text(400), "")
+            with suppress(msgspec.DecodeError):
+                start = msgspec.json.decode(start, type=Problem).detail
             raise Unreadable(f"The server answered {response.status_code}: {start!r}")
         for chunk in response.iter_bytes():
             bar.update(copy.write(chunk))
