@@ -41,7 +41,7 @@ _RECORD = sql.Batch(
 
 def verify_new_laps(now: datetime) -> bool:
     work, more = claims.claim_new(now)
-    record(replay(work, now), now)
+    _verify(work, now)
     return more
 
 
@@ -50,8 +50,17 @@ def verify_abandoned_laps(now: datetime) -> bool:
         log.error("laps set aside: their replay keeps failing", laps=lap_ids)
         record(dict.fromkeys(lap_ids, _SET_ASIDE), now)
     work = claims.claim_abandoned(now)
-    record(replay(work, now), now)
+    _verify(work, now)
     return bool(work)
+
+
+def _verify(work: list[claims.Work], now: datetime) -> None:
+    try:
+        record(replay(work, now), now)
+    except Exception as error:
+        if sql.is_away(error):  # Or a few failed commits would use up a good lap's attempts.
+            claims.release([lap.lap_id for lap in work])
+        raise
 
 
 def requeue_set_aside() -> int:

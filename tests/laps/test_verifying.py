@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from django.db import connection
+import pytest
+from django.db import OperationalError, connection
 
 from leaderboard.laps import claims, demo, verifying
 from leaderboard.models import Best, Claim, Lap
@@ -94,3 +95,18 @@ def test_the_demo_fills_each_board_with_bots_once(game):
     for board in (*RACES, SET):
         standings = game.ranking(board)["standings"]
         assert [row["player"]["bot"] for row in standings] == [True] * demo.BOTS
+
+
+def test_commits_that_keep_failing_set_no_lap_aside(game, monkeypatch):
+    def fail(*args):
+        raise OperationalError("could not extend file")
+
+    lap_id = game.send(game.player(), game.lap())
+    with monkeypatch.context() as broken:
+        broken.setattr(verifying.copies, "settle", fail)
+        for _ in range(len(claims.BATCH_SIZES) + 1):
+            with pytest.raises(OperationalError):
+                game.work()
+            game.clock.shift(claims.LEASE)
+    game.work()
+    assert game.read(f"laps/{lap_id}")["status"] == "verified"
