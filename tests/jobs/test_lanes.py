@@ -1,6 +1,10 @@
 from types import SimpleNamespace
+from unittest.mock import Mock
 
-from leaderboard import jobs
+import pytest
+
+from leaderboard import jobs, wakeups
+from rally import celery, lanes
 from tests.fixtures import NOON
 
 
@@ -24,3 +28,17 @@ def test_a_job_that_fails_holds_up_no_other(monkeypatch):
     table = [jobs.Job("fast", lambda now: 1 / 0), jobs.Job("fast", lambda now: True)]
     monkeypatch.setattr(jobs, "JOBS", table)
     assert jobs.run_lane("fast", NOON)
+
+
+def test_an_alert_lane_looks_again_and_again_without_being_woken(monkeypatch):
+    passes = iter([False] * 3)
+    monkeypatch.setattr(jobs, "run_lane", lambda lane, now: next(passes))
+    monkeypatch.setattr(lanes, "processes", Mock())
+    monkeypatch.setattr(lanes, "_drop_broken_connection", Mock())
+    monkeypatch.setitem(wakeups.ALERT_UNTIL, "slow", 0)
+    monkeypatch.setattr(wakeups.EVENTS["slow"], "wait", Mock(side_effect=TimeoutError))
+    with pytest.raises(TimeoutError):
+        lanes.run("slow", sweep_s=60)
+    celery.wake("slow", 600)
+    with pytest.raises(StopIteration):
+        lanes.run("slow", sweep_s=60)

@@ -4,7 +4,7 @@ import ast
 import re
 from pathlib import Path
 
-from leaderboard.caches import Cache
+from leaderboard.caches import Cache, remembering
 
 ROOT = Path(__file__).parents[2]
 UNBOUNDED = re.compile(r"(functools\.)?(cache|lru_cache\((maxsize=)?None\))|cached\(\{\}.*")
@@ -40,3 +40,9 @@ def test_a_cache_keeps_no_more_than_its_weight():
 def test_a_value_too_heavy_to_keep_is_still_returned():
     cache = Cache(3, weigh=len)
     assert (cache.put("key", b"four"), cache.get("key")) == (b"four", None)
+
+
+def test_a_short_text_is_parsed_once_and_a_long_one_is_not_kept():
+    parse = remembering(str.split)
+    assert parse("a b") is parse("a b")
+    assert parse("a " * 100) is not parse("a " * 100)

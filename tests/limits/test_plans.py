@@ -1,0 +1,54 @@
+"""PostgreSQL reads no more rows than a batch needs, whatever its statistics say."""
+
+import time
+
+import pytest
+from django.db import transaction
+
+from leaderboard import sql
+from leaderboard.laps import claims
+from leaderboard.laps.lookup import summaries
+from tests.fixtures import RACE1, RACE2
+
+pytestmark = pytest.mark.stack
+
+_ADD_LAPS = """
+    INSERT INTO lap (player_id, board_id, time_ms, inputs_digest, inputs, received_at, from_server)
+    SELECT %s, %s, n, 0, '', %s, true FROM generate_series(1, 20000) AS n
+"""
+_LAPS_READ = """
+    SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'lap'
+"""
+
+
+@pytest.fixture
+def flood(game):
+    """Adds pending laps to a table that the statistics take for small and wholly judged."""
+    player = game.player()
+    for time_ms in range(30_000, 30_010):
+        game.score(player, time_ms)
+    sql.run("ANALYZE lap")
+    return lambda board=RACE1: sql.run(_ADD_LAPS, player.id, game.board(board).pk, game.now)
+
+
+def laps_read_by(action):
+    with transaction.atomic():
+        [(before,)] = sql.run(_LAPS_READ)
+        action()
+        return sql.run(_LAPS_READ)[0][0] - before
+
+
+def test_claiming_a_batch_does_not_read_the_whole_backlog(game, flood):
+    flood()
+    sql.run("UPDATE lap SET verdict = 'rejected' WHERE time_ms > 500")
+    sql.run("ANALYZE lap")
+    flood(board=RACE2)
+    assert laps_read_by(lambda: claims.claim_new(game.now)) < 2 * claims.BATCH_SIZES[0]
+
+
+def test_a_plan_is_not_kept_once_its_table_has_grown(flood):
+    for _ in range(10):
+        summaries([1])
+    flood()
+    time.sleep(sql.PLANS_KEPT_S)
+    assert laps_read_by(lambda: summaries([1])) < 10
