@@ -8,13 +8,13 @@ from django.db import transaction
 from leaderboard import sql
 from leaderboard.laps import claims
 from leaderboard.laps.lookup import summaries
-from tests.fixtures import RACE1, RACE2
 
 pytestmark = pytest.mark.stack
 
 _ADD_LAPS = """
     INSERT INTO lap (player_id, board_id, time_ms, inputs_digest, inputs, received_at, from_server)
-    SELECT %s, %s, n, 0, '', %s, true FROM generate_series(1, 20000) AS n
+    SELECT %s, %s, n, 0, repeat('x', 570)::bytea, %s, true
+    FROM generate_series(1, 20000) AS n
 """
 _LAPS_READ = """
     SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 'lap'
@@ -28,7 +28,7 @@ def flood(game):
     for time_ms in range(30_000, 30_010):
         game.score(player, time_ms)
     sql.run("ANALYZE lap")
-    return lambda board=RACE1: sql.run(_ADD_LAPS, player.id, game.board(board).pk, game.now)
+    return lambda: sql.run(_ADD_LAPS, player.id, game.board().pk, game.now)
 
 
 def laps_read_by(action):
@@ -40,9 +40,7 @@ def laps_read_by(action):
 
 def test_claiming_a_batch_does_not_read_the_whole_backlog(game, flood):
     flood()
-    sql.run("UPDATE lap SET verdict = 'rejected' WHERE time_ms > 500")
-    sql.run("ANALYZE lap")
-    flood(board=RACE2)
+    sql.run("DELETE FROM pg_statistic WHERE starelid = 'lap'::regclass")  # as on a new database
     assert laps_read_by(lambda: claims.claim_new(game.now)) < 2 * claims.BATCH_SIZES[0]
 
 
