@@ -23,10 +23,11 @@ class Work(NamedTuple):
     time_ms: int
 
 
-# Statistics may say that few laps are pending. A planner that saw the limit would sort them all.
+# Statistics may say that few laps are pending. A planner that saw the limit, or took few laps for
+# unclaimed, would then read and sort the whole backlog for each batch.
 _UNCLAIMED = """
     SELECT id, board_id, inputs, time_ms FROM lap
-    WHERE verdict = 'pending' AND (SELECT 1 FROM claim WHERE lap_id = lap.id) IS NULL
+    WHERE verdict = 'pending' AND (SELECT COUNT(*) FROM claim WHERE lap_id = lap.id) < 1
     ORDER BY id LIMIT (SELECT %s)
 """
 
