@@ -48,6 +48,7 @@ def die_with_parent() -> None:
 def settle_heap() -> None:
     """Tunes memory for a process that has loaded its code, and will now serve on many threads."""
     # The collector is spared what has been loaded, and the many short-lived runs of a lap.
+    gc.collect()
     gc.freeze()
     gc.set_threshold(20_000)
     if platform.libc_ver()[0] == "glibc":
