@@ -7,6 +7,8 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -15,7 +17,7 @@ from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 from granian.server import Server
 
-from rally import processes
+from rally import cores, processes
 
 MOST_CONNECTIONS = 4096
 STOP_WAIT_S = 2
@@ -48,6 +50,7 @@ def run(host: str, port: int, once_serving: Callable[[], None]) -> None:
             except ConnectionRefusedError:
                 time.sleep(0.02)
 
+    workers = settings.RALLY_WEB_PROCESSES if settings.REDIS_URL else 1
     server = Server(
         "rally.wsgi.application",
         address=host,
@@ -55,7 +58,7 @@ def run(host: str, port: int, once_serving: Callable[[], None]) -> None:
         interface=Interfaces.WSGI,
         http=HTTPModes.http1,
         websockets=False,
-        workers=settings.RALLY_WEB_PROCESSES if settings.REDIS_URL else 1,
+        workers=workers,
         blocking_threads=settings.RALLY_WEB_THREADS,
         backlog=MOST_CONNECTIONS,
         backpressure=MOST_CONNECTIONS,
@@ -65,12 +68,13 @@ def run(host: str, port: int, once_serving: Callable[[], None]) -> None:
         log_dictconfig=settings.LOGGING | {"loggers": dict(settings.LOGGING["loggers"])},
     )
     threading.Thread(target=await_first_connection, daemon=True).start()
-    with tempfile.TemporaryDirectory(prefix="rally-metrics-") as shared_metrics:
-        os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared_metrics
-        server.serve(target_loader=_load)
+    with tempfile.TemporaryDirectory(prefix="rally-web-") as shared:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared
+        server.serve(target_loader=partial(_load, workers, Path(shared)))
 
 
-def _load(target: str) -> Any:
+def _load(workers: int, shared: Path, target: str) -> Any:
+    cores.keep_to_one(workers, shared)
     processes.die_with_parent()
     application = import_string(target)
     processes.settle_heap()

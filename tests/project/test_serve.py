@@ -83,3 +83,26 @@ def test_a_dead_web_process_is_replaced_and_none_outlives_the_server(start_serve
     eventually(lambda: not any(map(is_alive, family)))
     server.web.start()
     assert answers(server)
+
+
+@pytest.mark.stack
+def test_with_a_core_for_each_web_process_each_keeps_to_its_own(start_server):
+    allowed = os.sched_getaffinity(0)
+    cores = sorted(allowed)[:2]
+    os.sched_setaffinity(0, cores)
+    try:
+        server = start_server(RALLY_WEB_PROCESSES=str(len(cores)))
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+    def serving():
+        return [each for each in server.web.family()[1:] if each.num_threads() > 1]
+
+    def have_a_core_each():
+        return sorted(each.cpu_affinity() for each in serving()) == [[core] for core in cores]
+
+    eventually(have_a_core_each)
+    first = serving()[0]
+    first.kill()
+    eventually(lambda: not is_alive(first) and first not in server.web.family())
+    eventually(have_a_core_each)
