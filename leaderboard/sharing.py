@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 
-CROWD = 5
+CROWD = 5  # So many items in one call mean that more are on their way.
 
 
 class _Turn(Generic[T, R]):
@@ -27,7 +27,7 @@ class Shared(Generic[T, R]):
     A request that comes alone runs at once. No thread is set aside: the first in line does the
     work for all. An exception, raised or in the results, is raised in each request it concerns.
 
-    `gather_s` is for a costly call. After a crowd, the next waits that long for more to join.
+    `gather_s` is for a costly call. The one after a crowd waits that long, even if alone.
     """
 
     def __init__(

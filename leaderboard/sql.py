@@ -19,6 +19,7 @@ _SQLITE_MAX_VARIABLES = 32_000
 _BINARY = ("text", "bytea")
 
 # A plan made for a small table is ruinous once that has grown, and PostgreSQL is slow to notice.
+# So each connection is told to discard its plans this often.
 PLANS_KEPT_S = 2
 _plans_expire: WeakKeyDictionary[psycopg.Connection[Any], float] = WeakKeyDictionary()
 
@@ -80,7 +81,7 @@ class Batch:
         self._head = f"WITH given ({', '.join(names)}) AS"
         self._statement = statement
         self._prepare = prepare
-        # A planner that could see how many rows there are would plan afresh each time.
+        # The sub-select hides an array's length, for which PostgreSQL would plan afresh each time.
         array = "(SELECT %{}::{}[])" if prepare else "%{}::{}[]"
         arrays = ", ".join(array.format("b" if kind in _BINARY else "t", kind) for kind in types)
         self._as_arrays = [list if kind in _BINARY else _array_literal for kind in types]
@@ -124,7 +125,7 @@ def snapshot() -> Iterator[None]:
         yield
     finally:
         with connection.wrap_database_errors:
-            connection.connection.rollback()
+            connection.connection.commit()  # On a rollback, psycopg drops prepared statements.
 
 
 def _in_transaction() -> bool:

@@ -21,6 +21,8 @@ IDLE_PARAMETERS = re.compile(r";(?! ?boundary=)[^;]*")
 class ApiRequest(WSGIRequest):
     """The API reads its own body and query, so Django prepares neither."""
 
+    content_type, resolver_match, _read_started = "", None, False  # for Django's error pages
+
     def __init__(self, environ: dict[str, Any]) -> None:
         self.META = self.environ = environ
         self.path = self.path_info = get_path_info(environ)

@@ -17,7 +17,7 @@ PACE_S = {"fast": 0.1, "slow": 0.25}
 
 
 def run(lane: str, sweep_s: float) -> NoReturn:
-    """Makes a pass whenever the lane is woken, and at least once every `sweep_s`."""
+    """Makes a pass when the lane is woken, steadily while it is alert, and every `sweep_s`."""
     jobs.warm_up()
     processes.settle_heap()
     if settings.REDIS_URL:
@@ -35,7 +35,7 @@ def run(lane: str, sweep_s: float) -> NoReturn:
             behind.set()
         else:
             time.sleep(max(0, started + PACE_S[lane] - time.monotonic()))
-            if started >= ALERT_UNTIL[lane]:
+            if started >= ALERT_UNTIL[lane]:  # So one pass begins after the alert has ended.
                 woken.wait(sweep_s)
 
 

@@ -45,8 +45,8 @@ def configure() -> None:
         "min_size": 2,
         # Requests wait for one another to share a commit, so none may wait for a connection too.
         "max_size": settings.RALLY_WEB_THREADS + 1,
-        # It sheds one spare connection in this time. Each holds buffers and plans, and they are
-        # used in turn, so a few serve faster than many.
+        # The pool sheds one spare connection in this time. Each holds buffers and plans, and they
+        # are used in turn, so a few serve faster than many.
         "max_idle": 1,
         "timeout": USUAL_WAIT_S,
         # Starting afresh on demand beats the pool's own backoff, which doubles without limit.

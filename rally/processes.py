@@ -52,7 +52,7 @@ def settle_heap() -> None:
     gc.freeze()
     gc.set_threshold(20_000)
     if platform.libc_ver()[0] == "glibc":
-        # It would give each thread a heap to fragment, and keep the memory of large bodies.
+        # glibc would give each thread a heap to fragment, and keep the memory of large bodies.
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(M_ARENA_MAX, 1)
         mallopt(M_MMAP_THRESHOLD, 128 * 1024)

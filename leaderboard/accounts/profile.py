@@ -39,6 +39,5 @@ def change_profile(
                 raise tokens.banned()
             check_not_barred(player_id, name)
         if (name, country) != (player.name, player.country):
-            player.country = country
-            save_profile(player, name, now)
+            save_profile(player, name, country, now)
     return player

@@ -15,12 +15,11 @@ from leaderboard.refusals import Refusal
 
 
 class Call:
-    __slots__ = ("_server_key", "now", "request")
+    __slots__ = ("now", "request")
 
     def __init__(self, request: HttpRequest) -> None:
         self.request = request
         self.now = datetime.now(UTC)
-        self._server_key: ServerKey | None = None
 
     @property
     def address(self) -> str:
@@ -55,10 +54,10 @@ class Call:
         return caller
 
     def server_key(self) -> ServerKey:
-        self._server_key = self._server_key or tokens.find_server_key(self.bearer)
-        if self._server_key is None:
+        key = tokens.find_server_key(self.bearer)
+        if key is None:
             raise self.bad_secret("server key")
-        return self._server_key
+        return key
 
     def bad_secret(self, kind: str) -> Refusal:
         self.spend(limits.BAD_TOKENS)

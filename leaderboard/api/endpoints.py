@@ -57,15 +57,14 @@ class Endpoint:
         return view
 
     def serve(self, request: Request, **arguments: object) -> HttpResponseBase:
-        return self.answer(Call(request._request), arguments)
-
-    def answer(self, call: Call, arguments: dict[str, object]) -> HttpResponseBase:
+        call = Call(request._request)
         if self.auth in ("token", "server key") and not call.bearer:
             raise call.bad_secret(self.auth)
         if self.query:
             arguments["query"] = self._decode_query(call.request.META.get("QUERY_STRING", ""))
         if self.body:
             arguments["body"] = decode(read_body(call.request, self.body_bytes), self._decoder)
+            call = Call(call.request)  # A request counts from the end of its upload.
         result = self.view(call, **arguments)
         if isinstance(result, HttpResponseBase):
             return result

@@ -24,7 +24,7 @@ class _OwnHeaders(ResponseHeaders):
 
 
 class _Reply(HttpResponse):
-    """Skips Django's checks and conversions, so its headers must hold no text of a client's."""
+    """Skips Django's checks and conversions, so `headers` must hold no text of a client's."""
 
     closed = False
     _charset = _handler_class = _reason_phrase = None

@@ -16,5 +16,5 @@ Country = Annotated[str, Meta(max_length=60, examples=["FI"])]
 RulesVersion = Annotated[float, Meta(multiple_of=1)]
 
 
-class CountryQuery(msgspec.Struct, kw_only=True):
+class CountryQuery(msgspec.Struct, frozen=True, kw_only=True):
     country: Annotated[str, Meta(description="Only this country.", max_length=60)] = ""

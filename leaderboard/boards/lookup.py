@@ -50,9 +50,12 @@ def find_spec(track_id: str, now: datetime) -> Spec:
     return parsed if isinstance(parsed, Spec) else find_board(parsed, now).spec
 
 
-def board_of(pk: int) -> Board:
-    """Its `revision` and `planned_at` may be stale, and a room may since have closed early."""
-    return _boards.get(pk) or _boards.put(pk, Board.objects.get(pk=pk))
+def board_of(pk: int, accepts_until: datetime | None = None) -> Board:
+    """Its `revision` and `planned_at` may be stale. So may its hours, unless the caller knows."""
+    board = _boards.get(pk)
+    if board is None or accepts_until not in (None, board.accepts_until):  # A room closed early.
+        board = _boards.put(pk, Board.objects.get(pk=pk))
+    return board
 
 
 def with_track(board: Board) -> Board:

@@ -54,7 +54,7 @@ def redeem(text: str, board: Board, time_ms: int, now: datetime) -> Ticket:
 
 
 def _signature(body: bytes) -> bytes:
-    signer = _signer().copy()  # `hmac.digest` would let go of the GIL, with a group waiting.
+    signer = _signer().copy()  # `hmac.digest` would give up the GIL for each lap.
     signer.update(body)
     return signer.digest()[:_SIGNATURE_BYTES]
 

@@ -23,8 +23,8 @@ class Work(NamedTuple):
     time_ms: int
 
 
-# Statistics may say that few laps are pending. A planner that saw the limit, or took few laps for
-# unclaimed, would then read and sort the whole backlog for each batch.
+# Statistics may say that few laps are pending, and the planner would then read and sort the whole
+# backlog for each batch. `COUNT(*) < 1` and the sub-select for the limit keep it on the index.
 _UNCLAIMED = """
     SELECT id, board_id, inputs, time_ms FROM lap
     WHERE verdict = 'pending' AND (SELECT COUNT(*) FROM claim WHERE lap_id = lap.id) < 1
@@ -68,6 +68,12 @@ def hopeless(now: datetime) -> list[int]:
 
 def abandon(lap_ids: list[int], now: datetime) -> None:
     Claim.objects.filter(pk__in=lap_ids).update(expires_at=now)
+
+
+def spare(lap_ids: list[int]) -> None:
+    """Gives back a last attempt that the database spoiled, so that no good lap is set aside."""
+    last = len(BATCH_SIZES)
+    Claim.objects.filter(pk__in=lap_ids, attempts=last).update(attempts=last - 1)
 
 
 def release(lap_ids: list[int]) -> None:

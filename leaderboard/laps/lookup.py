@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from leaderboard import sql
 from leaderboard.boards.lookup import board_of
-from leaderboard.models import Lap
+from leaderboard.models import Board, Lap
 from leaderboard.models.laps import Status, status_of
 from leaderboard.refusals import Refusal
 from leaderboard.sharing import Shared
@@ -20,6 +20,7 @@ _SUMMARIES = sql.Batch(
     """
     SELECT id, board_id, player_id, time_ms, received_at, judged_at, verdict, disqualified_by_id,
         reason, tick, replayed_ms, splits_ms, path_hash,
+        (SELECT accepts_until FROM board WHERE id = board_id),
         (SELECT name FROM player WHERE id = player_id),
         (SELECT country FROM player WHERE id = player_id),
         (SELECT is_bot FROM player WHERE id = player_id),
@@ -48,6 +49,7 @@ class Summary(NamedTuple):
     replayed_ms: int | None
     splits_ms: str
     path_hash: int | None
+    accepts_until: datetime
     name: str
     country: str
     is_bot: bool
@@ -56,8 +58,12 @@ class Summary(NamedTuple):
     set_revision: int | None
 
     @property
+    def board(self) -> Board:
+        return board_of(self.board_id, self.accepts_until)
+
+    @property
     def public_id(self) -> str:
-        return board_of(self.board_id).public_lap_id(self.id)
+        return self.board.public_lap_id(self.id)
 
     @property
     def status(self) -> Status:
@@ -66,11 +72,12 @@ class Summary(NamedTuple):
 
 def summaries(lap_ids: Collection[int]) -> list[Summary]:
     rows = _SUMMARIES.run([(lap_id,) for lap_id in lap_ids])
-    # SQLite's instants come without their zone.
-    return [
-        Summary(*row[:4], *(at and at.replace(tzinfo=UTC) for at in row[4:6]), *row[6:])
-        for row in rows
-    ]
+    return [Summary._make(map(_with_zone, row)) for row in rows]
+
+
+def _with_zone(value: object) -> object:
+    """SQLite's instants come without one."""
+    return value.replace(tzinfo=value.tzinfo or UTC) if isinstance(value, datetime) else value
 
 
 @Shared

@@ -50,7 +50,7 @@ class LapReport(msgspec.Struct):
 
 
 def lap_report(lap: Summary, now: datetime) -> LapReport:
-    board = board_of(lap.board_id)
+    board = lap.board
     player = PlayerRef(lap.player_id, lap.name, lap.country or None, bool(lap.is_bot))
     report = LapReport(lap.public_id, board.name, player, lap.status, lap.time_ms, lap.received_at)
     if lap.judged_at is None:

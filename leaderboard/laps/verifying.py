@@ -58,8 +58,8 @@ def _verify(work: list[claims.Work], now: datetime) -> None:
     try:
         record(replay(work, now), now)
     except Exception as error:
-        if sql.is_away(error):  # Or a few failed commits would use up a good lap's attempts.
-            claims.release([lap.lap_id for lap in work])
+        if sql.is_away(error):
+            claims.spare([lap.lap_id for lap in work])
         raise
 
 

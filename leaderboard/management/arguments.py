@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from contextlib import nullcontext
 from datetime import datetime
@@ -54,7 +55,7 @@ def read_track(text: str) -> Track:
     except Refusal as refusal:
         if text == "-" or os.path.exists(text):  # noqa: PTH110 (Path raises on a long name.)
             return decode_track(read_text(text), text)
-        if text.strip().lower().startswith("room"):
+        if re.fullmatch(r"room[-_ ][\w -]+", text.strip().lower()):
             raise CommandError(_ROOM) from refusal
         raise CommandError(f"{refusal.detail} No file is named {text[:200]!r} either.") from refusal
     if isinstance(found, DailyId):

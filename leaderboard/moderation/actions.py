@@ -66,16 +66,11 @@ def _apply(action: Action, now: datetime) -> None:
             action.lifts = lap.disqualified_by
             disqualifying.release(lap, now)
         case Kind.BAN:
-            bans.enforce(player, now)
-            if action.until == FOREVER:
-                _set_closer(flags, action)
-            else:
-                _reopen_flags_of_bans(player)
+            _settle_ban(player, now)
         case Kind.UNBAN:
             if not player.is_banned(now):
                 raise Refusal("nothing_to_do", f"{player} is not banned.")
-            bans.enforce(player, now)
-            _reopen_flags_of_bans(player)
+            _settle_ban(player, now)
         case Kind.RENAME:
             action.old_name = player.name
             action.new_name = renaming.give_neutral_name(player, now)
@@ -98,14 +93,20 @@ def _undo(undone: Action, lap: Lap | None, player: Player, now: datetime) -> Non
         case Kind.RESTORE if lap and undone.lifts:
             disqualifying.disqualify(lap, undone.lifts, now)
         case Kind.BAN | Kind.UNBAN:
-            bans.enforce(player, now)
+            _settle_ban(player, now)
+            return
         case Kind.RENAME:
             renaming.give_back_name(player, undone, now)
     _reopen_flags(undone)
 
 
-def _reopen_flags_of_bans(player: Player) -> None:
-    """The player's times will return, so the flags that a ban for good closed matter again."""
+def _settle_ban(player: Player, now: datetime) -> None:
+    """Only a ban for good closes flags. After any other the times return, so their flags matter."""
+    bans.enforce(player, now)
+    if player.banned_until == FOREVER:
+        flags = Flag.objects.filter(case__player=player, closed_by=None)
+        _set_closer(flags, bans.last_word(player))
+        return
     for ban in player.actions.filter(kind=Kind.BAN, until=FOREVER).order_by("-id"):
         _reopen_flags(ban)
 
@@ -115,7 +116,8 @@ def _reopen_flags(closer: Action) -> None:
     repeated = Flag.objects.filter(
         case=OuterRef("case"), reporter=OuterRef("reporter"), closed_by=None
     )
-    _set_closer(Flag.objects.filter(~Exists(repeated), closed_by=closer), None)
+    flags = Flag.objects.filter(~Exists(repeated), closed_by=closer)
+    _set_closer(flags, None)
 
 
 def _set_closer(flags: QuerySet[Flag], action: Action | None) -> int:

@@ -30,19 +30,19 @@ def give_neutral_name(player: Player, now: datetime) -> str:
     while True:
         name = neutral_name()
         if not Player.objects.filter(name_key=name_key(name)).exists():
-            save_profile(player, name, now)
+            save_profile(player, name, player.country, now)
             return name
 
 
 def give_back_name(player: Player, rename: Action, now: datetime) -> None:
     """A player who has since chosen another name keeps it, and may take the old one again."""
     if player.deleted_at is None and player.name == rename.new_name:
-        save_profile(player, rename.old_name, now)
+        save_profile(player, rename.old_name, player.country, now)
 
 
-def save_profile(player: Player, name: str, now: datetime) -> None:
-    """Stores the player's country and this name, and shows both in every ranking."""
-    player.name, player.name_key = name, name_key(name)
+def save_profile(player: Player, name: str, country: str, now: datetime) -> None:
+    """Stores both, and shows them in every ranking."""
+    player.name, player.name_key, player.country = name, name_key(name), country
     with taking_name(name):
         player.save(update_fields=["name", "name_key", "country"])
     writer.rerank_player(player.pk, now)

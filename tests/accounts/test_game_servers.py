@@ -1,12 +1,13 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import httpx
 import pytest
 
 from leaderboard import limits, sql
-from leaderboard.models import Lap
+from leaderboard.models import Lap, ServerKey
 from tests.fixtures import RACE1, RACE2, refusal
 from tests.moderation.acting import act
 
@@ -126,3 +127,23 @@ def test_a_key_from_the_command_signs_in_racing_requests_as_one_player_until_rev
     server.rally("serverkey", "revoke", re.search(r"(?m)^(\d+) .* EU servers$", listing)[1])
     assert sign_in().status_code == 401
     assert "No key has the id" in server.rally("serverkey", "revoke", 10**20, check=False).stderr
+
+
+def send_slowly(game, studio, meanwhile):
+    body = json.dumps({"laps": [game.lap() | {"player": studio.user("ann").id, "board": RACE1}]})
+
+    def read(size):
+        meanwhile()
+        return body.encode()
+
+    return game.post("server/laps", body.encode(), studio, **{"wsgi.input": Mock(read=read)})
+
+
+def test_a_key_revoked_during_its_upload_stores_nothing(game, studio):
+    response = send_slowly(game, studio, lambda: ServerKey.objects.update(revoked_at=game.now))
+    assert (refusal(response), Lap.objects.count()) == ((401, "unauthenticated"), 0)
+
+
+def test_a_batch_that_ends_its_upload_after_the_grace_is_too_late(game, studio):
+    response = send_slowly(game, studio, lambda: game.clock.move_to(game.board().accepts_until))
+    assert response.json()["results"][0]["problem"]["code"] == "board_closed"

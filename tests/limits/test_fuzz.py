@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from leaderboard.api import urls as api_urls  # noqa: F401  (It fills ENDPOINTS.)
 from leaderboard.api.decoding import decode
 from leaderboard.api.endpoints import ENDPOINTS
-from leaderboard.api.views.submissions import NewLap, packed
+from leaderboard.api.views.submissions import NewLap, pack_and_clear
 from leaderboard.pages.urls import urlpatterns as pages
 from leaderboard.players.tokens import issue_server_key
 from leaderboard.refusals import Refusal
@@ -168,7 +168,7 @@ def test_a_damaged_lap_is_refused_or_judged_alike_by_both_replays(edits):
         body = body[:at] + splice + body[at + cut :]
     with suppress(Refusal):
         lap = decode(body, msgspec.json.Decoder(NewLap))
-        laps, track = [(packed(lap.inputs), int(lap.time_ms))], generate(circuit_spec(1))
+        laps, track = [(pack_and_clear(lap.inputs), int(lap.time_ms))], generate(circuit_spec(1))
         runs = unpack(laps[0][0])
         assert sum(ticks for ticks, _, _ in runs) <= MAX_TICKS
         assert all(ticks > 0 and abs(steer) <= 8 and 0 <= keys <= 7 for ticks, steer, keys in runs)

@@ -72,6 +72,8 @@ def test_flags_return_when_a_ban_for_good_is_lifted_or_shortened(game, relenting
     report(game, f"laps/{game.score(ann, 30_000)}", game.player())
     act(game, "ban", ann)
     assert not Flag.objects.filter(closed_by=None)
-    act(game, relenting, ann, until=game.now + timedelta(days=7))
+    relented = act(game, relenting, ann, until=game.now + timedelta(days=7))
     assert Flag.objects.get().closed_by is None
     assert queued()
+    act(game, "undo", relented)
+    assert Flag.objects.get().closed_by.kind == "ban"

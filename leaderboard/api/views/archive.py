@@ -15,12 +15,12 @@ from leaderboard.players.lookup import find_player
 Limit = Annotated[int, Meta(description="Rows to give.", ge=1, le=limits.PAGE_STANDINGS)]
 
 
-class WeekQuery(msgspec.Struct):
+class WeekQuery(msgspec.Struct, frozen=True):
     limit: Limit = 50
     from_rank: Annotated[int, Meta(description="The rank to start at.", ge=1, le=2**31)] = 1
 
 
-class HistoryQuery(msgspec.Struct):
+class HistoryQuery(msgspec.Struct, frozen=True):
     limit: Annotated[int, Meta(description="Rows to give.", ge=1, le=limits.PAGE_RESULTS)] = 20
     cursor: Annotated[str, Meta(description="The `next` of an earlier reply.")] | None = None
 

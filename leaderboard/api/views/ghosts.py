@@ -24,7 +24,7 @@ from leaderboard.replay.inputs import MAX_TIME_MS
 _A_WHILE = "public, max-age=600"
 
 
-class RivalsQuery(msgspec.Struct):
+class RivalsQuery(msgspec.Struct, frozen=True):
     around: Annotated[str, msgspec.Meta(description="A player's id, or `me`.")] | None = None
     time_ms: Annotated[int, msgspec.Meta(ge=1, le=MAX_TIME_MS)] | None = None
 

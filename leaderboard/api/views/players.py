@@ -36,7 +36,7 @@ class TypedCode(msgspec.Struct):
     code: Annotated[str, msgspec.Meta(max_length=60, examples=["CF7HK-34QRT"])]
 
 
-class NameQuery(msgspec.Struct):
+class NameQuery(msgspec.Struct, frozen=True):
     name: Annotated[str, msgspec.Meta(description="A name, or its start.", max_length=400)]
 
 

@@ -8,7 +8,7 @@ from leaderboard import limits
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.terms import TRACK_REFUSALS, RulesVersion
-from leaderboard.api.views.submissions import packed
+from leaderboard.api.views.submissions import pack_and_clear
 from leaderboard.boards.ids import parse_track_id
 from leaderboard.boards.lookup import find_board
 from leaderboard.boards.medals import MedalKind, medal_for, medal_times
@@ -57,7 +57,7 @@ def practise(call: Call, track: str, body: PracticeLap) -> PracticeVerdict:
     check_rules(body.rules_version, spec.rules_version)
     claimed_ms = None if body.time_ms is None else int(body.time_ms)
     ticks = sum(run[0] for run in body.inputs)
-    inputs = packed(body.inputs)
+    inputs = pack_and_clear(body.inputs)
     call.toll.replay(limits.PRACTICE_SECONDS, ticks * MAX_TIME_MS / MAX_TICKS)
     (verdict,) = judge(call.toll.track(spec), [(inputs, claimed_ms)])
     reason, time_ms = verdict.reason, verdict.time_ms

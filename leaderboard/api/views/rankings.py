@@ -25,7 +25,7 @@ from leaderboard.rankings.standings import Page, Ranking, read_page
 from leaderboard.replay.inputs import MAX_TIME_MS
 
 
-class FilterQuery(CountryQuery, kw_only=True):
+class FilterQuery(CountryQuery, frozen=True, kw_only=True):
     following: Annotated[bool, Meta(description="Only me and those I follow. Needs a token.")] = (
         False
     )
@@ -34,7 +34,7 @@ class FilterQuery(CountryQuery, kw_only=True):
         return clean_country(self.country), call.caller().id if self.following else None
 
 
-class RankingQuery(FilterQuery):
+class RankingQuery(FilterQuery, frozen=True):
     limit: Annotated[int, Meta(description="Rows to give.", ge=1, le=limits.PAGE_STANDINGS)] = 50
     cursor: (
         Annotated[str, Meta(description="The `next` or `previous` of an earlier reply.")] | None
@@ -45,7 +45,7 @@ class RankingQuery(FilterQuery):
     )
 
 
-class TimeQuery(FilterQuery):
+class TimeQuery(FilterQuery, frozen=True):
     time_ms: Annotated[int, Meta(description="The time to place.", ge=1, le=3 * MAX_TIME_MS)]
 
 

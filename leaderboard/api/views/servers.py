@@ -16,7 +16,7 @@ from leaderboard.api.problems import Problem, problem_of
 from leaderboard.api.replies import reply
 from leaderboard.api.terms import Country, Name
 from leaderboard.api.views.players import SignedIn, signed_in
-from leaderboard.api.views.submissions import NewLap, packed
+from leaderboard.api.views.submissions import NewLap, pack_and_clear
 from leaderboard.laps.submitting import Entry, Receipt, submit
 from leaderboard.models import Board
 from leaderboard.models.laps import Status
@@ -124,7 +124,7 @@ def send_laps(call: Call, body: _Unread) -> LapResults:
 def _read(text: Raw) -> tuple[ServerLap, bytes] | Refusal:
     try:
         lap = decode(text, _one_lap)
-        return lap, packed(lap.inputs)
+        return lap, pack_and_clear(lap.inputs)
     except Refusal as refusal:
         return refusal
 

@@ -55,7 +55,7 @@ class _Post(NamedTuple):
     body: NewLap
 
 
-def packed(runs: Runs) -> bytes:
+def pack_and_clear(runs: Runs) -> bytes:
     """Empties `runs`, which take twenty times the memory and would outlive a wait for a commit."""
     try:
         return pack(runs)
@@ -108,7 +108,7 @@ def send_lap(call: Call, board: str, body: NewLap) -> HttpResponse:
     202 means that it is stored and awaits replay. A resend gives 200 and the same id.
     """
     found = call.board_to_write(board)
-    receipt = _receive(_Post(call.bearer, call.address, found, packed(body.inputs), body))
+    receipt = _receive(_Post(call.bearer, call.address, found, pack_and_clear(body.inputs), body))
     lap_id = found.public_lap_id(receipt.lap_id)
     return reply(LapReceipt(lap_id, receipt.status), 202 if receipt.is_new else 200)
 

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 from datetime import date, datetime
-from functools import partial
 
 import msgspec
 from django.conf import settings
@@ -92,13 +91,12 @@ def read_minimap(call: Call, track: str) -> HttpResponse:
 @Endpoint("GET", "tracks/{track}/picture.png", (200, 304), refuses=TRACK_REFUSALS, content_type=PNG)
 def read_picture(call: Call, track: str) -> HttpResponse:
     """Read a picture of a whole track, as link previews show it."""
-    return _render(call, track, PNG, partial(_draw_picture, call))
+    return _render(call, track, PNG, _draw_picture)
 
 
-def _draw_picture(call: Call, track: Track) -> bytes:
+def _draw_picture(track: Track) -> bytes:
     from trackgen import picture  # Late: its numpy and Pillow take 14 MB a process.
 
-    call.spend(limits.COLD_PICTURES)
     with _drawing:  # Each holds tens of megabytes while it is drawn.
         return picture.png(track)
 
@@ -109,6 +107,8 @@ def _render(
     spec = find_spec(track_id, call.now)
     body = _rendered.get((spec, content_type))
     if body is None:
+        if content_type == PNG:
+            call.spend(limits.COLD_PICTURES)
         body = _rendered.put((spec, content_type), draw(call.toll.track(spec)))
     lasting = REVALIDATE if "today" in track_id.lower() else FIXED
     return cacheable(call.request, body, lasting, content_type)
