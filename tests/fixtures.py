@@ -39,7 +39,8 @@ def driven(spec, seed=1, skill=0.6):
 
 def refusal(response):
     """The status and code of a problem."""
-    assert response["Content-Type"] == "application/problem+json", response.content
+    assert response.headers["Content-Type"] == "application/problem+json", response.content
+    assert response.json()["status"] == response.status_code
     return response.status_code, response.json()["code"]
 
 

@@ -1,13 +1,12 @@
 import re
 import subprocess
-from pathlib import Path
 
 import httpx
 
 from scripts.throwaway import RALLY
+from tests import ROOT
 from tests.servers import eventually
 
-ROOT = Path(__file__).parent.parent
 README = (ROOT / "README.md").read_text()
 
 

@@ -4,6 +4,7 @@ import httpx
 import pytest
 
 from leaderboard import limits
+from tests.fixtures import refusal
 
 ORIGIN = {"Origin": "https://game.example"}
 RANKING = "boards/today-set/ranking"
@@ -13,12 +14,6 @@ RANKING = "boards/today-set/ranking"
 def api(server):
     with httpx.Client(base_url=f"{server.url}/api/v1", headers=ORIGIN, timeout=30) as client:
         yield client
-
-
-def problem(response):
-    assert response.headers["Content-Type"] == "application/problem+json"
-    assert response.json()["status"] == response.status_code
-    return response.status_code, response.json()["code"]
 
 
 @pytest.mark.parametrize("method", ["GET", "POST", "PUT", "PATCH", "DELETE"])
@@ -41,10 +36,10 @@ def test_another_origin_can_read_errors_and_revalidate(api):
 
 
 def test_a_wrong_path_or_method_gets_a_problem(api):
-    assert problem(api.get("nowhere")) == (404, "not_found")
+    assert refusal(api.get("nowhere")) == (404, "not_found")
     assert "trailing slash" in api.get("days/today/").json()["detail"]
     refused = api.post("players/me")
-    assert problem(refused) == (405, "method_not_allowed")
+    assert refusal(refused) == (405, "method_not_allowed")
     assert refused.headers["Allow"] == "GET, PATCH, DELETE, HEAD, OPTIONS"
 
 
@@ -64,4 +59,4 @@ def test_a_chunked_upload_is_read_whole_up_to_the_limit(api):
     assert made.request.headers["Transfer-Encoding"] == "chunked"
     assert made.json()["name"] == name
     padded = iter([b" " * limits.BODY_BYTES, b"{}"])
-    assert problem(api.post("players", content=padded)) == (413, "too_large")
+    assert refusal(api.post("players", content=padded)) == (413, "too_large")

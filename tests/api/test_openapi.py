@@ -1,9 +1,9 @@
 import re
-from pathlib import Path
 
 import schemathesis
 
 from leaderboard.refusals import STATUSES
+from tests import ROOT
 
 
 def operations(document):
@@ -26,7 +26,7 @@ def test_the_document_and_the_manual_name_every_refusal(game):
     ]
     named = {code for each in responses for code in re.findall(r"`(\w+)`", each["description"])}
     assert set(STATUSES) - named == {"method_not_allowed"}
-    manual = (Path(__file__).parents[2] / "docs/api.md").read_text()
+    manual = (ROOT / "docs/api.md").read_text()
     rows = re.findall(r"(?m)^\| (\d{3}) \| (.*?) \|", manual)
     listed = {code: int(status) for status, cell in rows for code in re.findall(r"`(\w+)`", cell)}
     assert listed == STATUSES

@@ -3,11 +3,10 @@
 import json
 import shutil
 import subprocess
-from pathlib import Path
 
+from tests import ROOT
 from tests.servers import need
 
-ROOT = Path(__file__).parents[2]
 MODULE = ROOT / "leaderboard/static/client/rally.js"
 
 PRELUDE = """

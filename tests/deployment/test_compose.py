@@ -17,10 +17,10 @@ import yaml
 from leaderboard import limits
 from scripts.services import free_port
 from scripts.throwaway import Embedded, Stores
+from tests import ROOT
 from tests.project.laps import Racer
 from tests.servers import eventually, need
 
-ROOT = Path(__file__).parents[2]
 DOT_ENV = {
     "POSTGRES_PASSWORD": "only-for-this-test",
     "RALLY_SECRET_KEY": "0123456789abcdef" * 4,

@@ -13,10 +13,10 @@ import httpx
 import pytest
 
 from scripts.throwaway import Embedded
+from tests import ROOT
 from tests.project.laps import Racer
 from tests.servers import need
 
-ROOT = Path(__file__).parents[2]
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 
 

@@ -8,9 +8,8 @@ import pytest
 
 from scripts.services import Service, free_port, is_alive
 from scripts.throwaway import RALLY
+from tests import ROOT
 from tests.servers import eventually
-
-ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.stack

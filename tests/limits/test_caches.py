@@ -2,11 +2,10 @@
 
 import ast
 import re
-from pathlib import Path
 
 from leaderboard.caches import Cache, remembering
+from tests import ROOT
 
-ROOT = Path(__file__).parents[2]
 UNBOUNDED = re.compile(r"(functools\.)?(cache|lru_cache\((maxsize=)?None\))|cached\(\{\}.*")
 # No client chooses their arguments.
 FEW_KEYS = {"latency", "secret_key", "_admit"}

@@ -1,10 +1,10 @@
 import re
-from pathlib import Path
 
 from leaderboard import limits
 from leaderboard.replay.inputs import MAX_TICKS
+from tests import ROOT
 
-PAGE = Path(__file__).parents[2] / "docs/limits.md"
+PAGE = ROOT / "docs/limits.md"
 WINDOWS = {60: "a minute", 600: "in 10 minutes", 3_600: "an hour"}
 
 

@@ -1,9 +1,10 @@
 """Checks a page in the browser with axe-core, and for sideways scrolling."""
 
 from functools import cache
-from pathlib import Path
 
-AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
+from tests import ROOT
+
+AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
 PHONE = {"width": 360, "height": 740}
 WIDE = {"width": 1440, "height": 900}
 

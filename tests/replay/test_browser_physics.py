@@ -1,12 +1,11 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 from leaderboard.driver.laps import drive
+from tests import ROOT
 from tests.replay.samples import all_states, verdict, wild_runs
 
-ROOT = Path(__file__).parents[2]
 MODULE = ROOT / "leaderboard/static/client/physics.js"
 
 REPLAY = """

@@ -3,7 +3,6 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import msgspec
 import pytest
@@ -12,10 +11,9 @@ from leaderboard.driver.laps import drive
 from leaderboard.replay import compiled, interpreted
 from leaderboard.replay.inputs import MAX_TICKS, pack
 from leaderboard.replay.verdicts import explain
+from tests import ROOT
 from tests.replay.samples import DIRT, FLAT, MIXED, verdict, wild_runs
 from trackgen import course as layout
-
-ROOT = Path(__file__).parents[2]
 
 
 def python(code, cwd=ROOT, **env):

@@ -2,7 +2,6 @@
 
 import json
 import re
-from pathlib import Path
 from types import SimpleNamespace
 
 import msgspec
@@ -11,10 +10,11 @@ import pytest
 from leaderboard.replay import compiled, golden, interpreted
 from leaderboard.replay.inputs import pack
 from leaderboard.replay.physics import state as at
+from tests import ROOT
 from tests.replay.samples import TRACKS, all_states
 from trackgen.spec import RULES_VERSION
 
-SPEC = Path(__file__).parents[2] / "docs/spec"
+SPEC = ROOT / "docs/spec"
 VECTORS = json.loads((SPEC / "vectors/laps.json").read_text())
 
 

@@ -1,11 +1,11 @@
 """Writes the generators' known answers: `python -m tests.trackgen.vectors`."""
 
 from datetime import date
-from pathlib import Path
 
 import msgspec
 import numpy as np
 
+from tests import ROOT
 from trackgen.circuit.curve import cosine
 from trackgen.course import SURFACES
 from trackgen.dirt.masks import stored_masks
@@ -13,7 +13,7 @@ from trackgen.generate import generate
 from trackgen.spec import CIRCUIT_SEEDS, MASK_SET, circuit_spec, daily_spec
 from trackgen.stream import Stream, fnv1a
 
-FILE = Path(__file__).parents[2] / "docs" / "spec" / "vectors" / "tracks.json"
+FILE = ROOT / "docs" / "spec" / "vectors" / "tracks.json"
 DAY = date(2026, 9, 7)
 WHOLE = [daily_spec(DAY, 1), daily_spec(DAY, 2, surfaces=True), circuit_spec(12345, hills=True)]
 DIGESTED = [

@@ -24,9 +24,9 @@ from django.db import connection
 
 from scripts.services import program
 from scripts.throwaway import Stores, Throwaway
+from tests import ROOT
 
 HERE = Path(__file__).parent
-ROOT = HERE.parents[2]
 NOON = datetime(2025, 6, 2, 12, tzinfo=UTC)
 RACES = [f"{NOON:%Y-%m-%d}-race{race}" for race in (1, 2, 3)]
 
