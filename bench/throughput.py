@@ -74,6 +74,9 @@ def stack() -> None:
             report(
                 f"Largest {service} process", world.largest_mb(service), "MB", note, at_most=most_mb
             )
+        for path in ("circuit-1", "today-race1/picture.png"):
+            httpx.get(f"{world.server.url}{traffic.API}/tracks/{path}").raise_for_status()
+        report("Largest web process, after a circuit and a picture", world.largest_mb("web"), "MB")
 
 
 def embedded() -> None:

@@ -91,7 +91,9 @@ def test_a_full_batch_and_its_resend_take_few_queries(
     laps = laps_of([studio.user(number) for number in range(20)], limits.BATCH_LAPS)
     game.board()
     statements, run = [], sql.run
-    monkeypatch.setattr(sql, "run", lambda *given: statements.append(given) or run(*given))
+    monkeypatch.setattr(
+        sql, "run", lambda *given, **more: statements.append(given) or run(*given, **more)
+    )
     for status in ("pending", "verified"):
         statements.clear()
         with django_assert_max_num_queries(20):

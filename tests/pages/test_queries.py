@@ -17,9 +17,9 @@ def statements(game, monkeypatch):
         seen.append(statement)
         return execute(statement, *rest)
 
-    def past_django(statement, *params):
+    def past_django(statement, *params, **options):
         seen.append(statement)
-        return run(statement, *params)
+        return run(statement, *params, **options)
 
     if connection.vendor == "postgresql":
         monkeypatch.setattr(sql, "run", past_django)
