@@ -30,6 +30,8 @@ def decode(body: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T:
     """The body as JSON, whatever its Content-Type says. No body counts as `{}`."""
     try:
         return decoder.decode(bytes(body).removeprefix(BOM_UTF8) or b"{}")
+    except msgspec.ValidationError as error:
+        raise Refusal("malformed", f"This JSON is not what the request takes. {error}") from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         problem = f"The body is not the UTF-8 JSON that this request takes. {error}"
         raise Refusal("malformed", problem) from None

@@ -47,7 +47,8 @@ def redeem(text: str, board: Board, time_ms: int, now: datetime) -> Ticket:
     if early_s > 0:
         raise Refusal(
             "too_early",
-            f"This lap came {early_s:.1f} s sooner than it could have been driven. Send it again.",
+            f"This lap came {early_s:.1f} s sooner than it could have been driven. "
+            "Wait that long, then send it again.",
             retry_after_s=math.ceil(early_s),
         )
     return Ticket(serial, started_at)

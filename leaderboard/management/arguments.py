@@ -24,7 +24,7 @@ TRACK_HELP = "an id such as today-race1, 2026-09-07-race2 or circuit-12345, or a
 MAX_FILE_BYTES = 4 * 2**20
 
 _ROOM = (
-    "Only its server knows a room's track. Give the circuit's id, as GET /rooms/CODE does, "
+    "Only its server knows a room's circuit. Give the `track` from GET /api/v1/rooms/CODE, "
     "or use `rally drive room-CODE --submit URL`."
 )
 _UNSEALED = (
