@@ -33,5 +33,9 @@ class Racer:
 
         return eventually(judged)
 
+    def await_medals(self):
+        """Standings gain their medals when the board is planned, which may be at any moment."""
+        eventually(lambda: self.api.get(f"/boards/{self.board}").json()["medals"], 120)
+
     def ranking(self, url=None):
         return self.api.get(f"{url}/api/v1" * bool(url) + f"/boards/{self.board}/ranking").json()

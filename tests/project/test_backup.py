@@ -16,6 +16,7 @@ DUMP += "--format jsonl -o rally.jsonl.gz"
 def test_a_backup_of_a_running_server_restores_ranking_and_tokens(server, start_server, tmp_path):
     racer = Racer(server)
     before, after = racer.drive(2)
+    racer.await_medals()
     assert racer.verdict(before) == "verified"
     server.rally("backup", tmp_path / "backup")
     key = Path(server.env["RALLY_DATA_DIR"], "secret-key").read_text()
@@ -43,6 +44,7 @@ def test_embedded_data_moves_to_postgresql():
     with Embedded() as old:
         racer = Racer(old)
         before, after = racer.drive(2)
+        racer.await_medals()
         assert racer.verdict(before) == "verified"
         ranking = racer.ranking()
         old.web.stop()
@@ -68,6 +70,7 @@ def test_a_postgresql_dump_restores_the_ranking_as_it_was(start_server):
     stack = start_server()
     racer = Racer(stack)
     before, after = racer.drive(2)
+    racer.await_medals()
     assert racer.verdict(before) == "verified"
     ranking, database = racer.ranking(), ["--dbname", stack.env["DATABASE_URL"]]
     dump = subprocess.check_output([program("pg_dump"), "--format", "custom", *database])
