@@ -94,6 +94,10 @@ def find_summary(public_id: str) -> Summary:
     raise Refusal("not_found", "No lap has that id.")
 
 
+def whole_lap(summary: Summary) -> Lap:
+    """The lap with its inputs, board and player."""
+    return Lap.objects.select_related("board", "player").get(pk=summary.id)
+
+
 def find_lap(public_id: str) -> Lap:
-    """The whole lap, with its board and player."""
-    return Lap.objects.select_related("board", "player").get(pk=find_summary(public_id).id)
+    return whole_lap(find_summary(public_id))

@@ -116,8 +116,7 @@ def _reopen_flags(closer: Action) -> None:
     repeated = Flag.objects.filter(
         case=OuterRef("case"), reporter=OuterRef("reporter"), closed_by=None
     )
-    flags = Flag.objects.filter(~Exists(repeated), closed_by=closer)
-    _set_closer(flags, None)
+    _set_closer(Flag.objects.filter(~Exists(repeated), closed_by=closer), None)
 
 
 def _set_closer(flags: QuerySet[Flag], action: Action | None) -> int:

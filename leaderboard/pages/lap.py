@@ -7,7 +7,7 @@ from django.http import HttpResponse
 
 from leaderboard.api.calls import Call
 from leaderboard.boards.medals import medal_times
-from leaderboard.laps.lookup import find_lap, find_summary
+from leaderboard.laps.lookup import find_lap, find_summary, whole_lap
 from leaderboard.laps.reports import lap_report
 from leaderboard.models import Lap
 from leaderboard.pages.frame import asked, page, preview, show
@@ -26,8 +26,9 @@ Ghost = tuple[str, str]  # a label and a URL, as the viewer takes them
 
 @page
 def lap(call: Call, lap_id: str) -> HttpResponse:
-    shown = find_lap(lap_id)
-    report, board = lap_report(find_summary(lap_id), call.now), shown.board
+    summary = find_summary(lap_id)
+    shown = whole_lap(summary)
+    report, board = lap_report(summary, call.now), shown.board
     ghosts, problem = [], None
     if report.status == "verified" and shown.inputs:
         ghosts = [_ghost(report.player, report.time_ms, report.id)]

@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import reply
-from leaderboard.laps.lookup import find_lap, find_summary
+from leaderboard.laps.lookup import find_summary, whole_lap
 from leaderboard.laps.reports import LapReport, lap_report
 from leaderboard.moderation.notices import Notice, notice_about
 
@@ -27,7 +27,7 @@ def read_lap(call: Call, lap: str) -> HttpResponse:
     report = lap_report(found, call.now)
     is_moderated = found.disqualified_by_id or found.was_banned
     if is_moderated and (caller := call.visitor()) and caller.id == found.player_id:
-        notice = notice_about(find_lap(lap)) or msgspec.UNSET
+        notice = notice_about(whole_lap(found)) or msgspec.UNSET
         report = LapWithNotice(**msgspec.structs.asdict(report), notice=notice)
     response = reply(report)
     if report.status == "pending":
