@@ -46,13 +46,18 @@ def die_with_parent() -> None:
 
 
 def settle_heap() -> None:
-    """Tunes memory for a process that has loaded its code, and will now serve on many threads."""
-    # The collector is spared what has been loaded, and the many short-lived runs of a lap.
+    """Spares the collector what a process has loaded, and the many short-lived runs of a lap."""
     gc.collect()
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+def share_one_heap() -> None:
+    """glibc would give each thread a heap to fragment, and keep the memory of large bodies.
+
+    Call it before any thread starts: once several have heaps, glibc no longer reads the limit.
+    """
     if platform.libc_ver()[0] == "glibc":
-        # glibc would give each thread a heap to fragment, and keep the memory of large bodies.
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(M_ARENA_MAX, 1)
         mallopt(M_MMAP_THRESHOLD, 128 * 1024)
@@ -73,6 +78,7 @@ def spawn(function: str, *args: str) -> BaseProcess:
 
 def _enter(function: str, *args: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears Ctrl-C too, and stops us.
+    share_one_heap()
     die_with_parent()
     django.setup()
     import_string(function)(*args)

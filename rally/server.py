@@ -74,6 +74,7 @@ def run(host: str, port: int, once_serving: Callable[[], None]) -> None:
 
 
 def _load(workers: int, shared: Path, target: str) -> Any:
+    processes.share_one_heap()
     cores.keep_to_one(workers, shared)
     processes.die_with_parent()
     application = import_string(target)
