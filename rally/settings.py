@@ -63,8 +63,8 @@ if REDIS_URL:
         "connect_timeout": 2,
         "prepare_threshold": 0,  # Django's cursors never prepare, and sql.py says when it does.
         # PostgreSQL would spend longer compiling a statement over a batch of laps than running it.
-        # And it would read a whole table for one batch, taking each look-up for a disk seek.
-        "options": "-c jit=off -c random_page_cost=1.1",
+        # And it would read a whole table for one batch, as it takes each look-up for a disk seek.
+        "options": "-c jit=off -c random_page_cost=1.1 -c cpu_tuple_cost=0.03",
         # Notice a server that vanished without closing its connections.
         "keepalives_idle": 5,
         "keepalives_interval": 1,

@@ -40,7 +40,7 @@ def pack(runs: Iterable[tuple[float, float, float]]) -> bytes:
     controls: list[float] = []
     last: float = -1
     for ticks, steer, buttons in runs:
-        control = steer * 8 + buttons + 64
+        control = (steer + 8) * 8 + buttons
         if control == last:
             lengths[-1] += ticks
         else:
