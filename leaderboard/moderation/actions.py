@@ -2,11 +2,11 @@
 
 from datetime import datetime
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from leaderboard import limits
 from leaderboard.fairplay import cases
-from leaderboard.models import Action, Flag, Lap, Player
+from leaderboard.models import Action, Case, Flag, Lap, Player
 from leaderboard.models.players import FOREVER
 from leaderboard.moderation import bans, disqualifying, renaming
 from leaderboard.moderation.reasons import clean_reason
@@ -116,10 +116,12 @@ def _reopen_flags(closer: Action) -> None:
     repeated = Flag.objects.filter(
         case=OuterRef("case"), reporter=OuterRef("reporter"), closed_by=None
     )
-    _set_closer(Flag.objects.filter(~Exists(repeated), closed_by=closer), None)
+    # A lap that was disqualified meanwhile has been dealt with, until that is undone in turn.
+    decision = Subquery(Case.objects.filter(pk=OuterRef("case")).values("lap__disqualified_by"))
+    _set_closer(Flag.objects.filter(~Exists(repeated), closed_by=closer), decision)
 
 
-def _set_closer(flags: QuerySet[Flag], action: Action | None) -> int:
+def _set_closer(flags: QuerySet[Flag], action: Action | Subquery | None) -> int:
     case_ids = set(flags.values_list("case", flat=True))
     count = flags.update(closed_by=action)
     cases.restake(case_ids)

@@ -77,3 +77,15 @@ def test_flags_return_when_a_ban_for_good_is_lifted_or_shortened(game, relenting
     assert queued()
     act(game, "undo", relented)
     assert Flag.objects.get().closed_by.kind == "ban"
+
+
+@pytest.mark.parametrize("closing", ["ban", "clear"])
+def test_flags_stay_closed_on_a_lap_that_was_disqualified_meanwhile(game, closing):
+    lap = game.score(game.player(), 30_000)
+    report(game, f"laps/{lap}", game.player())
+    closed = act(game, closing, lap)
+    disqualified = act(game, "disqualify", lap)
+    act(game, "undo", closed)
+    assert not queued()
+    act(game, "undo", disqualified)
+    assert queued()
