@@ -45,9 +45,10 @@ def evidence(flag: Flag) -> str:
                 f"{found['earlier']}, of which {found['ticketed']} had a ticket."
             )
         case Flag.Kind.SLOW_ARRIVAL:
+            naming = " Its player signed up meanwhile, so it may have waited for a name."
             return (
                 f"It arrived {found['elapsed_ms'] / 1000:,.1f} s after its ticket: "
-                f"{found['ratio']:.2f} times its own length."
+                f"{found['ratio']:.2f} times its own length.{naming * ('signed_up' in found)}"
             )
         case Flag.Kind.UNDER_PAR:
             return f"It is {found['under']:.1%} under the par of {clock(found['par_ms'])}."

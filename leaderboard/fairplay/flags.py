@@ -56,8 +56,10 @@ def _findings(lap: Lap) -> Iterator[Finding]:
     if lap.started_at:
         elapsed_ms = round((lap.received_at - lap.started_at).total_seconds() * 1000)
         if elapsed_ms > SLOW_RATIO * lap.time_ms + SLOW_SLACK_MS:
-            ratio = round(elapsed_ms / lap.time_ms, 2)
-            yield Flag.Kind.SLOW_ARRIVAL, {"ratio": ratio, "elapsed_ms": elapsed_ms}
+            evidence = {"ratio": round(elapsed_ms / lap.time_ms, 2), "elapsed_ms": elapsed_ms}
+            # It is no excuse, as a cheat can sign up late too. But a moderator should know.
+            signed_up = {"signed_up": True} if lap.player.created_at > lap.started_at else {}
+            yield Flag.Kind.SLOW_ARRIVAL, evidence | signed_up
     elif not lap.from_server and not lap.board.is_room:
         earlier = Lap.objects.filter(player=lap.player_id, board=lap.board_id, pk__lt=lap.pk)
         counts = {"earlier": earlier.count(), "ticketed": earlier.exclude(ticket=None).count()}

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from leaderboard.admin.links import evidence
 from leaderboard.fairplay import surveys
 from leaderboard.models import Board, Case, Flag, Medal
 from leaderboard.replay.compiled import judge
@@ -35,10 +36,10 @@ def altered(game, lap, alteration, board=RACE1):
     return {"inputs": unpack(copy), "time_ms": judge(track, [(copy, None)])[0].time_ms}
 
 
-def send_after(game, lap, times_its_length):
+def send_after(game, lap, times_its_length, player=None):
     ticket = game.post(f"boards/{RACE1}/tickets").json()["ticket"]
     game.wait(milliseconds=lap["time_ms"] * times_its_length)
-    return game.send(game.player(), lap | {"ticket": ticket})
+    return game.send(player or game.player(), lap | {"ticket": ticket})
 
 
 def test_a_lap_driven_in_slow_motion_is_flagged_with_the_ratio_and_still_ranks(game):
@@ -47,6 +48,14 @@ def test_a_lap_driven_in_slow_motion_is_flagged_with_the_ratio_and_still_ranks(g
     assert flags_of(honest) == {}
     assert flags_of(slowed)["slow_arrival"]["ratio"] == 4
     assert game.ranking()["total"] == 2
+
+
+def test_a_slow_lap_says_whether_its_player_signed_up_while_it_waited(game):
+    known = send_after(game, game.lap(), 2, game.player())
+    first = send_after(game, game.lap(seed=2), 2)
+    examine(game)
+    assert "signed up" not in evidence(Flag.objects.get(case__lap=known))
+    assert "signed up" in evidence(Flag.objects.get(case__lap=first))
 
 
 def test_a_lap_with_no_ticket_is_flagged_once_unless_a_game_server_sent_it(game):
