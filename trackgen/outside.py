@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from trackgen import course
+from trackgen.course_checking import check_course
 from trackgen.dirt.masks import mask_file
 from trackgen.marks import Place, rail
 from trackgen.track import FORWARD_LENGTH, TILE_UNITS, CircuitTrack, DirtTrack, Pose, Track
@@ -12,7 +13,7 @@ MAX_PIECES = 1000  # tiles, points, gates or grid slots
 
 def check(track: Track) -> None:
     """Raise ValueError, naming the fault, unless the track is safe to use."""
-    course.check(track.course)
+    check_course(track.course)
     west, north, east, south = track.bounds
     if (
         min(east - west, south - north) < TILE_UNITS

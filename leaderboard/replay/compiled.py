@@ -27,6 +27,7 @@ from leaderboard.replay.playback import PATH_SIZE, play
 from leaderboard.replay.verdicts import Verdict, conclude, course_salt
 from trackgen import course as layout
 from trackgen import track as shapes
+from trackgen.course_checking import check_course
 from trackgen.track import Track
 
 CACHED_COURSES = 256
@@ -105,7 +106,7 @@ class Loaded(NamedTuple):
 
 @cached(LRUCache(CACHED_COURSES), key=id, lock=Lock())
 def load(course: list[int]) -> Loaded:
-    layout.check(course)
+    check_course(course)
     return Loaded(course, np.array(course, np.int64), course_salt(course))
 
 

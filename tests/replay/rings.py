@@ -1,6 +1,6 @@
 """A small dirt track that tests can reason about: a rectangle of tiles with straight edges."""
 
-from trackgen.course import dirt_course
+from trackgen.course_building import dirt_course
 from trackgen.track import DirtTrack, Pose, Tile
 
 LINKS = {(0, -1): 1, (1, 0): 2, (0, 1): 4, (-1, 0): 8}

@@ -14,6 +14,7 @@ from leaderboard.replay.verdicts import explain
 from tests import ROOT
 from tests.replay.samples import DIRT, FLAT, MIXED, verdict, wild_runs
 from trackgen import course as layout
+from trackgen.course_checking import check_course
 
 
 def python(code, cwd=ROOT, **env):
@@ -79,7 +80,7 @@ def test_a_damaged_course_is_refused_or_replays_within_its_bounds(track):
 @pytest.mark.parametrize("size", [0, 5, 25, -1])
 def test_a_course_cut_short_is_refused(track, size):
     with pytest.raises(ValueError, match="The track's course must"):
-        layout.check(track.course[:size])
+        check_course(track.course[:size])
 
 
 def test_interpreting_and_tracing_do_not_load_numba():

@@ -4,7 +4,7 @@ import numpy as np
 
 from trackgen.circuit.curve import Reals, X, Z, ground_length, length, rounded, shifted
 from trackgen.circuit.road import GATES, Road, draw_road
-from trackgen.course import circuit_course
+from trackgen.course_building import circuit_course
 from trackgen.grid import SLOTS
 from trackgen.spec import Spec
 from trackgen.stream import Stream

@@ -1,6 +1,6 @@
 """Puts a dirt track together: tiles, start line, grid and checkpoint."""
 
-from trackgen.course import dirt_course
+from trackgen.course_building import dirt_course
 from trackgen.dirt.loop import Cell, codes, draw_loop
 from trackgen.dirt.masks import stored_masks
 from trackgen.dirt.surfaces import difficulty, draw_surfaces
