@@ -73,6 +73,11 @@ def parse_track_id(text: str) -> DailyId | Spec:
         return circuit_spec(_checked_seed(int(found["seed"])), hills=bool(found["hills"]))
     if (found := _DAILY.fullmatch(text)) and found["race"]:
         return DailyId(parse_date(found["day"]), int(found["race"]))
+    if _ROOM.fullmatch(text):
+        raise Refusal(
+            "not_found",
+            "That id is a room's, not a track's. Use the `track` from GET /api/v1/rooms/CODE.",
+        )
     raise Refusal(
         "not_found",
         "No such track. An id looks like 2026-09-07-race1 (to race3), today-race1, "

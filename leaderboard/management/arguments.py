@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sys
 from contextlib import nullcontext
 from datetime import datetime
@@ -23,10 +22,6 @@ from trackgen.track import Track
 TRACK_HELP = "an id such as today-race1, 2026-09-07-race2 or circuit-12345, or a file of track JSON"
 MAX_FILE_BYTES = 4 * 2**20
 
-_ROOM = (
-    "Only its server knows a room's circuit. Give the `track` from GET /api/v1/rooms/CODE, "
-    "or use `rally drive room-CODE --submit URL`."
-)
 _UNSEALED = (
     "Warning: RALLY_SEALED is on, but an id gives the unsealed track. For a sealed day, "
     "give a file saved from /api/v1/tracks/ID."
@@ -55,8 +50,6 @@ def read_track(text: str) -> Track:
     except Refusal as refusal:
         if text == "-" or os.path.exists(text):  # noqa: PTH110 (Path raises on a long name.)
             return decode_track(read_text(text), text)
-        if re.fullmatch(r"room[-_ ][\w -]+", text.strip().lower()):
-            raise CommandError(_ROOM) from refusal
         raise CommandError(f"{refusal.detail} No file is named {text[:200]!r} either.") from refusal
     if isinstance(found, DailyId):
         if settings.RALLY_SEALED:

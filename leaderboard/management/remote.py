@@ -8,6 +8,7 @@ import msgspec
 from django.core.management import CommandError
 
 from leaderboard.api.problems import Problem
+from leaderboard.web_urls import parse_web_url
 
 T = TypeVar("T")
 
@@ -62,12 +63,8 @@ class Remote:
 def _site_of(text: str) -> str:
     text = text.strip()
     has_scheme = "://" in text
-    try:
-        url = httpx.URL(text if has_scheme else f"http://{text}")
-        is_usable = url.scheme in ("http", "https") and url.host and 0 < (url.port or 80) < 2**16
-    except (httpx.InvalidURL, UnicodeError):
-        is_usable = False
-    if not is_usable:
+    url = parse_web_url(text if has_scheme else f"http://{text}")
+    if url is None:
         raise CommandError(f"{text!r} is not a server's URL, such as http://127.0.0.1:8000.")
     # To guess for another machine could send a token in the clear.
     if not has_scheme and url.host not in _LOOPBACK:

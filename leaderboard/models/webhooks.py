@@ -19,15 +19,9 @@ def new_secret() -> str:
 
 
 def check_url(text: str) -> None:
-    """Django's own check refuses a host without a dot, which is how containers are named."""
-    import httpx  # Late, because every command loads the models.
+    from leaderboard.web_urls import parse_web_url  # Late: every command loads the models.
 
-    try:
-        url = httpx.URL(text)
-        has_host = url.host and "%" not in url.host and 0 < (url.port or 80) < 2**16
-    except (httpx.InvalidURL, UnicodeError):
-        has_host = False
-    if not has_host or url.scheme not in ("http", "https"):
+    if parse_web_url(text) is None:
         raise ValidationError("A webhook's URL looks like https://example.com/hooks/rally.")
 
 

@@ -61,6 +61,7 @@ def test_a_file_gives_the_same_track_however_it_was_saved(saved, track, encoding
     ("text", "message"),
     [
         ("nowhere.json", "No file is named 'nowhere.json'"),
+        ("Room-CFH34", "is a room.s, not a track.s"),
         ("x" * 5000, "No such track"),
         ("2026-02-30-race1", "is not a date"),
         ("01/02/2026-race1", "more than one date"),
