@@ -16,6 +16,7 @@ from leaderboard.replay.physics.truck import ON_VERGE
 from tests.replay.rings import MASKS, ring
 from tests.replay.samples import DIRT, FLAT, HILLY, MIXED, all_states, wild_runs
 from trackgen import course as layout
+from trackgen.course_building import dirt_course
 from trackgen.dirt.masks import stored_masks
 from trackgen.track import VERGE
 
@@ -76,9 +77,7 @@ def test_top_speed_into_one_cell_of_grass_never_passes_through_it():
     cell_x, cell_y = 8 * 360 + 180, 180
     for y in range(cell_y - 12, cell_y + 36, 2):
         grid = [type(track.start_line)(680 - y % 11, y, 4096, 0)]
-        track.course[:] = layout.dirt_course(
-            track.tiles, masks, grid, track.start_line, track.checkpoint
-        )
+        track.course[:] = dirt_course(track.tiles, masks, grid, track.start_line, track.checkpoint)
         states = all_states(track, [(180, 0, THROTTLE), (200, 0, THROTTLE | NITRO)])
         assert max(state[at.VX] for state in states) > 10 * at.ONE
         assert not touches_grass(track, masks, states)
