@@ -136,6 +136,14 @@ def test_a_refusal_is_final_and_a_revoked_token_is_forgotten(run, server):
     ]
 
 
+def test_a_proxys_401_does_not_cost_the_player_their_token(run, server):
+    script = """
+    const status = await attempt().submit(stub()).catch((error) => error.status);
+    answer([status, client.player?.name === given.name]);
+    """
+    assert run(server, script, faults=[{"status": 401}]) == [401, True]
+
+
 def test_unsent_laps_are_bounded_and_the_fastest_stays(run, server):
     script = """
     const sending = Array.from({ length: 30 }, (_, n) => attempt().submit(stub(n + 1)));

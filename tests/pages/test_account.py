@@ -103,3 +103,14 @@ def test_a_lap_and_a_name_can_be_reported(site, page):
             click(page, "Send to the moderators")
         assert reply.value.status == 201
         expect(page.locator(".toast")).to_contain_text("Thank you")
+
+
+def test_a_second_tab_does_not_replace_the_player_that_the_first_has_made(site, page):
+    tabs, names = [page, page.context.new_page()], [site.name(), site.name()]
+    for tab in tabs:
+        tab.goto(f"{site.url}/account")
+        tab.locator("#sign-in").click()
+    for tab, name in zip(tabs, names, strict=True):
+        tab.get_by_label("Your name").fill(name)
+        click(tab, "Continue")
+        expect(tab.locator("#account-name")).to_have_text(names[0])

@@ -11,7 +11,6 @@ export const RULES_VERSION = 1;
 export const FIELD = {"TICK": 0, "X": 1, "Y": 2, "VX": 3, "VY": 4, "HEADING_X": 5, "HEADING_Y": 6, "WHEEL": 7, "TANK": 8, "BOOSTING": 9, "SURFACE": 10, "HITS": 11, "POINT": 12, "PASSED": 13, "GATE_AHEAD": 14, "GATE_BEHIND": 15, "TURNED_BACK": 16, "MISSED_TICK": 17, "FINISH_MS": 18, "SPLIT_COUNT": 19, "SPLITS": 20};
 export const SURFACES = ["dirt", "tarmac", "gravel", "mud", "ice", "verge"];
 export const FULL_TANK = 2000;
-export const VERGE = 5;
 export const ONE = 65536;
 export const TICKS_PER_SECOND = 60;
 export const STATE_SIZE = 36;

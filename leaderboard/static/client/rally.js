@@ -470,11 +470,14 @@ async function send(method, url, body, token) {
   } catch {
     throw new RallyError(0, "unreachable", "Rally cannot be reached. Check your connection.");
   }
+  throw await refusalIn(response);
+}
+async function refusalIn(response) {
   const { status } = response;
   const problem = await response.json().catch(() => null);
   const retryAfterMs = 1e3 * Number(response.headers.get("Retry-After")) || 0;
   const detail = problem?.detail ?? `The server answered ${status}.`;
-  throw new RallyError(status, problem?.code ?? "unavailable", detail, retryAfterMs);
+  return new RallyError(status, problem?.code ?? "unavailable", detail, retryAfterMs);
 }
 async function persist(act, onRetry, mostTries = Infinity) {
   for (let tries = 1; ; tries++) {
@@ -543,7 +546,8 @@ function connect(url, { storage, onRetry } = {}) {
     try {
       return await send(method, api + path.replace(/^\//, ""), body, token);
     } catch (error) {
-      if (error instanceof RallyError && error.status === 401 && stored.read()?.token === token) stored.write(null);
+      const isRevoked = error instanceof RallyError && error.code === "unauthenticated";
+      if (isRevoked && stored.read()?.token === token) stored.write(null);
       throw error;
     }
   }

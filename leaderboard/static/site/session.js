@@ -86,7 +86,7 @@ function ask(why) {
     event.preventDefault();
     go.disabled = true;
     try {
-      await way.enter(input.value);
+      if (!client.player) await way.enter(input.value); // Another tab may have a player by now, with no other token.
       dialog.close();
     } catch (error) {
       problem.textContent = /** @type {Error} */ (error).message;

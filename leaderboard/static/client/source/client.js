@@ -24,7 +24,8 @@ export function connect(url, { storage, onRetry } = {}) {
       return await send(method, api + path.replace(/^\//, ""), body, token);
     } catch (error) {
       // A revoked token would fail every later request, reads too.
-      if (error instanceof RallyError && error.status === 401 && stored.read()?.token === token) stored.write(null);
+      const isRevoked = error instanceof RallyError && error.code === "unauthenticated"; // A proxy's 401 has no code.
+      if (isRevoked && stored.read()?.token === token) stored.write(null);
       throw error;
     }
   }

@@ -33,11 +33,16 @@ export async function send(method, url, body, token) {
   } catch {
     throw new RallyError(0, "unreachable", "Rally cannot be reached. Check your connection.");
   }
+  throw await refusalIn(response);
+}
+
+/** @param {Response} response */
+export async function refusalIn(response) {
   const { status } = response;
   const problem = await response.json().catch(() => null); // A proxy's errors are not JSON.
   const retryAfterMs = 1000 * Number(response.headers.get("Retry-After")) || 0;
   const detail = problem?.detail ?? `The server answered ${status}.`;
-  throw new RallyError(status, problem?.code ?? "unavailable", detail, retryAfterMs);
+  return new RallyError(status, problem?.code ?? "unavailable", detail, retryAfterMs);
 }
 
 /**

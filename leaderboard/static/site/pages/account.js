@@ -1,6 +1,7 @@
 // The account page.
 
 import { RallyError } from "../../client/rally.js";
+import { refusalIn } from "../../client/source/requests.js";
 import { element } from "../element.js";
 import { noticeRow, when } from "../notices.js";
 import { client, needPlayer } from "../session.js";
@@ -88,8 +89,11 @@ onClick("#add-device", async () => {
 });
 
 onClick("#export", async () => {
-  const data = JSON.stringify(await client.request("GET", "players/me/export"));
-  const href = URL.createObjectURL(new Blob([data], { type: "application/json" }));
+  // Not through the client, whose time limit is too short for a long history.
+  const headers = { Authorization: `Bearer ${client.player?.token}` };
+  const response = await fetch("/api/v1/players/me/export", { headers });
+  if (!response.ok) throw await refusalIn(response);
+  const href = URL.createObjectURL(await response.blob());
   element("a", { href, download: "rally-data.json" }).click();
   URL.revokeObjectURL(href);
 });
