@@ -22,9 +22,10 @@ class Trace(msgspec.Struct, frozen=True):
 
     interval_ticks: int
     ticks: int  # to the finish, or to the end of inputs that never reach it
+    time_ms: int | None  # of the finish, if there is one
     x: list[int]
     y: list[int]
-    heading: list[int]  # degrees clockwise from east, 0 to 359
+    heading: list[int]  # 0 to 359
     progress: list[int]  # along the road: negative on the grid, the track's distance at the finish
 
 
@@ -40,6 +41,7 @@ def trace(track: Track, packed: bytes) -> Trace:
     return Trace(
         interval_ticks=INTERVAL_TICKS,
         ticks=state[at.TICK],
+        time_ms=state[at.FINISH_MS] or None,
         x=[round(x) for x, _ in places],
         y=[round(y) for _, y in places],
         heading=[round(degrees(atan2(s[at.HEADING_Y], s[at.HEADING_X]))) % 360 for s in samples],

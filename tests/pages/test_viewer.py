@@ -34,9 +34,9 @@ def test_scrubbing_to_the_finish_shows_the_gap_between_two_laps(site, page, on_c
     start = picture(page)
     page.get_by_role("slider").press("End")
     assert picture(page) != start
-    assert shown_ms(page) == pytest.approx(slow["time_ms"], abs=40)
+    assert shown_ms(page) == pytest.approx(slow["time_ms"], abs=0.1)
     behind_s = float(re.fullmatch("(.*) s behind", page.inner_text("[data-part=lead]"))[1])
-    assert 1000 * behind_s == pytest.approx(slow["time_ms"] - quick["time_ms"], abs=60)
+    assert 1000 * behind_s == pytest.approx(slow["time_ms"] - quick["time_ms"], abs=5.1)
 
     page.locator("[data-part=gain] svg").click()  # in its middle, so half way round
     assert shown_ms(page) == pytest.approx(slow["time_ms"] / 2, rel=0.2)

@@ -121,6 +121,7 @@ export type Track = DirtTrack | CircuitTrack;
 export interface Trace {
   interval_ticks: number;
   ticks: number;
+  time_ms: number | null;
   x: number[];
   y: number[];
   heading: number[];

@@ -19,9 +19,9 @@ const keyOf = (track) => `${client.player?.id ?? 0} ${track.id}`;
 export function bestFrom(track, road, inputs) {
   const state = start(track);
   /** @type {Trace} */
-  const trace = { interval_ticks: 1, ticks: 0, x: [], y: [], heading: [], progress: [] };
+  const trace = { interval_ticks: 1, ticks: 0, time_ms: null, x: [], y: [], heading: [], progress: [] };
   function sample() {
-    trace.ticks = state.tick;
+    [trace.ticks, trace.time_ms] = [state.tick, state.time_ms];
     trace.x.push(state.x);
     trace.y.push(state.y);
     trace.heading.push((state.heading * 180) / Math.PI);

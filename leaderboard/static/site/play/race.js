@@ -4,11 +4,11 @@
 /** @import { Effects } from "../scene/effects.js" */
 /** @import { Road } from "../scene/road.js" */
 import { BRAKE, MAX_TICKS, start, step, TICKS_PER_SECOND } from "../../client/rally.js";
+import { TICK_MS } from "../clock.js";
 import { turn } from "../scene/road.js";
 
 /** @typedef {{steer: number, buttons: number}} Held */
 
-const TICK_MS = 1000 / TICKS_PER_SECOND;
 const WRONG_WAY_RADIANS = 2;
 const WRONG_WAY_TICKS = 30;
 const ROLL_OUT_TICKS = 4 * TICKS_PER_SECOND;

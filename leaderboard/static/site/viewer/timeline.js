@@ -1,9 +1,8 @@
 // A ghost, read by distance along the road rather than by time.
 
 /** @import { Trace } from "../../client/rally.js" */
-import { TICKS_PER_SECOND } from "../../client/rally.js";
+import { TICK_MS } from "../clock.js";
 
-const TICK_MS = 1000 / TICKS_PER_SECOND;
 const SMOOTHING = 3; // Samples on each side. Positions are rounded, so speeds from fewer are ragged.
 
 /**
@@ -18,16 +17,18 @@ function lookUp(xs, ys, x) {
 }
 
 export class Timeline {
-  /** @param {Trace} trace */
-  constructor(trace) {
+  /** @param {Trace} trace @param {number} distance The length of the track. */
+  constructor(trace, distance) {
     const { x, y } = trace;
-    this.trace = trace;
-    this.endMs = trace.ticks * TICK_MS;
     const times = x.map((_, i) => Math.min(i * trace.interval_ticks, trace.ticks) * TICK_MS);
-    this.times = times;
+    this.trace = trace;
+    this.endMs = trace.time_ms ?? trace.ticks * TICK_MS;
+    this.times = times.with(-1, this.endMs);
     // A truck that backs up has still been as far as it had been.
     let furthest = -Infinity;
-    this.reached = trace.progress.map((each) => (furthest = Math.max(furthest, each)));
+    const reached = trace.progress.map((each) => (furthest = Math.min(Math.max(furthest, each), distance - 1)));
+    // Progress is only an estimate, so the finish is pinned to the lap's own time.
+    this.reached = trace.time_ms ? reached.with(-1, distance) : reached;
     this.speeds = x.map((_, i) => {
       const [from, to] = [Math.max(i - SMOOTHING, 0), Math.min(i + SMOOTHING, x.length - 1)];
       return (1000 * Math.hypot(x[to] - x[from], y[to] - y[from])) / (times[to] - times[from] || 1);

@@ -1,5 +1,6 @@
 // The replay viewer. templates/pages/viewer.html says how to use it.
 
+import { send } from "../../client/source/requests.js";
 import { clock } from "../clock.js";
 import { ghostAt } from "../scene/ghosts.js";
 import { openScene } from "../scene/scene.js";
@@ -12,21 +13,16 @@ const KEY_STEPS_MS = new Map([
   ["ArrowRight", 250],
 ]);
 
-/** @param {string} url */
-async function read(url) {
-  const response = await fetch(url);
-  if (response.ok) return response.json();
-  const problem = await response.json().catch(() => ({}));
-  throw new Error(problem.detail ?? `The server answered ${response.status}.`);
-}
+/** @param {string | undefined} url */
+const read = (url) => send("GET", String(url));
 
 /** @param {HTMLElement} root @param {(name: string) => any} part */
 async function view(root, part) {
-  const [track, trace] = await Promise.all([read(String(root.dataset.track)), read(String(root.dataset.ghost))]);
+  const [track, trace] = await Promise.all([read(root.dataset.track), read(root.dataset.ghost)]);
   const canvas = /** @type {HTMLCanvasElement} */ (root.querySelector("canvas"));
   const scene = await openScene(canvas, track);
   const [lapColour, rivalColour] = ["lap", "rival"].map((name) => getComputedStyle(root).getPropertyValue(`--viewer-${name}`));
-  const lap = new Timeline(trace);
+  const lap = new Timeline(trace, track.distance);
   const [speed, gain] = ["speed", "gain"].map(
     (name) => new Plot(part(name), track.distance, (distance) => seek(lap.msAt(distance))),
   );
@@ -36,13 +32,13 @@ async function view(root, part) {
   let frame = 0;
 
   function draw() {
-    const distance = Math.min(lap.distanceAt(ms), track.distance);
+    const distance = lap.distanceAt(ms);
     const truck = { ...ghostAt(lap.trace, ms), colour: lapColour };
     const others = rival ? [{ ...ghostAt(rival.trace, ms), colour: rivalColour, ghost: true }] : [];
     scene.draw(part("whole").checked ? null : truck, [...others, truck]);
     speed.point(distance);
     gain.point(distance);
-    const shown = clock(Math.round(Math.min(ms, lap.msAt(track.distance))));
+    const shown = clock(Math.round(ms));
     part("clock").textContent = shown;
     part("scrub").value = ms;
     part("scrub").setAttribute("aria-valuetext", shown);
@@ -83,7 +79,7 @@ async function view(root, part) {
     const url = part("rival").value;
     let [chosen, problem] = [/** @type {Timeline | null} */ (null), ""];
     try {
-      if (url) chosen = new Timeline(await read(url));
+      if (url) chosen = new Timeline(await read(url), track.distance);
     } catch (error) {
       problem = `That lap could not be loaded. ${/** @type {Error} */ (error).message}`;
     }
