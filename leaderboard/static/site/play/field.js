@@ -3,10 +3,12 @@
 /** @import { Medal, Run, Trace, Track } from "../../client/rally.js" */
 /** @import { Road } from "../scene/road.js" */
 /** @import { Best } from "./bests.js" */
+import { MAX_TICKS } from "../../client/rally.js";
+import { TICK_MS } from "../clock.js";
 import { ghostAt } from "../scene/ghosts.js";
 import { client } from "../session.js";
 import { bestFrom, keepBest, recallBest } from "./bests.js";
-import { event } from "./page.js";
+import { event, game } from "./page.js";
 import { medalName } from "./wording.js";
 
 /** @typedef {{label: string, colour: string, trace: Trace}} Ghost */
@@ -14,7 +16,7 @@ import { medalName } from "./wording.js";
 
 const DAILY_RIVALS = 4;
 const RIVAL_COLOURS = ["#5ad1ff", "#ff8fd0", "#8ef07a", "#9fb0ff", "#4ff0d0", "#ff9c9c"];
-const MEDAL_COLOURS = { par: "#c9a2ff", gold: "#f7c531", silver: "#c6ccd6", bronze: "#dd9559" };
+const SLOWEST_MS = Math.round(MAX_TICKS * TICK_MS);
 const PLANNING_WAIT_MS = 4000;
 const PLANNING_LOOKS = 8;
 
@@ -56,25 +58,25 @@ export class Field {
     await Promise.allSettled([this.loadRivals(), this.loadMedals(PLANNING_LOOKS)]);
   }
 
-  /** It may have been driven on another device. */
+  /** It may have been driven on another device. In a ranked race, a lap that did not count is no best. */
   async loadBest() {
     if (!client.player) return;
     const lap = await (await fetch(`/play/best?board=${event.board}&me=${client.player.id}`)).json();
-    const isBetter = () => lap && lap.time_ms < (this.best?.time_ms ?? Infinity);
-    const trace = isBetter() && (await client.request("GET", `laps/${lap.id}/ghost`));
-    if (isBetter()) this.best = { time_ms: lap.time_ms, splits_ms: lap.splits_ms, trace };
+    const replaces = () =>
+      event.ranked && !client.unsent
+        ? lap?.time_ms !== this.best?.time_ms
+        : lap?.time_ms < (this.best?.time_ms ?? Infinity);
+    const trace = lap && replaces() && (await client.request("GET", `laps/${lap.id}/ghost`));
+    if (replaces()) this.best = lap && { time_ms: lap.time_ms, splits_ms: lap.splits_ms, trace };
     this.onChange();
   }
 
   async loadRivals() {
-    const bestMs = this.best?.time_ms;
-    const query = new URLSearchParams({
-      ...(bestMs && { time_ms: `${bestMs}` }),
-      ...(client.player && { around: "me" }),
-    });
+    const bestMs = this.best?.time_ms ?? SLOWEST_MS;
+    const query = new URLSearchParams({ time_ms: `${bestMs}`, ...(client.player && { around: "me" }) });
     /** @type {{ghosts: Rival[]}} */
     const { ghosts } = await client.request("GET", `boards/${event.board}/ghosts?${query}`);
-    const away = (/** @type {Rival} */ rival) => (bestMs ? Math.abs(rival.time_ms - bestMs) : -rival.time_ms);
+    const away = (/** @type {Rival} */ rival) => Math.abs(rival.time_ms - bestMs);
     const nearest = event.room ? ghosts : ghosts.toSorted((a, b) => away(a) - away(b)).slice(0, DAILY_RIVALS);
     this.rivals = nearest.map(({ player, ghost }, index) => ({
       label: player.bot ? `${player.name} (bot)` : player.name,
@@ -93,7 +95,8 @@ export class Field {
     const [medal] = this.nextMedal() ?? this.medals[0] ?? [];
     if (medal) {
       const trace = await client.request("GET", `boards/${event.board}/medals/${medal}/ghost`);
-      this.medalGhost = [{ label: medalName(medal), colour: MEDAL_COLOURS[medal], trace }];
+      const colour = getComputedStyle(game).getPropertyValue(`--${medal}`);
+      this.medalGhost = [{ label: medalName(medal), colour, trace }];
     } else if (looks > 1) {
       setTimeout(() => this.loadMedals(looks - 1).catch(() => {}), PLANNING_WAIT_MS);
     }

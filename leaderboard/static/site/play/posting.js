@@ -4,6 +4,7 @@
 /** @import { Field } from "./field.js" */
 /** @import { Outcome } from "./result.js" */
 import { RallyError } from "../../client/rally.js";
+import { sleep } from "../../client/source/requests.js";
 import { clock } from "../clock.js";
 import { markVisitor } from "../pages/visitor.js";
 import { client, needPlayer, retries } from "../session.js";
@@ -14,6 +15,8 @@ import { showOutcome, showStatus, showTime } from "./result.js";
 import { place } from "./wording.js";
 
 /** @typedef {{inputs: Run[], time_ms: number, attempt: Attempt | null, formerBestMs?: number}} Lap */
+
+const JOIN_AGAIN_MS = 2000;
 
 export class Poster {
   /** The lap on the result card. @type {Lap | null} */
@@ -83,7 +86,7 @@ export class Poster {
       await client.request("POST", `rooms/${event.room}/players`);
       this.joined = true;
     } catch (error) {
-      // A member's lap still counts in the minutes after a room closes.
+      // Any other cause passes, or refuses the lap too.
       if (error instanceof RallyError && ["room_full", "removed_from_room"].includes(error.code)) throw error;
     }
   }
@@ -91,8 +94,16 @@ export class Poster {
   /** @param {Lap} lap @returns {Promise<Outcome>} */
   async judge({ inputs, time_ms, attempt }) {
     if (!attempt) return client.request("POST", `tracks/${event.track}/practice`, { inputs, time_ms });
-    await this.join();
-    return attempt.submit({ inputs, time_ms });
+    for (;;) {
+      await this.join();
+      try {
+        return await attempt.submit({ inputs, time_ms });
+      } catch (error) {
+        if (!(error instanceof RallyError && error.code === "not_a_member")) throw error;
+        this.joined = false;
+        await sleep(JOIN_AGAIN_MS);
+      }
+    }
   }
 
   /** @param {Lap} lap */
