@@ -8,6 +8,7 @@ from leaderboard.admin.history import latest_first
 from leaderboard.admin.listing import Ask, Page, Rows, page_of, scan
 from leaderboard.boards.ids import number_in
 from leaderboard.laps.arrivals import first_id_since
+from leaderboard.laps.lookup import LAP_ID
 from leaderboard.models import Best, Board, Player
 from leaderboard.players.names import name_key
 from leaderboard.rankings import keys
@@ -56,8 +57,8 @@ def _named(search: str) -> Q:
     prefix, _, rest = search.lower().partition(":")
     if prefix == "player" and (player_id := number_in(rest.strip())):
         players.append(player_id)
-    lap_id = number_in(search.rstrip("/").rpartition("/")[2].partition("-")[0])
-    return Q(player__in=players) | Q(pk__in=[lap_id])
+    lap_id = LAP_ID.fullmatch(search.lower().rstrip("/").rpartition("/")[2])
+    return Q(player__in=players) | Q(pk__in=[int(lap_id[1])] if lap_id else [])
 
 
 def _ranking(laps: Rows, board: Board, cursor: int | None) -> Page:

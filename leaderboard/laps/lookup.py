@@ -12,7 +12,7 @@ from leaderboard.models.laps import Status, status_of
 from leaderboard.refusals import Refusal
 from leaderboard.sharing import Shared
 
-_NUMBER = re.compile("[0-9]{1,18}")
+LAP_ID = re.compile("([0-9]{1,18})(-[0-9a-f]{8})?")  # see `Board.public_lap_id`
 
 # Every client polls for its verdict, and the ORM takes a millisecond just to write this query.
 _SUMMARIES = sql.Batch(
@@ -88,8 +88,8 @@ def _summary(lap_ids: list[int]) -> list[Summary | None]:
 
 def find_summary(public_id: str) -> Summary:
     public_id = public_id.strip().lower()
-    number = _NUMBER.match(public_id)
-    if number and (lap := _summary(int(number[0]))) and lap.public_id == public_id:
+    number = LAP_ID.fullmatch(public_id)
+    if number and (lap := _summary(int(number[1]))) and lap.public_id == public_id:
         return lap
     raise Refusal("not_found", "No lap has that id.")
 

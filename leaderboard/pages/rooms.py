@@ -1,5 +1,7 @@
 """Making and finding rooms, and a room's own page."""
 
+import re
+
 from django.http import HttpResponse, HttpResponseRedirect
 
 from leaderboard import limits
@@ -18,7 +20,7 @@ def rooms(call: Call) -> HttpResponse:
     typed, problem = asked(call, "code"), None
     if typed:
         # People paste the whole link, or the board's id, as often as the code.
-        code = typed.lower().rstrip("/").rpartition("/")[2].removeprefix("room")
+        code = re.sub(r"^.*rooms?/?|[/?#&].*", "", typed.lower())
         try:
             return HttpResponseRedirect(board_url(call.room_board(code[:40] or "-")))
         except Refusal as refusal:

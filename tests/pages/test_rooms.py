@@ -26,7 +26,8 @@ def test_a_room_shows_its_players_and_standings(game, room):
 
 def test_a_code_leads_to_its_room_however_it_is_typed(game, room):
     code = room.code
-    for typed in (f" {code[:3].lower()}-{code[3:]} ", f"http://x/rooms/{code}/", f"Room {code}"):
+    links = [f"http://x/{path}" for path in (f"rooms/{code}/?a=b", f"play?board={room.board}")]
+    for typed in (f" {code[:3].lower()}-{code[3:]} ", f"Room {code}", *links):
         assert game.client.get("/rooms", {"code": typed})["Location"] == f"/rooms/{code}"
     assert game.client.get(f"/boards/{room.board}")["Location"] == f"/rooms/{code}"
     for typed in ("CCCCCCC", "/", "room", "a%0Ab"):
