@@ -45,9 +45,15 @@ def follow(stack: Stack) -> None:
     with ExitStack() as files:
         services = (stack.worker, stack.beat, stack.web)
         logs = [files.enter_context(each.log.open(errors="replace")) for each in services]
-        while any(each.running() for each in services):
-            print("".join(log.read() for log in logs), end="", flush=True)
+        running = set(services)
+        while running:
             time.sleep(0.2)
+            stopped = {each for each in running if not each.running()}
+            print("".join(log.read() for log in logs), end="", flush=True)
+            for each in stopped:
+                print(f"{each.log.stem} has stopped.", file=sys.stderr)
+            running -= stopped
+    raise RuntimeError("No process of Rally is left.")
 
 
 if __name__ == "__main__":
