@@ -18,7 +18,7 @@ from leaderboard.fairplay.copies import COPY
 from leaderboard.laps.reports import reason_in_words
 from leaderboard.models import Case, Flag, Lap, Medal
 from leaderboard.moderation.actions import Kind
-from leaderboard.pages.wording import clock
+from leaderboard.pages.wording import clock, medal_ghost_url
 from leaderboard.replay.ghosts import trace
 from trackgen.generate import generate
 
@@ -117,5 +117,5 @@ def _label(driven: Lap | Medal) -> str:
 
 def _ghost_url(driven: Lap | Medal) -> str:
     if isinstance(driven, Medal):
-        return f"/api/v1/boards/{driven.board}/medals/{driven.kind}/ghost"
+        return medal_ghost_url(driven.board, driven.kind)
     return reverse("admin:lap_ghost", args=[driven.pk])

@@ -36,6 +36,11 @@ def player_admin_link(player: Player) -> str:
 
 
 @register.filter
+def flag_tag(flag: Flag) -> str:
+    return tag(flag.get_kind_display(), "closed" if flag.closed_by_id else "flag")
+
+
+@register.filter
 def evidence(flag: Flag) -> str:
     found = flag.evidence
     match flag.kind:

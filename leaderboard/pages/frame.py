@@ -83,8 +83,11 @@ def etag_of(call: Call, boards: list[Board], *rest: object) -> str:
 
 def preview(call: Call, board: Board) -> str:
     """The picture for a link to a board."""
-    track = f"{board.day_id}-race1" if board.is_set else board.spec.id
-    return call.request.build_absolute_uri(f"/api/v1/tracks/{track}/picture.png")
+    return picture_of(call, f"{board.day_id}-race1" if board.is_set else board.spec.id)
+
+
+def picture_of(call: Call, track_id: str) -> str:
+    return call.request.build_absolute_uri(f"/api/v1/tracks/{track_id}/picture.png")
 
 
 @cache

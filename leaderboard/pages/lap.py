@@ -13,7 +13,7 @@ from leaderboard.models import Lap
 from leaderboard.pages.frame import asked, page, preview, show
 from leaderboard.pages.search import players_named
 from leaderboard.pages.tables import place_of
-from leaderboard.pages.wording import board_title, clock, ordinal
+from leaderboard.pages.wording import board_title, clock, medal_ghost_url, ordinal
 from leaderboard.players.shapes import PlayerRef, player_ref
 from leaderboard.rankings.standings import Page, read_page
 from leaderboard.refusals import Refusal
@@ -87,7 +87,7 @@ def _rivals(call: Call, shown: Lap, rank: int | None) -> list[Ghost]:
     return [
         _ghost(each.player, each.time_ms, each.lap, f"{ordinal(each.rank)}: ") for each in standings
     ] + [
-        (f"{kind.title()} medal, {clock(time_ms)}", f"/api/v1/boards/{board}/medals/{kind}/ghost")
+        (f"{kind.title()} medal, {clock(time_ms)}", medal_ghost_url(board, kind))
         for kind, time_ms in medal_times(board).items()
     ]
 

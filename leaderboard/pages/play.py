@@ -13,7 +13,7 @@ from leaderboard.boards.lookup import find_board, with_track
 from leaderboard.laps.lookup import find_summary
 from leaderboard.laps.reports import lap_report
 from leaderboard.models import Board
-from leaderboard.pages.frame import asked, asked_player, page, preview, show
+from leaderboard.pages.frame import asked, asked_player, page, picture_of, preview, show
 from leaderboard.pages.tables import place_of
 from leaderboard.pages.wording import board_title, board_url
 from trackgen.spec import CIRCUIT_SEEDS, Spec, circuit_spec
@@ -55,7 +55,7 @@ def _show_circuit(call: Call, spec: Spec) -> HttpResponse:
     return show(
         "play",
         title=f"Circuit {spec.seed}{', with hills' if spec.hills else ''}",
-        preview=call.request.build_absolute_uri(f"/api/v1/tracks/{spec.id}/picture.png"),
+        preview=picture_of(call, spec.id),
         track=spec.id,
         next_race=RANDOM_CIRCUIT,
     )

@@ -60,6 +60,10 @@ def board_url(board: Board) -> str:
     return f"/rooms/{board.room_code}" if board.is_room else f"/boards/{board}"
 
 
+def medal_ghost_url(board: Board, kind: str) -> str:
+    return f"/api/v1/boards/{board}/medals/{kind}/ghost"
+
+
 @register.filter
 def player_link(player: PlayerRef) -> SafeString:
     """The name, kept apart from the direction of the text around it, with its marks."""
@@ -74,7 +78,6 @@ def player_link(player: PlayerRef) -> SafeString:
     )
 
 
-@register.filter
 @lru_cache(maxsize=512)
 def country_mark(code: str | None) -> str:
     if not code:

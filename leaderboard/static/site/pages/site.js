@@ -1,5 +1,6 @@
 // What every rankings page does in the browser. Each reads well without it.
 
+import { copy } from "../clipboard.js";
 import { showCountdowns } from "./countdown.js";
 import { onClick, onSubmit, say } from "./feedback.js";
 import { keepFresh } from "./live.js";
@@ -19,8 +20,5 @@ onSubmit("[data-report]", async ({ reason }, form) => {
 
 onClick("[data-copy]", async (button) => {
   const field = /** @type {HTMLInputElement} */ (document.getElementById(String(button.dataset.copy)));
-  field.select();
-  // Browsers offer the clipboard only over HTTPS, or on this machine.
-  await navigator.clipboard?.writeText(field.value);
-  say(navigator.clipboard ? "Copied." : "Selected, ready to copy.");
+  say((await copy(field)) ? "Copied." : "Selected, ready to copy.");
 });

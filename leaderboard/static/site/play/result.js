@@ -2,6 +2,7 @@
 
 /** @import { Medal } from "../../client/rally.js" */
 /** @import { Field } from "./field.js" */
+import { copy } from "../clipboard.js";
 import { clock } from "../clock.js";
 import { event, part, write } from "./page.js";
 import { gap, medalMark, medalName, place } from "./wording.js";
@@ -21,13 +22,7 @@ import { gap, medalMark, medalName, place } from "./wording.js";
 const line = /** @type {HTMLTextAreaElement} */ (part("share-line"));
 
 part("share").addEventListener("click", async () => {
-  line.select();
-  // Browsers offer the clipboard only over HTTPS, or on this machine.
-  const copied = await navigator.clipboard?.writeText(line.value).then(
-    () => true,
-    () => false,
-  );
-  part("share").textContent = copied ? "Copied" : "Selected";
+  part("share").textContent = (await copy(line)) ? "Copied" : "Selected";
 });
 
 /** @param {number} timeMs @param {number | undefined} formerBestMs */
