@@ -3,6 +3,7 @@
 import ipaddress
 import math
 import os
+import re
 import zoneinfo
 from collections.abc import Callable
 from typing import Any
@@ -75,7 +76,7 @@ def networks(value: str) -> list[ipaddress.IPv4Network | ipaddress.IPv6Network]:
 def hosts(value: str) -> list[str]:
     if "/" in value:
         raise ValueError
-    return words(value.lower())
+    return [re.sub(r":\d+$", "", word) for word in words(value.lower())]  # Any port matches.
 
 
 def postgres(value: str) -> dict[str, Any]:

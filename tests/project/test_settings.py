@@ -63,7 +63,9 @@ def test_settings_may_be_typed_loosely(load):
         RALLY_SEALED="YES",
         RALLY_RATE_SCALE="",
         RALLY_TRUSTED_PROXIES="10.0.0.1, 192.168.0.0/16",
+        RALLY_ALLOWED_HOSTS="Rally.example:8000, [::1]",
     )
+    assert settings["ALLOWED_HOSTS"] == ["rally.example", "[::1]"]
     assert settings["TIME_ZONE"] == "Europe/Paris"
     assert settings["RALLY_TICKETS"] == "required"
     assert settings["RALLY_SEALED"] is True
