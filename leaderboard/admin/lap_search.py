@@ -1,17 +1,21 @@
 """Finds a page of laps quickly, although laps are indexed by neither board nor verdict."""
 
+from contextlib import suppress
 from datetime import timedelta
 
 from django.db.models import F, Q
+from django.utils import timezone
 
 from leaderboard.admin.history import latest_first
 from leaderboard.admin.listing import Ask, Page, Rows, page_of, scan
-from leaderboard.boards.ids import number_in
+from leaderboard.boards.ids import number_in, parse_board_id
+from leaderboard.boards.lookup import find_board, with_track
 from leaderboard.laps.arrivals import first_id_since
 from leaderboard.laps.lookup import LAP_ID
 from leaderboard.models import Best, Board, Player
 from leaderboard.players.names import name_key
 from leaderboard.rankings import keys
+from leaderboard.refusals import Refusal
 
 SCANNED_LAPS = 50_000
 SKEW = timedelta(minutes=1)  # Laps may be stored a little out of the order they were received in.
@@ -26,11 +30,7 @@ STATUSES = {
 
 def find_laps(laps: Rows, ask: Ask) -> Page:
     status, ids = ask.filters.get("status"), None
-    if (
-        board := Board.objects.filter(name__in=_spellings(ask.search))
-        .exclude(track_spec=None)
-        .first()
-    ):
+    if board := _board_named(ask.search):
         if status not in STATUSES:
             return _ranking(laps, board, ask.cursor)
         laps = laps.filter(board=board)
@@ -47,8 +47,12 @@ def find_laps(laps: Rows, ask: Ask) -> Page:
     return scan(laps, ask.cursor, SCANNED_LAPS, ids)
 
 
-def _spellings(search: str) -> list[str]:
-    return [search.lower(), f"room-{search.upper().removeprefix('ROOM-')}"]
+def _board_named(search: str) -> Board | None:
+    """A race or a room, by its id however it is spelled, or by a room's code."""
+    for text in (search, f"room-{search}"):
+        with suppress(Refusal):
+            return with_track(find_board(parse_board_id(text), timezone.now()))
+    return None
 
 
 def _named(search: str) -> Q:

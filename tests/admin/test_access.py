@@ -16,16 +16,17 @@ ADMIN = "/admin/leaderboard"
 
 
 def log_in(password):
-    return Client().post("/admin/login/", {"username": "mod", "password": password}).status_code
+    return Client().post("/admin/login/", {"username": "mod", "password": password})
 
 
 def test_logins_lock_out_after_repeated_failures_and_then_cool_off(game, password):
-    assert log_in(password) == 302
+    assert log_in(password).status_code == 302
     for _ in range(settings.AXES_FAILURE_LIMIT):
         log_in("wrong")
-    assert log_in(password) == 429
+    locked = log_in(password)
+    assert (locked.status_code, "Try again in 15 minutes" in locked.text) == (429, True)
     game.wait(minutes=16)
-    assert log_in(password) == 302
+    assert log_in(password).status_code == 302
 
 
 @pytest.mark.parametrize(("name", "cause"), [("MOD", "already has"), ("a b", "valid username")])
@@ -41,7 +42,7 @@ def test_at_a_terminal_the_command_asks_for_a_sound_password(game, monkeypatch, 
     with pytest.raises(CommandError, match="too short"):
         call_command("moderator", "mod")
     call_command("moderator", "mod")
-    assert log_in("a long quiet road") == 302
+    assert log_in("a long quiet road").status_code == 302
     assert "road" not in capsys.readouterr().out
 
 

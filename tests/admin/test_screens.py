@@ -38,7 +38,8 @@ def test_laps_are_found_by_each_kind_of_search_across_pages(game, moderator, sma
     assert walk(moderator, "lap") == [*hers, *others, pending][::-1]
     for search in (" ann  LEE ", f"player:{ann.id}"):
         assert walk(moderator, "lap", q=search) == [*hers, pending][::-1]
-    assert walk(moderator, "lap", q=RACE1.upper()) == [others[n] for n in (1, 2, 0, 3)]
+    for search in (RACE1.upper(), "today race 1"):
+        assert walk(moderator, "lap", q=search) == [others[n] for n in (1, 2, 0, 3)]
     assert walk(moderator, "lap", q=RACE2, status="verified") == hers[:0:-1]
     assert walk(moderator, "lap", q=f"http://example.com/laps/{hers[1]}") == [hers[1]]
     assert walk(moderator, "lap", q=f"{hers[1]}-09-07-set") == []
