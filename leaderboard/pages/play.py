@@ -1,6 +1,7 @@
 """The game."""
 
 import secrets
+from contextlib import suppress
 from datetime import datetime
 
 from django.conf import settings
@@ -10,12 +11,13 @@ from leaderboard.api.calls import Call
 from leaderboard.api.replies import reply
 from leaderboard.boards.ids import RACES, parse_track_id
 from leaderboard.boards.lookup import find_board, with_track
-from leaderboard.laps.lookup import find_summary
+from leaderboard.laps.lookup import Summary, find_summary
 from leaderboard.laps.reports import lap_report
 from leaderboard.models import Board
 from leaderboard.pages.frame import asked, asked_player, page, picture_of, preview, show
 from leaderboard.pages.tables import place_of
 from leaderboard.pages.wording import board_title, board_url
+from leaderboard.refusals import Refusal
 from trackgen.spec import CIRCUIT_SEEDS, Spec, circuit_spec
 
 RANDOM_CIRCUIT = "/play?track=random"
@@ -23,7 +25,7 @@ RANDOM_CIRCUIT = "/play?track=random"
 
 @page
 def play(call: Call) -> HttpResponse:
-    """`board` is a race to be ranked in, and `track` is practice."""
+    """`board` is a race to be ranked in, `track` is practice, and `vs` is a lap to beat."""
     track_id = "" if asked(call, "board") else asked(call, "track")
     if track_id.lower() == "random":
         spec = circuit_spec(secrets.randbelow(CIRCUIT_SEEDS), hills=bool(secrets.randbits(1)))
@@ -57,6 +59,7 @@ def _show_circuit(call: Call, spec: Spec) -> HttpResponse:
         title=f"Circuit {spec.seed}{', with hills' if spec.hills else ''}",
         preview=picture_of(call, spec.id),
         track=spec.id,
+        rival=_rival(call, spec),
         next_race=RANDOM_CIRCUIT,
     )
 
@@ -68,6 +71,7 @@ def _show_board(call: Call, board: Board, *, ranked: bool) -> HttpResponse:
         section="rooms" if board.is_room else "today" if ranked else "archive",
         preview=preview(call, board),
         track=board.spec.id,
+        rival=_rival(call, board.spec),
         board=board,
         ranking=board_url(board),
         ranked=ranked,
@@ -78,6 +82,15 @@ def _show_board(call: Call, board: Board, *, ranked: bool) -> HttpResponse:
     # The page counts down to the close from when it was served, so no old copy will do.
     response["Cache-Control"] = "no-store"
     return response
+
+
+def _rival(call: Call, spec: Spec) -> Summary | None:
+    """A link outlives its lap's standing, and the race is worth opening without it."""
+    with suppress(Refusal):
+        lap = find_summary(asked(call, "vs"))
+        if lap.status == "verified" and lap.name and lap.board.spec == spec:
+            return lap
+    return None
 
 
 def _ms_between(start: datetime, end: datetime) -> int:

@@ -19,7 +19,7 @@ def test_a_verified_lap_shows_its_place_splits_and_rivals(game):
     assert f"Checkpoint 1 {clock(slow['splits_ms'][0])}" in words(page)
     assert re.search(f"Finish [0-9:.]+ {clock(slow['time_ms'])}", words(page))
     assert ghosts(page) == [slow["id"], quick["id"]]
-    assert link(page, "Beat it") == f"/play?board={slow['board']}"
+    assert link(page, "Beat it") == f"/play?board={slow['board']}&vs={slow['id']}"
 
 
 def test_any_lap_of_the_track_can_be_chosen_by_name_id_or_link(game):

@@ -32,3 +32,29 @@ def test_a_lap_that_did_not_count_is_not_my_best(seat, site, console_errors):
     expect(page.locator("#targets")).not_to_contain_text("Your best")
     assert ["409" in error for error in console_errors] == [True]
     console_errors.clear()
+
+
+def test_a_nameless_lap_can_be_posted_on_a_later_visit_with_its_own_ticket(seat, site):
+    page = seat.page
+    page.route("**/tickets", lambda route: route.fulfill(json={"ticket": "first"}))
+    race(seat, "today-race2", seed=7)
+    shown = seat.text("result-time")
+    page.get_by_text("Not now").click()
+
+    tickets = []
+
+    def strip_ticket(route):
+        lap = route.request.post_data_json
+        tickets.append(lap.pop("ticket"))
+        route.continue_(post_data=lap)
+
+    page.unroute("**/tickets")
+    page.route("**/laps", strip_ticket)
+    seat.open("?board=today-race2")
+    page.get_by_role("button", name=f"Post my {shown}").click()
+    page.get_by_label("Your name").fill(site.name())
+    page.keyboard.press("Enter")
+    expect(page.locator("#verdict")).to_contain_text("Verified")
+    assert (seat.phase, seat.text("result-time"), tickets) == ("finished", shown, ["first"])
+    seat.open("?board=today-race2")
+    expect(page.locator("#post-early")).to_be_hidden()

@@ -204,3 +204,19 @@ def test_where_tickets_are_required_a_driver_without_one_is_warned_at_once(page,
     expect(page.locator("#intro")).to_contain_text("only with a ticket")
     page.keyboard.press("Enter")
     eventually(lambda: seat.wait(1) or "No ticket" in seat.text("warning"))
+
+
+def test_beat_it_puts_that_lap_on_the_track(seat, site):
+    rival = site.player(MARKUP)
+    lap = site.race(rival)
+    page = seat.page
+    page.add_init_script(LABELS)
+    page.goto(f"{site.url}/laps/{lap['id']}")
+    seat.open(page.get_by_role("link", name="Beat it").get_attribute("href").removeprefix("/play"))
+    expect(page.locator("#targets")).to_contain_text(f"{rival.name} {clock(lap['time_ms'])}")
+    seat.start()
+    for _ in range(10):
+        seat.drive([[10, 0, THROTTLE]])
+    assert rival.name in page.evaluate("[...labels]")
+    for query in (f"?board=today-race3&vs={lap['id']}", "?vs=nonsense"):
+        assert seat.open(query).page.get_attribute("#game", "data-rival") is None

@@ -165,8 +165,11 @@ export interface Client {
   readonly unsent: number;
   signUp(name: string, country?: string): Promise<Player>;
   track(id: string): Promise<Track>;
-  /** Call it as each attempt starts. It returns at once, and fetches a ticket meanwhile. */
-  attempt(board: string): Attempt;
+  /**
+   * Call it as each attempt starts. It returns at once, and fetches a ticket meanwhile.
+   * To send a lap from an earlier visit, give the `ticket` that its attempt had.
+   */
+  attempt(board: string, ticket?: string | null): Attempt;
   /** One request to a path under /api/v1/, with the player's token if there is one. */
   // biome-ignore lint/suspicious/noExplicitAny: each path has its own reply, as JSON.parse has.
   request(method: string, path: string, body?: unknown): Promise<any>;

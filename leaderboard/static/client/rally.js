@@ -564,11 +564,11 @@ function connect(url, { storage, onRetry } = {}) {
       if (report.status !== "pending") return report;
     }
   }
-  function attempt(board) {
+  function attempt(board, earlier) {
     const ask = () => send("POST", `${api}boards/${encodeURIComponent(board)}/tickets`);
     let ticketAtMs = -Infinity;
-    let held;
-    const ticket = persist(ask, void 0, TICKET_TRIES).then(
+    let held = earlier ?? void 0;
+    const fetchTicket = () => persist(ask, void 0, TICKET_TRIES).then(
       (reply) => {
         ticketAtMs = performance.now();
         held = reply.ticket;
@@ -576,6 +576,7 @@ function connect(url, { storage, onRetry } = {}) {
       },
       () => null
     );
+    const ticket = earlier === void 0 ? fetchTicket() : Promise.resolve(earlier);
     async function submit({ inputs, time_ms }) {
       const player = stored.read();
       if (!player) throw new RallyError(0, "unauthenticated", "Sign up before you submit a lap.");

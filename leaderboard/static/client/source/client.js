@@ -48,20 +48,21 @@ export function connect(url, { storage, onRetry } = {}) {
     }
   }
 
-  /** @param {string} board @returns {Attempt} */
-  function attempt(board) {
+  /** @param {string} board @param {string | null} [earlier] @returns {Attempt} */
+  function attempt(board, earlier) {
     const ask = () => send("POST", `${api}boards/${encodeURIComponent(board)}/tickets`);
     let ticketAtMs = -Infinity;
-    /** @type {string | undefined} */
-    let held;
-    const ticket = persist(ask, undefined, TICKET_TRIES).then(
-      (reply) => {
-        ticketAtMs = performance.now();
-        held = reply.ticket;
-        return held ?? null;
-      },
-      () => null,
-    );
+    let held = earlier ?? undefined;
+    const fetchTicket = () =>
+      persist(ask, undefined, TICKET_TRIES).then(
+        (reply) => {
+          ticketAtMs = performance.now();
+          held = reply.ticket;
+          return held ?? null;
+        },
+        () => null,
+      );
+    const ticket = earlier === undefined ? fetchTicket() : Promise.resolve(earlier);
 
     /** @type {Attempt["submit"]} */
     async function submit({ inputs, time_ms }) {

@@ -3,14 +3,13 @@
 /** @import { Run, Trace, Track } from "../../client/rally.js" */
 /** @import { Road } from "../scene/road.js" */
 import { start, step } from "../../client/rally.js";
-import { Slot } from "../../client/source/slot.js";
 import { client } from "../session.js";
+import { Recent } from "./recent.js";
 
 /** @typedef {{time_ms: number, splits_ms: number[], trace: Trace}} Best */
 
-const MOST_TRACKS = 30;
-
-const kept = new Slot(undefined, "rally.bests", /** @type {[key: string, inputs: Run[]][]} */ ([]));
+/** @type {Recent<Run[]>} */
+const kept = new Recent("rally.bests");
 
 /** @param {Track} track */
 const keyOf = (track) => `${client.player?.id ?? 0} ${track.id}`;
@@ -39,11 +38,10 @@ export function bestFrom(track, road, inputs) {
 
 /** @param {Track} track @returns {Run[]} */
 export function recallBest(track) {
-  return new Map(kept.read()).get(keyOf(track)) ?? [];
+  return kept.get(keyOf(track)) ?? [];
 }
 
 /** @param {Track} track @param {Run[]} inputs */
 export function keepBest(track, inputs) {
-  const others = kept.read().filter(([key]) => key !== keyOf(track));
-  kept.write([[keyOf(track), inputs], ...others.slice(0, MOST_TRACKS - 1)]);
+  kept.set(keyOf(track), inputs);
 }

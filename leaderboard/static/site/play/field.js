@@ -12,10 +12,11 @@ import { event, game } from "./page.js";
 import { medalName } from "./wording.js";
 
 /** @typedef {{label: string, colour: string, trace: Trace}} Ghost */
-/** @typedef {{player: {id: number, name: string, bot: boolean}, time_ms: number, ghost: Trace}} Rival */
+/** @typedef {{player: {id: number, name: string, bot: boolean}, time_ms: number, lap: string, ghost: Trace}} Rival */
 
 const DAILY_RIVALS = 4;
 const RIVAL_COLOURS = ["#5ad1ff", "#ff8fd0", "#8ef07a", "#9fb0ff", "#4ff0d0", "#ff9c9c"];
+const CHALLENGE_COLOUR = "#ff4d5e";
 const SLOWEST_MS = Math.round(MAX_TICKS * TICK_MS);
 const PLANNING_WAIT_MS = 4000;
 const PLANNING_LOOKS = 8;
@@ -27,6 +28,8 @@ export class Field {
   rivals = [];
   /** @type {Ghost[]} */
   medalGhost = [];
+  /** @type {Ghost[]} */
+  challenge = [];
   shown = true;
 
   /** @param {Track} track @param {Road} road @param {() => void} onChange */
@@ -36,6 +39,7 @@ export class Field {
     this.onChange = onChange;
     /** @type {Best | null} */
     this.best = bestFrom(track, road, recallBest(track));
+    this.loadChallenge().catch(() => {});
   }
 
   /** @param {Run[]} inputs @param {number} timeMs */
@@ -71,13 +75,21 @@ export class Field {
     this.onChange();
   }
 
+  async loadChallenge() {
+    if (!event.rival) return;
+    const trace = await client.request("GET", `laps/${event.rival.lap}/ghost`);
+    this.challenge = [{ label: event.rival.name, colour: CHALLENGE_COLOUR, trace }];
+    this.onChange();
+  }
+
   async loadRivals() {
     const bestMs = this.best?.time_ms ?? SLOWEST_MS;
     const query = new URLSearchParams({ time_ms: `${bestMs}`, ...(client.player && { around: "me" }) });
     /** @type {{ghosts: Rival[]}} */
     const { ghosts } = await client.request("GET", `boards/${event.board}/ghosts?${query}`);
     const away = (/** @type {Rival} */ rival) => Math.abs(rival.time_ms - bestMs);
-    const nearest = event.room ? ghosts : ghosts.toSorted((a, b) => away(a) - away(b)).slice(0, DAILY_RIVALS);
+    const others = ghosts.filter(({ lap }) => lap !== event.rival?.lap);
+    const nearest = event.room ? others : others.toSorted((a, b) => away(a) - away(b)).slice(0, DAILY_RIVALS);
     this.rivals = nearest.map(({ player, ghost }, index) => ({
       label: player.bot ? `${player.name} (bot)` : player.name,
       colour: RIVAL_COLOURS[index % RIVAL_COLOURS.length],
@@ -106,7 +118,7 @@ export class Field {
   trucksAt(lapMs) {
     if (!this.shown) return [];
     const mine = this.best ? [{ label: "Your best", colour: "#ffffff", trace: this.best.trace }] : [];
-    return [...this.rivals, ...this.medalGhost, ...mine].map(({ label, colour, trace }) => ({
+    return [...this.rivals, ...this.medalGhost, ...this.challenge, ...mine].map(({ label, colour, trace }) => ({
       ...ghostAt(trace, lapMs),
       label: lapMs > 0 ? label : undefined,
       colour,

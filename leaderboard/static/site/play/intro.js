@@ -10,11 +10,12 @@ import { event, part } from "./page.js";
 import { medalMark, medalName } from "./wording.js";
 
 /** @param {Field} field */
-export function showTargets({ medals, best }) {
+export function showTargets({ medals, challenge, best }) {
   /** @param {number} ms @param {(Node | string)[]} label */
   const row = (ms, ...label) => element("li", {}, ...label, " ", element("span", { className: "time" }, clock(ms)));
   const rows = medals.map(([medal, ms]) => row(ms, medalMark(medal), medalName(medal)));
-  part("targets").replaceChildren(...rows, ...(best ? [row(best.time_ms, "Your best")] : []));
+  const named = challenge.map(({ label, trace }) => row(Number(trace.time_ms), element("bdi", {}, label)));
+  part("targets").replaceChildren(...rows, ...named, ...(best ? [row(best.time_ms, "Your best")] : []));
 }
 
 /** A disqualification is shown only on its own board. Never rejects: a race needs none of this. */

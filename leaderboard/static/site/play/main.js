@@ -28,7 +28,7 @@ function run(track, scene) {
   const [effects, camera] = [new Effects(), new Camera()];
   const drawMinimap = openMinimap(part("minimap"), scene.road);
   const field = new Field(track, scene.road, () => showTargets(field));
-  const poster = new Poster(field);
+  const poster = new Poster(field, () => enter("finished"));
   const controls = new Controls({ beforeChange: () => advance(performance.now()), restart, confirm, toggleGhosts });
   let race = new Race(track, scene.road, effects, Infinity);
   /** @type {Attempt | null} */
@@ -41,6 +41,7 @@ function run(track, scene) {
   function enter(phase) {
     game.dataset.phase = phase;
     showCard(/** @type {const} */ ({ ready: "intro", racing: null, finished: "result", closed: "closed" })[phase]);
+    if (phase === "finished") part("result").focus();
   }
 
   /** Back to the grid. @param {"ready" | "closed"} phase */
@@ -92,7 +93,6 @@ function run(track, scene) {
     finished = true;
     if (game.dataset.phase === "racing" && nowMs - race.goMs > time_ms + CARD_DELAY_MS) {
       enter("finished");
-      part("result").focus();
       poster.offerName();
     }
   }

@@ -13,7 +13,7 @@ export function write(id, text, className = "") {
 }
 
 export const game = part("game");
-const { track = "", board = "", closesInMs, needsTicket } = game.dataset;
+const { track = "", board = "", closesInMs, needsTicket, rival, rivalName = "" } = game.dataset;
 
 export const event = {
   track,
@@ -23,6 +23,8 @@ export const event = {
   title: String(game.querySelector("h1")?.textContent),
   ranked: closesInMs !== undefined,
   needsTicket: needsTicket !== undefined,
+  /** The lap that the visitor came to beat. */
+  rival: rival ? { lap: rival, name: rivalName } : null,
   /** By this device's clock, however wrong that is. */
   closesAtMs: Date.now() + Number(closesInMs ?? Infinity),
 };

@@ -11,12 +11,17 @@ import { client, needPlayer, retries } from "../session.js";
 import { keepBest } from "./bests.js";
 import { announce } from "./hud.js";
 import { event, part } from "./page.js";
+import { Recent } from "./recent.js";
 import { showOutcome, showStatus, showTime } from "./result.js";
 import { place } from "./wording.js";
 
 /** @typedef {{inputs: Run[], time_ms: number, attempt: Attempt | null, formerBestMs?: number}} Lap */
 
 const JOIN_AGAIN_MS = 2000;
+const POST_BUTTONS = ["post-early", "post"]; // on the card before a race, and on the one after
+
+/** By board, the lap that waits for a name. @type {Recent<{inputs: Run[], time_ms: number, ticket: string | null} | null>} */
+const waiting = new Recent("rally.nameless");
 
 export class Poster {
   /** The lap on the result card. @type {Lap | null} */
@@ -26,10 +31,13 @@ export class Poster {
   asked = false;
   joined = !event.room;
 
-  /** @param {Field} field */
-  constructor(field) {
+  /** @param {Field} field @param {() => void} showResult */
+  constructor(field, showResult) {
     this.field = field;
-    part("post").addEventListener("click", () => this.askForName());
+    this.showResult = showResult;
+    for (const id of POST_BUTTONS) part(id).addEventListener("click", () => this.askForName());
+    const left = event.ranked && waiting.get(event.board);
+    if (left) this.offer({ ...left, attempt: client.attempt(event.board, left.ticket) });
     retries.addEventListener("retry", () => {
       if (this.shown && part("verdict").className === "")
         showStatus("No answer yet. Your lap is kept, and will be sent again.");
@@ -54,15 +62,25 @@ export class Poster {
 
   /** @param {Lap} lap */
   hold(lap) {
-    if (lap.time_ms < (this.nameless?.time_ms ?? Infinity)) this.nameless = lap;
     showStatus("Not posted yet: a time needs a name.", "behind");
-    part("post").textContent = `Post my ${clock(this.nameless?.time_ms ?? lap.time_ms)}`;
     part("post-row").hidden = false;
+    if (this.nameless && this.nameless.time_ms <= lap.time_ms) return;
+    this.offer(lap);
+    const { inputs, time_ms } = lap;
+    lap.attempt?.ticket.then((ticket) => lap === this.nameless && waiting.set(event.board, { inputs, time_ms, ticket }));
+  }
+
+  /** @param {Lap | null} lap */
+  offer(lap) {
+    this.nameless = lap;
+    part("post-early").hidden = !lap;
+    if (!lap) waiting.set(event.board, null);
+    else for (const id of POST_BUTTONS) part(id).textContent = `Post my ${clock(lap.time_ms)}`;
   }
 
   /** Once a visit. After a refusal, the card's button is enough. */
   offerName() {
-    if (this.nameless && !this.asked) this.askForName();
+    if (this.nameless && !this.asked && !client.player) this.askForName();
   }
 
   async askForName() {
@@ -73,9 +91,10 @@ export class Poster {
     if (!player || lap !== this.nameless) return;
     markVisitor();
     if (lap.time_ms === this.field.best?.time_ms) keepBest(this.field.track, lap.inputs);
-    [this.shown, this.nameless] = [lap, null];
+    this.shown = lap;
+    this.offer(null);
     showTime(lap.time_ms, lap.formerBestMs);
-    part("result").focus();
+    this.showResult();
     await this.post(lap);
   }
 
