@@ -65,7 +65,7 @@ def find_server_key(secret: str) -> ServerKey | None:
 
 
 def banned() -> Refusal:
-    return Refusal("banned", "This player is banned. GET /players/me tells why, and until when.")
+    return Refusal("banned", "This player is banned. A notice on their account says why.")
 
 
 def unauthenticated(kind: str) -> Refusal:

@@ -78,7 +78,7 @@ def test_a_player_is_found_however_the_name_is_typed(game, field):
 def test_looking_for_someone_without_a_time_shows_the_top(game, field, query):
     game.player("Idle")
     page = visit(game, f"{BOARD}?{query}")
-    assert re.search("(Nobody called .* has a|has no) time in this ranking", words(page))
+    assert re.search("(starts with .* has a|has no) time in this ranking", words(page))
     assert rows(page)[0].startswith("1 Ada")
 
 
