@@ -52,7 +52,7 @@ def parse_week(text: str) -> date | None:
     """A date in the week that is given as 2026-W37, or by any of its dates. None is today."""
     found = _ISO_WEEK.fullmatch(text.strip().lower())
     if not found:
-        return parse_date(text)
+        return parse_date(text, "2026-W37")
     try:
         return date.fromisocalendar(int(found[1]), int(found[2]), 1)
     except ValueError:

@@ -13,7 +13,8 @@ from leaderboard.players.shapes import PlayerRef
 from leaderboard.rankings import across
 from leaderboard.refusals import Refusal
 
-_MONTH = re.compile(r"([0-9]{4})[-/. ]([0-9]{1,2})")
+_MONTH = re.compile(r"(?P<year>[0-9]{4})[-/., ]+(?P<month>[0-9]{1,2}|[a-z]+)")
+_MONTH_FIRST = re.compile(r"(?P<month>[0-9]{1,2}|[a-z]+)[-/., ]+(?P<year>[0-9]{4})")
 
 
 class Winner(msgspec.Struct):
@@ -46,8 +47,9 @@ class Month(msgspec.Struct):
 
 def parse_month(text: str) -> date | None:
     """A date in the month that is given as 2026-09, or by any of its dates. None is today."""
-    found = _MONTH.fullmatch(text.strip())
-    return parse_date(f"{found[1]}-{found[2]}-01" if found else text)
+    text = text.strip().lower()
+    found = _MONTH.fullmatch(text) or _MONTH_FIRST.fullmatch(text)
+    return parse_date(f"{found['year']}-{found['month']}-01" if found else text, "YYYY-MM")
 
 
 def month_of(when: date | None, now: datetime) -> Month:

@@ -29,7 +29,7 @@ class RoomId(NamedTuple):
     code: str
 
 
-def parse_date(text: str) -> date | None:
+def parse_date(text: str, usual_form: str = "YYYY-MM-DD") -> date | None:
     """The date that `text` spells, or None for `today`."""
     text = text.strip().lower()
     if text == "today":
@@ -46,7 +46,7 @@ def parse_date(text: str) -> date | None:
         readings = set()
     if len(readings) != 1 or not re.search("[0-9]{4}", text):
         problem = "could be more than one date" if readings else "is not a date"
-        raise Refusal("bad_date", f"{text[:40]!r} {problem}. Write it as YYYY-MM-DD.")
+        raise Refusal("bad_date", f"{text[:40]!r} {problem}. Write it as {usual_form}.")
     return readings.pop()
 
 

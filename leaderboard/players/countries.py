@@ -7,18 +7,34 @@ import pycountry
 from leaderboard.refusals import Refusal
 
 # In everyday use, but not in the standard.
-_UNOFFICIAL = {"UK": "GB", "XK": "XK"}
+_UNOFFICIAL = {
+    "BRUNEI": "BN",
+    "CAPE VERDE": "CV",
+    "DR CONGO": "CD",
+    "GREAT BRITAIN": "GB",
+    "IVORY COAST": "CI",
+    "KOSOVO": "XK",
+    "MACAU": "MO",
+    "MICRONESIA": "FM",
+    "PALESTINE": "PS",
+    "RUSSIA": "RU",
+    "TURKEY": "TR",
+    "UAE": "AE",
+    "UK": "GB",
+    "VATICAN CITY": "VA",
+    "XK": "XK",
+}
 
 
 @lru_cache(maxsize=1024)
 def clean_country(text: str | None) -> str:
     """The code of a country given by code or English name, or "" for none."""
-    text = (text or "").strip().upper()
-    if not text:
+    typed = " ".join((text or "").split())
+    if not typed:
         return ""
+    name = typed.upper().removeprefix("THE ")
     try:
-        return _UNOFFICIAL.get(text) or str(pycountry.countries.lookup(text).alpha_2)
+        return _UNOFFICIAL.get(name) or str(pycountry.countries.lookup(name).alpha_2)
     except LookupError:
-        raise Refusal(
-            "bad_country", f"{text[:40]!r} is not a country. Use its two-letter code, such as DE."
-        ) from None
+        detail = f"Rally knows no country {typed[:40]!r}. Use its two-letter code, such as DE."
+        raise Refusal("bad_country", detail) from None

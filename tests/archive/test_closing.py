@@ -75,6 +75,7 @@ def test_a_month_lists_its_stored_days_with_their_winners(game, django_assert_ma
     ]
     assert (first["set"]["id"], first["set"]["winner"]["time_ms"]) == (SET, 93_000)
     assert today["set"]["winner"] is None
-    assert game.read("months/2026-08") == {"month": "2026-08", "days": []}
+    for month in ("2026-08", "08-2026", "August 2026", "2026 aug"):
+        assert game.read(f"months/{month}") == {"month": "2026-08", "days": []}
     assert refusal(game.get("months/2026-10")) == (404, "not_found")
     assert refusal(game.get("months/2026-13")) == (400, "bad_date")

@@ -16,6 +16,8 @@ def test_a_token_is_stored_only_as_a_hash(game):
         ("\uff26\uff4f\uff58", "Fox"),
         ("Rene\u0301", "René"),
         ("山の狐", "山の狐"),
+        ("葛\U000e0100城", "葛\U000e0100城"),
+        ("O\u00b4Neil", "O\u2019Neil"),
         ("\u0645\u06cc\u200c\u0631\u0648\u0645", "\u0645\u06cc\u200c\u0631\u0648\u0645"),
         ("Fox \u2764\ufe0f", "Fox \u2764\ufe0f"),
         ("<b>Fox</b>", "<b>Fox</b>"),
@@ -46,4 +48,6 @@ def test_an_empty_long_or_smeared_name_is_refused(game, name):
 def test_a_country_is_a_code_or_a_name_in_any_case(game):
     typed = (" de", "Germany", "DEU", "uk", "")
     assert [game.player(country=text).country for text in typed] == ["DE", "DE", "DE", "GB", None]
+    everyday = ("Russia", "turkey", "The  Netherlands", "Ivory Coast")
+    assert [game.player(country=text).country for text in everyday] == ["RU", "TR", "NL", "CI"]
     assert refusal(game.post("players", {"name": "Fox", "country": "ZZ"})) == (400, "bad_country")
