@@ -46,7 +46,7 @@ def _circuit_parts(track: CircuitTrack) -> tuple[Sequence[Pose], list[Place]]:
     if len(track.tangents) != count or not units:
         raise ValueError("It must have a tangent of length 1 for each point.")
     if not 0 < track.half_width <= 100 or not all(abs(y) <= 1000 for _, y, _ in track.points):
-        raise ValueError("Its half-width must be 0 to 100, and its heights within 1000 of 0.")
+        raise ValueError("Its half-width must be over 0, up to 100, and heights within 1000 of 0.")
     if not all(0 <= first < last < count for first, last in (track.bridge, track.tunnel)):
         raise ValueError("Its bridge and tunnel must be ranges of its points.")
     if not track.gates or not all(0 <= gate.point < count for gate in track.gates):

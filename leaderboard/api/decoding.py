@@ -8,6 +8,7 @@ import msgspec
 from django.http import HttpRequest
 
 from leaderboard.refusals import Refusal
+from leaderboard.replay.inputs import RUN_RULE
 
 T = TypeVar("T")
 
@@ -31,12 +32,18 @@ def decode(body: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T:
     try:
         return decoder.decode(bytes(body).removeprefix(BOM_UTF8) or b"{}")
     except msgspec.ValidationError as error:
-        raise Refusal("malformed", f"This JSON is not what the request takes. {error}") from None
+        problem = f"This JSON is not what the request takes. {_in_our_words(str(error))}"
+        raise Refusal("malformed", problem) from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         problem = f"The body is not the UTF-8 JSON that this request takes. {error}"
         raise Refusal("malformed", problem) from None
     except RecursionError:
         raise Refusal("malformed", "The body is nested too deeply.") from None
+
+
+def _in_our_words(fault: str) -> str:
+    fault = fault.replace("`float` that's a multiple of 1.0", "a whole number")
+    return f"{fault}. {RUN_RULE}" if ".inputs[" in fault else fault
 
 
 def decode_query(shape: type[T], text: str) -> T:

@@ -19,7 +19,10 @@ from trackgen.generate import generate
 from trackgen.spec import RULES_VERSION, daily_spec
 from trackgen.track import Track
 
-TRACK_HELP = "an id such as today-race1, 2026-09-07-race2 or circuit-12345, or a file of track JSON"
+TRACK_HELP = (
+    "an id such as today-race1, 2026-09-07-race2 or circuit-12345, or a file of track JSON, "
+    "of which the physics reads only `course`"
+)
 MAX_FILE_BYTES = 4 * 2**20
 
 _UNSEALED = (

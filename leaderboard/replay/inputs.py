@@ -32,6 +32,7 @@ TimeMs = (
 )
 Runs = Annotated[list[tuple[Ticks, Steer, Buttons]], Meta(min_length=1, max_length=MAX_TICKS)]
 Run = tuple[int, int, int]
+RUN_RULE = f"A run is [ticks from 1, steer from -{MAX_STEER} to {MAX_STEER}, buttons from 0 to 7]."
 
 
 def pack(runs: Iterable[tuple[float, float, float]]) -> bytes:

@@ -137,6 +137,13 @@ MALFORMED = [
 ]
 
 
+def test_a_bad_run_is_explained(game):
+    lap = {"inputs": [[1, 0, 1], [1, 0.5, 1]], "time_ms": 1}
+    detail = game.post(LAPS, lap, game.player()).json()["detail"]
+    assert "a whole number - at `$.inputs[1][1]`" in detail
+    assert "steer from -8 to 8" in detail
+
+
 def test_malformed_laps_are_refused_and_store_nothing(game):
     player = game.player()
     for body in MALFORMED:

@@ -124,6 +124,12 @@ def test_the_output_name_chooses_the_format(tmp_path):
         call_command("track", "circuit-7", "--output", tmp_path / "no" / "map.svg")
 
 
+def test_a_kind_of_picture_that_it_cannot_draw_is_not_filled_with_json(tmp_path):
+    with pytest.raises(CommandError, match=r"but no \.jpg"):
+        call_command("track", "circuit-1", "-o", str(tmp_path / "track.JPG"))
+    assert not any(tmp_path.iterdir())
+
+
 def test_a_track_piped_in_comes_out_as_a_picture_without_a_database(tmp_path):
     result = subprocess.run(
         [Path(sys.executable).with_name("rally"), "track", "-", "--format", "png"],

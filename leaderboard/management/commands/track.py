@@ -1,5 +1,6 @@
 import sys
 from collections.abc import Callable
+from mimetypes import types_map
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,10 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, track: str, output: Path | None, **options: Any) -> None:
         ending = output.suffix.lower().removeprefix(".") if output else ""
-        form = options["format"] or (ending if ending in _FORMATS else "json")
+        is_picture = types_map.get(f".{ending}", "").startswith("image/")
+        form = options["format"] or (ending if is_picture else "json")
+        if form not in _FORMATS:
+            raise CommandError(f"Rally draws .png and .svg files, but no .{ending}.")
         content = _FORMATS[form](read_track(track))
         if output:
             try:
