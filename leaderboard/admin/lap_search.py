@@ -11,7 +11,7 @@ from leaderboard.admin.listing import Ask, Page, Rows, page_of, scan
 from leaderboard.boards.ids import number_in, parse_board_id
 from leaderboard.boards.lookup import find_board, with_track
 from leaderboard.laps.arrivals import first_id_since
-from leaderboard.laps.lookup import LAP_ID
+from leaderboard.laps.lookup import LAP_ID, id_in_link
 from leaderboard.models import Best, Board, Player
 from leaderboard.players.names import name_key
 from leaderboard.rankings import keys
@@ -61,7 +61,7 @@ def _named(search: str) -> Q:
     prefix, _, rest = search.lower().partition(":")
     if prefix == "player" and (player_id := number_in(rest.strip())):
         players.append(player_id)
-    lap_id = LAP_ID.fullmatch(search.lower().rstrip("/").rpartition("/")[2])
+    lap_id = LAP_ID.fullmatch(id_in_link(search))
     return Q(player__in=players) | Q(pk__in=[int(lap_id[1])] if lap_id else [])
 
 

@@ -50,11 +50,11 @@ def evidence(flag: Flag) -> str:
                 f"{found['earlier']}, of which {found['ticketed']} had a ticket."
             )
         case Flag.Kind.SLOW_ARRIVAL:
-            naming = " Its player signed up meanwhile, so it may have waited for a name."
+            naming = " Its player signed in meanwhile, so it may have waited for a name."
             return (
                 f"It arrived {found['elapsed_ms'] / 1000:,.1f} s after its ticket: "
-                f"{found['ratio']:.2f} times its own length.{naming * ('signed_up' in found)}"
-            )
+                f"{found['ratio']:.2f} times its own length."
+            ) + (naming if found.get("signed_in") else "")
         case Flag.Kind.UNDER_PAR:
             return f"It is {found['under']:.1%} under the par of {clock(found['par_ms'])}."
         case Flag.Kind.NEAR_COPY:

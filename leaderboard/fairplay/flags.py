@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from django.db.models import F
+from django.db.models import F, Q
 
 from leaderboard import sql
 from leaderboard.fairplay import cases
@@ -57,9 +57,10 @@ def _findings(lap: Lap) -> Iterator[Finding]:
         elapsed_ms = round((lap.received_at - lap.started_at).total_seconds() * 1000)
         if elapsed_ms > SLOW_RATIO * lap.time_ms + SLOW_SLACK_MS:
             evidence = {"ratio": round(elapsed_ms / lap.time_ms, 2), "elapsed_ms": elapsed_ms}
-            # It is no excuse, as a cheat can sign up late too. But a moderator should know.
-            signed_up = {"signed_up": True} if lap.player.created_at > lap.started_at else {}
-            yield Flag.Kind.SLOW_ARRIVAL, evidence | signed_up
+            # It is no excuse, as a cheat can sign in late too. But a moderator should know.
+            meanwhile = Q(created_at__gt=lap.started_at, created_at__lte=lap.received_at)
+            signed_in = lap.player.tokens.filter(meanwhile).exists()
+            yield Flag.Kind.SLOW_ARRIVAL, evidence | {"signed_in": signed_in}
     elif not lap.from_server and not lap.board.is_room:
         earlier = Lap.objects.filter(player=lap.player_id, board=lap.board_id, pk__lt=lap.pk)
         counts = {"earlier": earlier.count(), "ticketed": earlier.exclude(ticket=None).count()}

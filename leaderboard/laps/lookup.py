@@ -70,6 +70,11 @@ class Summary(NamedTuple):
         return status_of(self.verdict, self.disqualified_by_id is not None)
 
 
+def id_in_link(text: str) -> str:
+    """People paste a lap's link as often as its id."""
+    return re.split("[?#]", text)[0].rstrip("/").rpartition("/")[2].lower()
+
+
 def summaries(lap_ids: Collection[int]) -> list[Summary]:
     rows = _SUMMARIES.run([(lap_id,) for lap_id in lap_ids])
     return [Summary._make(map(_with_zone, row)) for row in rows]

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from leaderboard import limits
 from leaderboard.fairplay import cases
@@ -114,7 +114,9 @@ def _settle_ban(player: Player, now: datetime) -> None:
 def _reopen_flags(closer: Action) -> None:
     # A reporter who has reported again keeps one open report: the newer.
     repeated = Flag.objects.filter(
-        case=OuterRef("case"), reporter=OuterRef("reporter"), closed_by=None
+        Q(closed_by=None) | Q(closed_by=closer, pk__gt=OuterRef("pk")),
+        case=OuterRef("case"),
+        reporter=OuterRef("reporter"),
     )
     # A lap that was disqualified meanwhile has been dealt with, until that is undone in turn.
     decision = Subquery(Case.objects.filter(pk=OuterRef("case")).values("lap__disqualified_by"))

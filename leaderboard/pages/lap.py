@@ -1,13 +1,12 @@
 """A lap: its verdict, and its replay against another."""
 
 from itertools import pairwise
-from urllib.parse import urlsplit
 
 from django.http import HttpResponse
 
 from leaderboard.api.calls import Call
 from leaderboard.boards.medals import medal_times
-from leaderboard.laps.lookup import find_lap, find_summary, whole_lap
+from leaderboard.laps.lookup import find_lap, find_summary, id_in_link, whole_lap
 from leaderboard.laps.reports import lap_report
 from leaderboard.models import Lap
 from leaderboard.pages.frame import asked, page, preview, show
@@ -64,8 +63,8 @@ def _chosen(call: Call, shown: Lap, text: str) -> list[Ghost]:
         best = place_of(shown.board, matches[0].id, call.now)
         text = best.lap if best else text
     try:
-        other = find_lap(urlsplit(text).path.rstrip("/").rpartition("/")[2])
-    except (Refusal, ValueError):
+        other = find_lap(id_in_link(text))
+    except Refusal:
         detail = "Give a lap's link, or the whole name of a player on this board."
         raise Refusal("not_found", detail) from None
     if other.board.spec != shown.board.spec:

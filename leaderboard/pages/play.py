@@ -29,7 +29,7 @@ def play(call: Call) -> HttpResponse:
     track_id = "" if asked(call, "board") else asked(call, "track")
     if track_id.lower() == "random":
         spec = circuit_spec(secrets.randbelow(CIRCUIT_SEEDS), hills=bool(secrets.randbits(1)))
-        return _practise(spec)
+        return _practise(call, spec)
     if track_id:
         parsed = parse_track_id(track_id)
         if isinstance(parsed, Spec):
@@ -37,7 +37,7 @@ def play(call: Call) -> HttpResponse:
         return _show_board(call, find_board(parsed, call.now), ranked=False)
     board = with_track(call.board(asked(call, "board") or "today-race1"))
     if call.now >= board.closes_at:
-        return _practise(board.spec)
+        return _practise(call, board.spec)
     return _show_board(call, board, ranked=True)
 
 
@@ -49,8 +49,9 @@ def best(call: Call) -> HttpResponse:
     return reply(lap_report(find_summary(place.lap), call.now) if place else None)
 
 
-def _practise(spec: Spec) -> HttpResponse:
-    return HttpResponseRedirect(f"/play?track={spec.id}")
+def _practise(call: Call, spec: Spec) -> HttpResponse:
+    rival = _rival(call, spec)
+    return HttpResponseRedirect(f"/play?track={spec.id}{f'&vs={rival.public_id}' if rival else ''}")
 
 
 def _show_circuit(call: Call, spec: Spec) -> HttpResponse:

@@ -1,5 +1,6 @@
 """Countries, stored as ISO 3166 two-letter codes."""
 
+from contextlib import suppress
 from functools import lru_cache
 
 import pycountry
@@ -32,9 +33,9 @@ def clean_country(text: str | None) -> str:
     typed = " ".join((text or "").split())
     if not typed:
         return ""
-    name = typed.upper().removeprefix("THE ")
-    try:
-        return _UNOFFICIAL.get(name) or str(pycountry.countries.lookup(name).alpha_2)
-    except LookupError:
-        detail = f"Rally knows no country {typed[:40]!r}. Use its two-letter code, such as DE."
-        raise Refusal("bad_country", detail) from None
+    for name in (typed.upper(), typed.upper().removeprefix("THE ")):
+        with suppress(LookupError):
+            return _UNOFFICIAL.get(name) or str(pycountry.countries.lookup(name).alpha_2)
+    raise Refusal(
+        "bad_country", f"Rally knows no country {typed[:40]!r}. Use its ISO code, such as DE."
+    )

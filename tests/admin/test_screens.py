@@ -41,7 +41,7 @@ def test_laps_are_found_by_each_kind_of_search_across_pages(game, moderator, sma
     for search in (RACE1.upper(), "today race 1"):
         assert walk(moderator, "lap", q=search) == [others[n] for n in (1, 2, 0, 3)]
     assert walk(moderator, "lap", q=RACE2, status="verified") == hers[:0:-1]
-    assert walk(moderator, "lap", q=f"http://example.com/laps/{hers[1]}") == [hers[1]]
+    assert walk(moderator, "lap", q=f"http://example.com/laps/{hers[1]}?vs=1") == [hers[1]]
     assert walk(moderator, "lap", q=f"{hers[1]}-09-07-set") == []
     assert walk(moderator, "lap", status="disqualified") == [hers[0]]
     assert walk(moderator, "lap", status="pending") == [pending]

@@ -50,12 +50,12 @@ def test_a_lap_driven_in_slow_motion_is_flagged_with_the_ratio_and_still_ranks(g
     assert game.ranking()["total"] == 2
 
 
-def test_a_slow_lap_says_whether_its_player_signed_up_while_it_waited(game):
+def test_a_slow_lap_says_whether_its_player_signed_in_while_it_waited(game):
     known = send_after(game, game.lap(), 2, game.player())
     first = send_after(game, game.lap(seed=2), 2)
     examine(game)
-    assert "signed up" not in evidence(Flag.objects.get(case__lap=known))
-    assert "signed up" in evidence(Flag.objects.get(case__lap=first))
+    assert "signed in" not in evidence(Flag.objects.get(case__lap=known))
+    assert "signed in" in evidence(Flag.objects.get(case__lap=first))
 
 
 def test_a_lap_with_no_ticket_is_flagged_once_unless_a_game_server_sent_it(game):

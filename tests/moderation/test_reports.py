@@ -89,3 +89,14 @@ def test_flags_stay_closed_on_a_lap_that_was_disqualified_meanwhile(game, closin
     assert not queued()
     act(game, "undo", disqualified)
     assert queued()
+
+
+def test_two_reports_by_one_player_that_one_decision_closed_reopen_as_one(game):
+    lap, bob = game.score(game.player(), 30_000), game.player()
+    report(game, f"laps/{lap}", bob, "First")
+    cleared = act(game, "clear", lap)
+    report(game, f"laps/{lap}", bob, "Second")
+    disqualified = act(game, "disqualify", lap)
+    act(game, "undo", cleared)
+    act(game, "undo", disqualified)
+    assert Flag.objects.get(closed_by=None).evidence["text"] == "Second"

@@ -69,3 +69,11 @@ def test_a_players_best_is_null_until_they_have_one(game):
     assert game.client.get(path).json() is None
     lap = game.race(ada)
     assert game.client.get(path).json() == lap
+
+
+def test_a_lap_to_beat_follows_its_closed_board_into_practice(game):
+    lap = game.score(game.player("Ann"), 30_000)
+    game.wait(days=1)
+    location = game.client.get(f"/play?board={RACE1}&vs={lap}")["Location"]
+    found, _ = settings_of(game, location.removeprefix("/play"))
+    assert (found["rival"], found["rival-name"]) == (lap, "Ann")

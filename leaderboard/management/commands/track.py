@@ -1,6 +1,5 @@
 import sys
 from collections.abc import Callable
-from mimetypes import types_map
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ _FORMATS: dict[str, Callable[[Track], bytes]] = {
     "svg": lambda track: svg(track).encode(),
     "png": png,
 }
+_OTHER_PICTURES = ("avif", "bmp", "gif", "jpeg", "jpg", "pdf", "tif", "tiff", "webp")
 
 
 class Command(BaseCommand):
@@ -35,10 +35,9 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, track: str, output: Path | None, **options: Any) -> None:
         ending = output.suffix.lower().removeprefix(".") if output else ""
-        is_picture = types_map.get(f".{ending}", "").startswith("image/")
-        form = options["format"] or (ending if is_picture else "json")
-        if form not in _FORMATS:
+        if ending in _OTHER_PICTURES and not options["format"]:
             raise CommandError(f"Rally draws .png and .svg files, but no .{ending}.")
+        form = options["format"] or (ending if ending in _FORMATS else "json")
         content = _FORMATS[form](read_track(track))
         if output:
             try:

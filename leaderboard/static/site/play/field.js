@@ -31,6 +31,8 @@ export class Field {
   /** @type {Ghost[]} */
   challenge = [];
   shown = true;
+  /** How many of my laps await their verdicts. */
+  unjudged = 0;
 
   /** @param {Track} track @param {Road} road @param {() => void} onChange */
   constructor(track, road, onChange) {
@@ -67,7 +69,7 @@ export class Field {
     if (!client.player) return;
     const lap = await (await fetch(`/play/best?board=${event.board}&me=${client.player.id}`)).json();
     const replaces = () =>
-      event.ranked && !client.unsent
+      event.ranked && !this.unjudged
         ? lap?.time_ms !== this.best?.time_ms
         : lap?.time_ms < (this.best?.time_ms ?? Infinity);
     const trace = lap && replaces() && (await client.request("GET", `laps/${lap.id}/ghost`));

@@ -18,6 +18,7 @@ import { place } from "./wording.js";
 /** @typedef {{inputs: Run[], time_ms: number, attempt: Attempt | null, formerBestMs?: number}} Lap */
 
 const JOIN_AGAIN_MS = 2000;
+const JOIN_TRIES = 10;
 const POST_BUTTONS = ["post-early", "post"]; // on the card before a race, and on the one after
 
 /** By board, the lap that waits for a name. @type {Recent<{inputs: Run[], time_ms: number, ticket: string | null} | null>} */
@@ -90,6 +91,7 @@ export class Poster {
     const player = await needPlayer(`You drove ${clock(lap.time_ms)}. Put it on the board: no email, no password.`);
     if (!player || lap !== this.nameless) return;
     markVisitor();
+    this.field.noteLap(lap.inputs, lap.time_ms); // It may be from an earlier visit.
     if (lap.time_ms === this.field.best?.time_ms) keepBest(this.field.track, lap.inputs);
     this.shown = lap;
     this.offer(null);
@@ -113,14 +115,14 @@ export class Poster {
   /** @param {Lap} lap @returns {Promise<Outcome>} */
   async judge({ inputs, time_ms, attempt }) {
     if (!attempt) return client.request("POST", `tracks/${event.track}/practice`, { inputs, time_ms });
-    for (;;) {
+    for (let tries = 1; ; tries++) {
       await this.join();
       try {
         return await attempt.submit({ inputs, time_ms });
       } catch (error) {
-        if (!(error instanceof RallyError && error.code === "not_a_member")) throw error;
+        if (!(error instanceof RallyError && error.code === "not_a_member") || tries > JOIN_TRIES) throw error;
         this.joined = false;
-        await sleep(JOIN_AGAIN_MS);
+        await sleep(tries * JOIN_AGAIN_MS);
       }
     }
   }
@@ -128,6 +130,7 @@ export class Poster {
   /** @param {Lap} lap */
   async post(lap) {
     showStatus("Replaying your lap\u2026");
+    this.field.unjudged++;
     try {
       const outcome = await this.judge(lap);
       const { status, rank, total } = outcome;
@@ -139,6 +142,7 @@ export class Poster {
       else if (code === "unauthenticated") this.hold(lap);
       else showStatus(`${event.ranked ? "Not posted" : "Not checked"}. ${message}`, "behind");
     }
+    this.field.unjudged--;
     await this.field.refresh();
   }
 }
