@@ -76,4 +76,4 @@ def test_a_lap_to_beat_follows_its_closed_board_into_practice(game):
     game.wait(days=1)
     location = game.client.get(f"/play?board={RACE1}&vs={lap}")["Location"]
     found, _ = settings_of(game, location.removeprefix("/play"))
-    assert (found["rival"], found["rival-name"]) == (lap, "Ann")
+    assert (found["rival"], found["rival-name"]) == (str(lap), "Ann")
