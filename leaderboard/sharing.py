@@ -1,14 +1,13 @@
 """Lets concurrent requests share one call, and so one round trip or one commit."""
 
 import threading
-import time
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-CROWD = 5  # So many items in one call mean that more are on their way.
+CROWD = 5  # So many requests in line at once mean that more are on their way.
 
 
 class _Turn(Generic[T, R]):
@@ -27,7 +26,7 @@ class Shared(Generic[T, R]):
     A request that comes alone runs at once. No thread is set aside: the first in line does the
     work for all. An exception, raised or in the results, is raised in each request it concerns.
 
-    `gather_s` is for a costly call. The one after a crowd waits that long, even if alone.
+    `gather_s` is for a costly call. The one after a crowd waits up to that long for as many again.
     """
 
     def __init__(
@@ -35,7 +34,8 @@ class Shared(Generic[T, R]):
     ) -> None:
         self._handle = handle
         self._gather_s = gather_s
-        self._was_crowded = False
+        self._crowd = 0  # the length of the line as the last call ended
+        self._gathered = threading.Event()
         self._line: list[_Turn[T, R]] = []
         self._lock = threading.Lock()
 
@@ -44,6 +44,8 @@ class Shared(Generic[T, R]):
         with self._lock:
             self._line.append(turn)
             is_first = len(self._line) == 1
+            if len(self._line) == self._crowd:
+                self._gathered.set()
         if not is_first:
             turn.wait.acquire()
         if not hasattr(turn, "outcome"):
@@ -53,16 +55,18 @@ class Shared(Generic[T, R]):
         return turn.outcome
 
     def _lead(self) -> None:
-        if self._gather_s and self._was_crowded:
-            time.sleep(self._gather_s)
+        if self._crowd >= CROWD:
+            self._gathered.wait(self._gather_s)
         group = self._line[:]
-        self._was_crowded = len(group) >= CROWD
         outcomes: Sequence[R | BaseException]
         try:
             outcomes = self._handle([turn.item for turn in group])
         except BaseException as error:
             outcomes = [error] * len(group)
         with self._lock:
+            if self._gather_s:
+                self._crowd = len(self._line)
+                self._gathered.clear()
             del self._line[: len(group)]
             next_leader = self._line[:1]
         for turn, outcome in zip(group, outcomes, strict=True):

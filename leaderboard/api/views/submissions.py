@@ -90,7 +90,7 @@ def _receive_together(posts: list[_Post]) -> list[Receipt | Refusal]:
     return submit(entries, now)
 
 
-_receive = Shared(_receive_together, gather_s=0.002)
+_receive = Shared(_receive_together, gather_s=0.008)
 
 
 @Endpoint(
