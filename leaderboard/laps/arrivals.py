@@ -3,15 +3,17 @@
 from bisect import bisect_left
 from datetime import datetime
 
-from leaderboard.models import Lap
+from leaderboard import sql
+
+# A search asks this about twenty times, and the ORM would spend longer writing it than SQL on it.
+_IS_SINCE = "SELECT received_at >= %s FROM lap WHERE id >= %s ORDER BY id LIMIT 1"
 
 
 def first_id_since(instant: datetime) -> int:
     """No lap with a lower id was received at or after `instant`."""
-    in_order = Lap.objects.order_by("pk")
 
     def is_since(lap_id: int) -> bool:
-        return in_order.filter(pk__gte=lap_id).values_list("received_at", flat=True)[0] >= instant
+        return bool(sql.run(_IS_SINCE, instant, lap_id)[0][0])
 
-    last = in_order.values_list("pk", flat=True).last() or 0
+    last = sql.run("SELECT MAX(id) FROM lap")[0][0] or 0
     return bisect_left(range(last + 1), True, lo=1, key=is_since)
