@@ -15,7 +15,7 @@ from tests.pages.reading import visit, words
         ("/boards/03-04-2026-race1", 400, "more than one date"),
         ("/boards/%00-race1", 400, "is not a date"),
         (f"/boards/{RACE1}?cursor=x", 400, "as the cursor"),
-        (f"/boards/{RACE1}?country=<b>", 400, "'<B>' is not a country"),
+        (f"/boards/{RACE1}?country=<b>", 400, "knows no country '<b>'"),
         (f"/boards/{RACE1}?around=99999999999999", 404, "named by their id"),
         ("/laps/99999999999999999999999", 404, "No lap has that id"),
         ("/players/12345", 404, "No player has that id"),
