@@ -34,7 +34,9 @@ RACES = [f"{NOON:%Y-%m-%d}-race{race}" for race in (1, 2, 3)]
 def play(game):
     """Fills the database with simulated players, and returns the requests that show the result."""
     from leaderboard.laps.planning import plan_next_board
-    from leaderboard.models import Lap
+    from leaderboard.models import Lap, Player, Webhook
+    from leaderboard.models.players import FOREVER
+    from leaderboard.players.tokens import issue_server_key
     from tests.moderation.acting import act
 
     ann, bob, cat, dan = (
@@ -59,10 +61,27 @@ def play(game):
     act(game, "ban", dan)
     game.send(cat, game.lap(RACES[1], seed=102), RACES[1])  # left pending
 
+    game.request("PUT", f"players/me/follows/{ann.id}", by=cat)
+    game.post("players/me/device-codes", by=cat)
+    issue_server_key("Test studio", game.now)
+    Webhook.objects.create(url="http://127.0.0.1:9/hook", rests_until=FOREVER)
+    # Names that stricter rules may take for one another, or for a reserved one.
+    for name in (
+        "Bot Zoë",
+        "Bot Zoe",
+        "Bot İ",
+        "Bot i",
+        "Bot \N{CYRILLIC SMALL LETTER A}",
+        "admin",
+    ):
+        game.post("players", {"name": name, "bot": True})
+    game.post("players", {"name": "Bot a", "bot": True})
+
     paths = [f"laps/{lap.public_id}" for lap in Lap.objects.order_by("id")]
+    paths += [f"players/{pk}" for pk in Player.objects.order_by("id").values_list("pk", flat=True)]
     boards = [*RACES, f"{NOON:%Y-%m-%d}-set", room["board"]]
     paths += [f"boards/{board}/ranking" for board in boards]
-    return cat, [*paths, f"rooms/{room['code']}", "players/me"]
+    return cat, [*paths, f"rooms/{room['code']}", "players/me", "players/me/follows"]
 
 
 def dump():
