@@ -32,6 +32,7 @@ STATUSES = {
     "room_closed": 409,
     "room_full": 409,
     "ticket_spent": 409,
+    "account_changed": 412,
     "too_large": 413,
     "too_early": 425,
     "rate_limited": 429,

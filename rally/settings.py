@@ -185,7 +185,7 @@ AXES_VERBOSE = False
 
 CORS_ALLOW_ALL_ORIGINS = True
 CORS_URLS_REGEX = r"^/(api|client)/"
-CORS_ALLOW_HEADERS = ["authorization", "content-type", "if-none-match"]
+CORS_ALLOW_HEADERS = ["authorization", "content-type", "if-none-match", "rally-player"]
 CORS_EXPOSE_HEADERS = ["Retry-After", "ETag", "Location", "X-Request-ID"]
 
 CONTENT_SECURITY_POLICY = {

@@ -14,6 +14,14 @@ from leaderboard.players.shapes import PlayerId
 from leaderboard.refusals import Refusal
 
 
+def other_account(caller: tokens.Caller, expected: str) -> Refusal | None:
+    if not expected or number_in(expected) == caller.id:
+        return None
+    return Refusal(
+        "account_changed", "This device is now signed in to another account. Reload the page."
+    )
+
+
 class Call:
     __slots__ = ("now", "request")
 
@@ -39,7 +47,15 @@ class Call:
         return str(words[1]) if len(words) == 2 and words[0].lower() == "bearer" else ""
 
     def visitor(self) -> tokens.Caller | None:
-        return tokens.callers([self.bearer], self.now)[0] if self.bearer else None
+        caller = tokens.callers([self.bearer], self.now)[0] if self.bearer else None
+        if caller and (refusal := other_account(caller, self.expected_player)):
+            raise refusal
+        return caller
+
+    @property
+    def expected_player(self) -> str:
+        """The optional precondition: the id of the account that the client had on screen."""
+        return str(self.request.META.get("HTTP_RALLY_PLAYER", "")).strip()
 
     def caller(self) -> tokens.Caller:
         caller = self.visitor()

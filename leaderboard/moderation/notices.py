@@ -23,6 +23,7 @@ class Notice(msgspec.Struct):
     until: datetime | None = None
     lap: str | None = None
     board: str | None = None
+    time_ms: int | None = None
 
 
 def notices_for(player: Player) -> list[Notice]:
@@ -60,4 +61,5 @@ def _notice(
         until=None if action.until == FOREVER else action.until,
         lap=lap.public_id if lap else None,
         board=lap.board.name if lap else None,
+        time_ms=lap.time_ms if lap else None,
     )
