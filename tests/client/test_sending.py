@@ -136,6 +136,15 @@ def test_a_refusal_is_final_and_a_revoked_token_is_forgotten(run, server):
     ]
 
 
+def test_a_request_that_names_its_player_is_refused_once_another_is_stored(run, server):
+    script = """
+    const read = (player) => client.request("GET", "players/me", undefined, { player });
+    const first = client.player.id, second = (await client.signUp(given.name + 2)).id;
+    answer([await read(first).catch((error) => error.code), (await read(second)).id === second]);
+    """
+    assert run(server, script, direct=True) == ["account_changed", True]
+
+
 def test_a_proxys_401_does_not_cost_the_player_their_token(run, server):
     script = """
     const status = await attempt().submit(stub()).catch((error) => error.status);

@@ -170,9 +170,12 @@ export interface Client {
    * To send a lap from an earlier visit, give the `ticket` that its attempt had.
    */
   attempt(board: string, ticket?: string | null): Attempt;
-  /** One request to a path under /api/v1/, with the player's token if there is one. */
+  /**
+   * One request to a path under /api/v1/, with the player's token if there is one. Given the id of the
+   * `player` on screen, it rejects with `account_changed` if another tab has stored a different one.
+   */
   // biome-ignore lint/suspicious/noExplicitAny: each path has its own reply, as JSON.parse has.
-  request(method: string, path: string, body?: unknown): Promise<any>;
+  request(method: string, path: string, body?: unknown, options?: { player?: number }): Promise<any>;
 }
 
 export interface Attempt {

@@ -459,8 +459,9 @@ var RallyError = class extends Error {
 function sleep(ms) {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
-async function send(method, url, body, token) {
+async function send(method, url, body, token, player) {
   const headers = new Headers(token ? { Authorization: `Bearer ${token}` } : {});
+  if (player !== void 0) headers.set("Rally-Player", String(player));
   if (body !== void 0) headers.set("Content-Type", "application/json");
   const request = new Request(url, { method, headers, body: JSON.stringify(body) });
   let response;
@@ -542,9 +543,9 @@ function connect(url, { storage, onRetry } = {}) {
     /** @type {Unsent[]} */
     []
   ));
-  async function sendAs(token, method, path, body) {
+  async function sendAs(token, method, path, body, player) {
     try {
-      return await send(method, api + path.replace(/^\//, ""), body, token);
+      return await send(method, api + path.replace(/^\//, ""), body, token, player);
     } catch (error) {
       const isRevoked = error instanceof RallyError && error.code === "unauthenticated";
       if (isRevoked && stored.read()?.token === token) stored.write(null);
@@ -613,7 +614,7 @@ function connect(url, { storage, onRetry } = {}) {
     },
     track: (id) => send("GET", `${api}tracks/${encodeURIComponent(id)}`),
     attempt,
-    request: (method, path, body) => sendAs(stored.read()?.token, method, path, body)
+    request: (method, path, body, { player } = {}) => sendAs(stored.read()?.token, method, path, body, player)
   };
 }
 

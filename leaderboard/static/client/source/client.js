@@ -18,10 +18,10 @@ export function connect(url, { storage, onRetry } = {}) {
   const stored = new Slot(storage, `rally.player ${server}`, /** @type {Player | null} */ (null));
   const outbox = new Outbox(new Slot(storage, `rally.unsent ${server}`, /** @type {Unsent[]} */ ([])));
 
-  /** @param {string | undefined} token @param {string} method @param {string} path @param {unknown} [body] */
-  async function sendAs(token, method, path, body) {
+  /** @param {string | undefined} token @param {string} method @param {string} path @param {unknown} [body] @param {number} [player] */
+  async function sendAs(token, method, path, body, player) {
     try {
-      return await send(method, api + path.replace(/^\//, ""), body, token);
+      return await send(method, api + path.replace(/^\//, ""), body, token, player);
     } catch (error) {
       // A revoked token would fail every later request, reads too.
       const isRevoked = error instanceof RallyError && error.code === "unauthenticated"; // A proxy's 401 has no code.
@@ -104,6 +104,6 @@ export function connect(url, { storage, onRetry } = {}) {
     },
     track: (id) => send("GET", `${api}tracks/${encodeURIComponent(id)}`),
     attempt,
-    request: (method, path, body) => sendAs(stored.read()?.token, method, path, body),
+    request: (method, path, body, { player } = {}) => sendAs(stored.read()?.token, method, path, body, player),
   };
 }

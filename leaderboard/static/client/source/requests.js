@@ -21,9 +21,13 @@ export function sleep(ms) {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
-/** @param {string} method @param {string} url @param {unknown} [body] @param {string} [token] */
-export async function send(method, url, body, token) {
+/**
+ * @param {string} method @param {string} url @param {unknown} [body] @param {string} [token]
+ * @param {number} [player] the id of the account that the token must belong to
+ */
+export async function send(method, url, body, token, player) {
   const headers = new Headers(token ? { Authorization: `Bearer ${token}` } : {});
+  if (player !== undefined) headers.set("Rally-Player", String(player));
   if (body !== undefined) headers.set("Content-Type", "application/json");
   const request = new Request(url, { method, headers, body: JSON.stringify(body) });
   let response;
