@@ -7,6 +7,10 @@ from leaderboard.models.boards import Board
 from leaderboard.models.laps import Lap
 from leaderboard.models.players import Player
 
+# Authors in the audit log that are not accounts. No account's name can hold a space.
+SYSTEM = "Rally (automatic)"
+COMMAND_LINE = "Command line"
+
 
 class Action(models.Model):
     """One line of the audit log. Only a player's deletion changes it, by erasing their names."""
