@@ -1,8 +1,8 @@
 """A player's record on the daily boards. Rooms are private, and never appear in it."""
 
+import datetime as dt
 import re
 from collections import Counter
-from datetime import date, datetime
 from typing import get_args
 
 import msgspec
@@ -61,7 +61,7 @@ class Result(msgspec.Struct):
     """A player's best on a race, or on a day's set, whose `race` is null."""
 
     board: str
-    date: date
+    date: dt.date
     race: int | None
     open: bool
     rank: int
@@ -76,10 +76,10 @@ class Results(msgspec.Struct):
     next: str | None
 
 
-def career(player: Player, now: datetime) -> Career:
+def career(player: Player, now: dt.datetime) -> Career:
     races = sql.run(_RACES, now, player.pk)
     medals = Counter(medal for _, medal, _ in races)
-    streaks: dict[date, int] = {}  # the length of the run that ends on each day
+    streaks: dict[dt.date, int] = {}  # the length of the run that ends on each day
     for day in sorted({day for day, _, _ in races}):
         streaks[day] = streaks.get(day - calendar.ONE_DAY, 0) + 1
     today = calendar.today(now).date
@@ -93,9 +93,11 @@ def career(player: Player, now: datetime) -> Career:
     )
 
 
-def results(player: Player, now: datetime, limit: int = 20, cursor: str | None = None) -> Results:
+def results(
+    player: Player, now: dt.datetime, limit: int = 20, cursor: str | None = None
+) -> Results:
     """Newest first. `cursor` is the `next` of the page before."""
-    before = cursor.strip().lower() if cursor else f"{date.max}-set"
+    before = cursor.strip().lower() if cursor else f"{dt.date.max}-set"
     if not _CURSOR.fullmatch(before):
         raise Refusal("bad_cursor", "Use the `next` of a history as the cursor.")
     with sql.snapshot():

@@ -1,7 +1,7 @@
 """Past days, as a calendar."""
 
+import datetime as dt
 from calendar import Calendar
-from datetime import date
 from typing import NamedTuple
 
 from django.http import HttpResponse
@@ -14,7 +14,7 @@ from leaderboard.players.shapes import PlayerRef
 
 
 class Square(NamedTuple):
-    date: date
+    date: dt.date
     board: str | None  # where it leads, once the day has opened
     times: int = 0  # one for each player in each race
     winner: PlayerRef | None = None  # of the set
