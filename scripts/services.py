@@ -21,17 +21,26 @@ START_WAIT_S = 120
 STOP_WAIT_S = 10
 NOT_READY = (OSError, httpx.HTTPError, psycopg.OperationalError, redis.RedisError)
 
-_ports_given: set[int] = set()
+_port_reservations: list[socket.socket] = []
 
 
 def free_port() -> int:
-    """A port below the range of outgoing connections, so that it stays free during a restart."""
+    """A port below the range of outgoing connections, so that it stays free during a restart.
+
+    This process keeps the UDP port of the same number, so no other caller is given it, even in
+    another process.
+    """
     while True:
         port = 10_000 + secrets.randbelow(20_000)
-        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
-            if port not in _ports_given:
-                _ports_given.add(port)
-                return port
+        reservation = socket.socket(type=socket.SOCK_DGRAM)
+        try:
+            reservation.bind(("127.0.0.1", port))
+            socket.create_server(("127.0.0.1", port)).close()
+        except OSError:
+            reservation.close()
+        else:
+            _port_reservations.append(reservation)
+            return port
 
 
 def program(name: str) -> str:

@@ -1,6 +1,7 @@
 """Rally's own settings, pointed at a temporary folder or, with --stack, at throwaway services.
 
-They start here because pytest-django reads settings before any conftest.py.
+They start here because pytest-django reads settings before any conftest.py. Each of xdist's
+workers has its own.
 """
 
 import atexit
@@ -9,7 +10,9 @@ import sys
 
 from scripts.throwaway import Stores, Throwaway, is_setting
 
-_home = Stores(durable=False).__enter__() if "--stack" in sys.argv else Throwaway()
+if "--stack" in sys.argv:
+    os.environ["TEST_ON_STACK"] = "1"  # xdist's workers inherit this, but not the command line.
+_home = Stores(durable=False).__enter__() if os.environ.get("TEST_ON_STACK") else Throwaway()
 atexit.register(_home.close)
 
 for _name in list(filter(is_setting, os.environ)):
