@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 import time_machine
+from django.db import connection, transaction
 from django.test import Client
 
 from leaderboard import jobs
@@ -134,6 +135,21 @@ class Game:
 def clear_caches():
     for each in Cache.everywhere:
         each.clear()
+
+
+@pytest.fixture
+def transactional_db(django_db_setup, django_db_blocker):
+    """Replaces pytest-django's fixture, whose clean-up takes longer than most tests.
+
+    That one truncates every table, and then makes Django's content types and permissions again.
+    """
+    with django_db_blocker.unblock():
+        yield
+        connection.close()
+        tables = set(connection.introspection.django_table_names())
+        with transaction.atomic(), connection.cursor() as cursor:
+            for table in tables - {"django_content_type", "auth_permission"}:
+                cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
 
 
 @pytest.fixture

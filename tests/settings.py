@@ -27,6 +27,7 @@ from rally.settings import *  # noqa: E402, F403
 if not _real.REDIS_URL:
     # A file, as in production: threads see one another's commits, and locks are real.
     _real.DATABASES["default"]["TEST"] = {"NAME": str(_home.folder / "test.sqlite3")}
+    _real.DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # Spares each test client a scan of all static files.

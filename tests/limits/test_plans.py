@@ -24,6 +24,7 @@ _LAPS_READ = """
 @pytest.fixture
 def flood(game):
     """Adds pending laps to a table that the statistics take for small and wholly judged."""
+    sql.run("TRUNCATE lap CASCADE")  # Other tests' deleted laps still take up pages.
     player = game.player()
     for time_ms in range(30_000, 30_010):
         game.score(player, time_ms)
