@@ -10,8 +10,11 @@ from leaderboard.replay.physics import state as at
 from leaderboard.replay.physics.tick import reset, step
 
 
-def keyboard_lap(track, lag_ticks=12, buttons=THROTTLE, seed=0, look_ticks=34):
-    """The final state. It never brakes, holds a key for 4 to 9 ticks, and misjudges angles."""
+def keyboard_lap(track, lag_ticks=12, buttons=THROTTLE, seed=0, look_ticks=34, record=None):
+    """The final state. It never brakes, holds a key for 4 to 9 ticks, and misjudges angles.
+
+    Each tick's inputs are added to the list `record`, if there is one.
+    """
     line, chance = centre_line(track), random.Random(seed)
     state = [0] * at.STATE_SIZE
     reset(state, track.course)
@@ -32,6 +35,8 @@ def keyboard_lap(track, lag_ticks=12, buttons=THROTTLE, seed=0, look_ticks=34):
             steer = 0 if abs(error) < 0.14 else 8 if error > 0 else -8
             held = chance.randint(4, 9)
         step(state, track.course, steer, buttons)
+        if record is not None:
+            record.append((1, steer, buttons))
         held -= 1
         seen.append(state.copy())
         pressed.append(steer)
