@@ -1,6 +1,6 @@
 """The body of a message. It is built at each attempt, so no deleted name is kept or sent."""
 
-from datetime import date, datetime
+import datetime as dt
 
 import msgspec
 
@@ -25,7 +25,7 @@ class Result(msgspec.Struct):
 
 
 class DayClosed(msgspec.Struct):
-    date: date
+    date: dt.date
     races: list[Result]
     set: Result
 
@@ -33,7 +33,7 @@ class DayClosed(msgspec.Struct):
 class NewLeader(msgspec.Struct):
     """`player` is null if they have since been deleted or banned."""
 
-    date: date
+    date: dt.date
     board: str
     player: PlayerRef | None
     time_ms: int
@@ -42,24 +42,24 @@ class NewLeader(msgspec.Struct):
 
 class Message(msgspec.Struct):
     type: str
-    timestamp: datetime
+    timestamp: dt.datetime
     data: DayClosed | NewLeader
 
 
-def body_of(delivery: Delivery, now: datetime) -> bytes:
+def body_of(delivery: Delivery, now: dt.datetime) -> bytes:
     day, lap = delivery.day_id, delivery.lap
     data = _new_leader(day, lap, now) if lap else _day_closed(day)
     return msgspec.json.encode(Message(delivery.event, delivery.created_at, data))
 
 
-def _new_leader(day: date, lap: Lap, now: datetime) -> NewLeader:
+def _new_leader(day: dt.date, lap: Lap, now: dt.datetime) -> NewLeader:
     player = lap.player
     is_gone = player.deleted_at or player.is_banned(now)
     who = None if is_gone else player_ref(player)
     return NewLeader(day, lap.board.name, who, lap.time_ms, lap.public_id)
 
 
-def _day_closed(day: date) -> DayClosed:
+def _day_closed(day: dt.date) -> DayClosed:
     names = dict(Board.objects.filter(day=day).order_by("id").values_list("pk", "name"))
     totals = across.totals(names)
     whole, *races = (
