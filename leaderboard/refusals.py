@@ -9,6 +9,7 @@ STATUSES = {
     "bad_reason": 400,
     "bad_seed": 400,
     "bad_ticket": 400,
+    "name_is_code": 400,
     "ticket_required": 400,
     "ticket_for_other_board": 400,
     "today_in_write": 400,
