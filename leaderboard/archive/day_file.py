@@ -1,7 +1,7 @@
 """An archived day as JSON Lines: a head, each race's ranked laps, the set, and an end mark."""
 
+import datetime as dt
 from collections.abc import Iterator
-from datetime import date
 from typing import Annotated, cast
 
 import msgspec
@@ -39,7 +39,7 @@ class Listed(msgspec.Struct):
 
 class Head(Line, tag="day"):
     format: int
-    date: date
+    date: dt.date
     seal: Seal | None
     boards: list[Listed]
 

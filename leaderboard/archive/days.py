@@ -1,8 +1,8 @@
 """Stored days with their winners: one day, or a month of them for the calendar."""
 
+import datetime as dt
 import re
 from calendar import monthrange
-from datetime import date, datetime
 
 import msgspec
 
@@ -32,7 +32,7 @@ class BoardSummary(msgspec.Struct):
 
 
 class DaySummary(msgspec.Struct):
-    date: date
+    date: dt.date
     archived: bool
     races: list[BoardSummary]
     set: BoardSummary
@@ -45,14 +45,14 @@ class Month(msgspec.Struct):
     days: list[DaySummary]
 
 
-def parse_month(text: str) -> date | None:
+def parse_month(text: str) -> dt.date | None:
     """A date in the month that is given as 2026-09, or by any of its dates. None is today."""
     text = text.strip().lower()
     found = _MONTH.fullmatch(text) or _MONTH_FIRST.fullmatch(text)
     return parse_date(f"{found['year']}-{found['month']}-01" if found else text, "YYYY-MM")
 
 
-def month_of(when: date | None, now: datetime) -> Month:
+def month_of(when: dt.date | None, now: dt.datetime) -> Month:
     today = calendar.today(now).date
     first = (when or today).replace(day=1)
     if not calendar.FIRST_DATE <= first <= today:
@@ -62,12 +62,12 @@ def month_of(when: date | None, now: datetime) -> Month:
     return Month(f"{first:%Y-%m}", summaries(first, min(last, today)))
 
 
-def summaries(first: date, last: date) -> list[DaySummary]:
+def summaries(first: dt.date, last: dt.date) -> list[DaySummary]:
     boards = Board.objects.filter(day__gte=first, day__lte=last).order_by("day", "id")
     rows = list(boards.values_list("pk", "name", "day", "day__archived_at"))
     board_ids = [row[0] for row in rows]
     tops, totals = across.tops(board_ids, 1), across.totals(board_ids)
-    days: dict[date, DaySummary] = {}
+    days: dict[dt.date, DaySummary] = {}
     for board, name, day, archived_at in rows:
         winners = (Winner(top.player, top.time_ms, str(top.lap_id)) for top in tops[board])
         summary = BoardSummary(name, totals[board], next(winners, None))

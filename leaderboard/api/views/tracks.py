@@ -1,8 +1,8 @@
 """Days and tracks."""
 
+import datetime as dt
 import threading
 from collections.abc import Callable
-from datetime import date, datetime
 
 import msgspec
 from django.conf import settings
@@ -30,7 +30,7 @@ _drawing = threading.Lock()
 class Seal(msgspec.Struct):
     """`sha256` is the hash of the secret's text. The secret appears when its day opens."""
 
-    date: date
+    date: dt.date
     sha256: str
     secret: str | None = None
 
@@ -38,10 +38,10 @@ class Seal(msgspec.Struct):
 class DayReport(msgspec.Struct):
     """`boards` are the three races, and `set` is the board that sums them."""
 
-    date: date
-    opens_at: datetime
-    closes_at: datetime
-    accepts_until: datetime
+    date: dt.date
+    opens_at: dt.datetime
+    closes_at: dt.datetime
+    accepts_until: dt.datetime
     boards: list[str]
     set: str
     tickets: str
