@@ -15,6 +15,7 @@ x-settings: &settings
   # Only the proxy can reach web, from whichever private network Docker picks.
   RALLY_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
   RALLY_CONTACT: ${RALLY_CONTACT:-}
+  RALLY_BARRED_WORDS: ${RALLY_BARRED_WORDS:-}
   RALLY_LOG_FORMAT: ${RALLY_LOG_FORMAT:-}
   RALLY_LOG_LEVEL: ${RALLY_LOG_LEVEL:-}
   RALLY_LOG_REQUESTS: ${RALLY_LOG_REQUESTS:-}

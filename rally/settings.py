@@ -19,6 +19,7 @@ RALLY_RATE_SCALE = env.parse("RALLY_RATE_SCALE", "1", env.positive, "a number ab
 RALLY_SURFACES = env.flag("RALLY_SURFACES")
 RALLY_SEALED = env.flag("RALLY_SEALED")
 RALLY_CONTACT = env.read("RALLY_CONTACT")
+RALLY_BARRED_WORDS = env.read("RALLY_BARRED_WORDS").replace("\n", ",").split(",")
 
 # The server
 
