@@ -16,7 +16,11 @@ class Player(models.Model):
 
     id = models.AutoField(primary_key=True)
     name = models.TextField()
-    name_key = models.TextField(unique=True, null=True, blank=True)
+    # Only `players.naming` stores a name and these three.
+    name_key = models.TextField(null=True, blank=True)  # noqa: DJ001
+    look_key = models.TextField(null=True, blank=True)  # noqa: DJ001
+    # 0, or the player's id if the name is older than the rules for the keys, and so may share them.
+    name_exemption = models.IntegerField(default=0, db_default=0)
     country = models.CharField(max_length=2, blank=True)
     is_bot = models.BooleanField(default=False)
     external_id = models.TextField(unique=True, null=True, blank=True)
@@ -33,12 +37,37 @@ class Player(models.Model):
                 name="player_banned",
             )
         ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=[key, "name_exemption"],
+                condition=Q((f"{key}__isnull", False)),
+                name=f"player_{key}_once",
+            )
+            for key in ("name_key", "look_key")
+        ]
 
     def __str__(self) -> str:
         return self.name or f"deleted player {self.pk}"
 
     def is_banned(self, now: datetime) -> bool:
         return self.banned_until is not None and self.banned_until > now
+
+
+class NameTerm(models.Model):
+    """What a search finds a player by: their folded name, from the start of one word on."""
+
+    class Start(models.IntegerChoices):
+        NAME = 0
+        WORD = 1
+
+    pk = models.CompositePrimaryKey("player", "term")
+    player = models.ForeignKey(Player, models.CASCADE, related_name="+", db_index=False)
+    start = models.SmallIntegerField(choices=Start)
+    term = models.BinaryField()
+
+    class Meta:
+        db_table = "name_term"
+        indexes = [models.Index(fields=["start", "term", "player"], name="name_term_sorted")]
 
 
 class Token(models.Model):

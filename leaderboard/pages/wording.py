@@ -1,13 +1,13 @@
 """How pages spell times, places, countries and players. Templates `{% load wording %}`."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 
-import pycountry
 from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from leaderboard.models import Board
+from leaderboard.players.countries import country_names
 from leaderboard.players.shapes import PlayerRef
 
 register = template.Library()
@@ -95,18 +95,12 @@ def medal_mark(kind: str | None) -> str:
 
 @register.filter
 def country_name(code: str) -> str:
-    return _country_names().get(code, code)
+    return country_names().get(code, code)
 
 
 @register.filter
 @lru_cache(maxsize=32)
 def country_options(chosen: str) -> SafeString:
-    countries = _country_names().items()
+    countries = country_names().items()
     options = ((code, " selected" if code == chosen else "", name) for code, name in countries)
     return format_html_join("", '<option value="{}"{}>{}</option>', options)
-
-
-@cache
-def _country_names() -> dict[str, str]:
-    names = {each.alpha_2: getattr(each, "common_name", each.name) for each in pycountry.countries}
-    return dict(sorted((names | {"XK": "Kosovo"}).items(), key=lambda item: item[1]))

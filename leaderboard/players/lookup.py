@@ -1,9 +1,25 @@
 """Finds players by id or by name."""
 
-from leaderboard import limits
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from leaderboard import limits, sql
 from leaderboard.models import Player
-from leaderboard.players.names import name_key
+from leaderboard.models.players import NameTerm
+from leaderboard.players.folding import name_key, search_terms
 from leaderboard.refusals import Refusal
+
+_TERMS = sql.Batch(
+    "player_id int", "SELECT start, term, player_id FROM given JOIN name_term USING (player_id)"
+)
+
+
+class Matches(NamedTuple):
+    """`exact` is the one player who has that whole name. `more` says that some were left out."""
+
+    players: list[Player]
+    exact: Player | None
+    more: bool
 
 
 def find_player(player_id: int) -> Player:
@@ -14,7 +30,54 @@ def find_player(player_id: int) -> Player:
 
 
 def find_by_name(text: str, most: int = limits.NAME_MATCHES) -> list[Player]:
-    """The player with that name, then those whose names begin with it."""
+    return search_players(text, most).players
+
+
+def search_players(text: str, most: int = limits.NAME_MATCHES) -> Matches:
+    """The player with that name, then names that begin with it, then those with a word that does.
+
+    Case, width, accents, spaces and punctuation do not matter.
+    """
+    return first_matches(text, matching_ids(text, most + 1), most)
+
+
+def matching_ids(text: str, most: int) -> list[int]:
+    """Reads a range of the index, and no more of it than it needs."""
+    found = _exact_ids(text)
+    for prefix in search_terms(text)[:1]:
+        # No UTF-8 holds the byte FF.
+        terms = NameTerm.objects.filter(term__gte=prefix, term__lt=prefix + b"\xff")
+        for start in NameTerm.Start:
+            ids = terms.filter(start=start).order_by("term", "player_id").values_list("player")
+            read = 0
+            while len(found) < most:  # Again only if players came up twice, by several words.
+                page = list(ids[read : read + most])
+                found, read = list(dict.fromkeys([*found, *(pk for (pk,) in page)])), read + most
+                if len(page) < most:
+                    break
+    return found[:most]
+
+
+def matching_ids_among(text: str, player_ids: Collection[int]) -> list[int]:
+    """As `matching_ids`, at a cost that depends only on how many players are given."""
+    found = [pk for pk in _exact_ids(text) if pk in player_ids]
+    for prefix in search_terms(text)[:1]:
+        terms = _TERMS.run([(pk,) for pk in player_ids])
+        found += [pk for _, _, pk in sorted(row for row in terms if row[1].startswith(prefix))]
+    return list(dict.fromkeys(found))
+
+
+def first_matches(text: str, player_ids: Sequence[int], most: int = limits.NAME_MATCHES) -> Matches:
+    loaded = Player.objects.filter(deleted_at=None).in_bulk(player_ids[:most])
+    players = [loaded[pk] for pk in player_ids[:most] if pk in loaded]
     key = name_key(text)
-    onward = Player.objects.filter(name_key__gte=key).order_by("name_key")[:most]
-    return [player for player in onward if key and str(player.name_key).startswith(key)]
+    same = [player for player in players if player.name_key == key]
+    if len(same) > 1:
+        same = [player for player in same if player.name == text]
+    return Matches(players, same[0] if len(same) == 1 else None, len(player_ids) > most)
+
+
+def _exact_ids(text: str) -> list[int]:
+    """Several, where names from before a rule are alike by it. The one spelled so is first."""
+    holders = Player.objects.filter(name_key=name_key(text)).values_list("pk", "name")
+    return [pk for pk, _ in sorted(holders, key=lambda row: (row[1] != text, row[0]))]

@@ -8,7 +8,8 @@ from django.db import IntegrityError, transaction
 
 from leaderboard.models import Player
 from leaderboard.players.countries import clean_country
-from leaderboard.players.names import clean_name, name_key
+from leaderboard.players.names import clean_name
+from leaderboard.players.naming import store_name
 from leaderboard.players.tokens import issue_token
 from leaderboard.refusals import Refusal
 
@@ -33,13 +34,9 @@ def sign_up(
 ) -> tuple[Player, str]:
     """A new player and their first token."""
     name = clean_name(name)
-    with taking_name(name):
-        player = Player.objects.create(
-            name=name,
-            name_key=name_key(name),
-            country=clean_country(country),
-            is_bot=is_bot,
-            external_id=external_id,
-            created_at=now,
-        )
+    player = Player(
+        country=clean_country(country), is_bot=is_bot, external_id=external_id, created_at=now
+    )
+    with transaction.atomic():
+        store_name(player, name)
         return player, issue_token(player, now)

@@ -1,0 +1,104 @@
+"""Makes the keys and search terms of every stored name. No name changes, even where two collide."""
+
+from itertools import chain
+
+import django.db.models.deletion
+from django.db import migrations, models
+
+# The keys must be those that the running code looks for, so this cannot be a frozen copy.
+# tests/players/test_folding.py pins what these functions give for every character.
+from leaderboard.players.folding import look_key, name_key, search_terms
+
+PLAYERS_AT_ONCE = 1_000
+
+NEXT_NAMES = "SELECT id, name FROM player WHERE id > %s AND name <> '' ORDER BY id LIMIT %s"
+SET_KEYS = """
+    WITH given (id, name_key, look_key) AS (VALUES {})
+    UPDATE player SET name_key = given.name_key, look_key = given.look_key,
+        name_exemption = given.id
+    FROM given WHERE player.id = given.id
+"""
+ADD_TERMS = "INSERT INTO name_term (player_id, start, term) VALUES {}"
+
+
+def fold_names(apps, schema_editor):
+    def write(statement, rows):
+        if rows:
+            values = ", ".join(["(%s, %s, %s)"] * len(rows))
+            cursor.execute(statement.format(values), list(chain.from_iterable(rows)))
+
+    with schema_editor.connection.cursor() as cursor:
+        last_id = 0
+        while True:
+            cursor.execute(NEXT_NAMES, [last_id, PLAYERS_AT_ONCE])
+            names = cursor.fetchall()
+            if not names:
+                return
+            write(SET_KEYS, [(pk, name_key(name), look_key(name)) for pk, name in names])
+            terms = [
+                (pk, min(position, 1), term)
+                for pk, name in names
+                for position, term in enumerate(search_terms(name))
+            ]
+            write(ADD_TERMS, terms)
+            last_id = names[-1][0]
+
+
+class Migration(migrations.Migration):
+    dependencies = [("leaderboard", "0001_initial")]
+
+    operations = [
+        migrations.AlterField("player", "name_key", models.TextField(blank=True, null=True)),
+        migrations.AddField("player", "look_key", models.TextField(blank=True, null=True)),
+        migrations.AddField(
+            "player", "name_exemption", models.IntegerField(db_default=0, default=0)
+        ),
+        migrations.CreateModel(
+            name="NameTerm",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "player",
+                        "term",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                (
+                    "player",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="leaderboard.player",
+                    ),
+                ),
+                ("start", models.SmallIntegerField(choices=[(0, "Name"), (1, "Word")])),
+                ("term", models.BinaryField()),
+            ],
+            options={"db_table": "name_term"},
+        ),
+        migrations.RunPython(fold_names),
+        migrations.AddIndex(
+            "nameterm", models.Index(fields=["start", "term", "player"], name="name_term_sorted")
+        ),
+        migrations.AddConstraint(
+            "player",
+            models.UniqueConstraint(
+                condition=models.Q(("name_key__isnull", False)),
+                fields=("name_key", "name_exemption"),
+                name="player_name_key_once",
+            ),
+        ),
+        migrations.AddConstraint(
+            "player",
+            models.UniqueConstraint(
+                condition=models.Q(("look_key__isnull", False)),
+                fields=("look_key", "name_exemption"),
+                name="player_look_key_once",
+            ),
+        ),
+    ]
