@@ -11,6 +11,7 @@ from typing import Any
 
 DATABASE_FILE = "rally.sqlite3"
 SECRET_KEY_FILE = "secret-key"
+OLDEST_SQLITE = (3, 35)  # The first with RETURNING, by which laps are stored.
 
 
 def make(folder: Path) -> None:
@@ -34,9 +35,15 @@ def secret_key(folder: Path) -> str:
 
 
 class Connection(sqlite3.Connection):
-    """A SQLite connection that first makes the folder for its file."""
+    """A SQLite connection that first checks the version and makes the folder for its file."""
 
     def __init__(self, database: str, **options: Any) -> None:
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise sqlite3.NotSupportedError(
+                f"Rally needs SQLite {'.'.join(map(str, OLDEST_SQLITE))} or later, and this Python "
+                f"has {sqlite3.sqlite_version}. Use a newer Python, or set DATABASE_URL and "
+                "REDIS_URL to run on PostgreSQL."
+            )
         try:
             make(Path(database).parent)
         except OSError as error:
