@@ -14,20 +14,19 @@ from django.http import StreamingHttpResponse
 
 from leaderboard.api import problems
 from leaderboard.api.endpoints import ENDPOINTS, Endpoint
+from leaderboard.api.openapi_schemas import Json, schemas_of, simplify
 from leaderboard.api.openapi_terms import (
-    FIELDS,
     FIRST_TOPICS,
     HEADERS,
     INTRODUCTION,
+    RALLY_PLAYER,
     SECURITY_SCHEMES,
     path_parameters,
 )
 from leaderboard.api.replies import JSON
 from leaderboard.refusals import STATUSES
 
-Json = dict[str, Any]
-
-_REF = "#/components/schemas/{name}"
+_PLAYER_AUTH = ("optional", "token")
 _SECURITY: dict[str, list[Json]] = {
     "none": [],
     "optional": [{}, {"token": []}],
@@ -38,7 +37,10 @@ _SECURITY: dict[str, list[Json]] = {
 
 def document(today: date) -> Json:
     """Its examples name today's boards, so that they can be tried."""
-    schemas, components = _schemas()
+    schemas, components = schemas_of(
+        bodies=[_body(each) for each in ENDPOINTS if each.body],
+        replies=[problems.Problem, *(each.returns for each in ENDPOINTS if _has_json(each))],
+    )
     paths: dict[str, Json] = defaultdict(dict)
     for endpoint in ENDPOINTS:
         paths[f"/{endpoint.route}"][endpoint.method.lower()] = _operation(endpoint, schemas, today)
@@ -76,34 +78,6 @@ def _has_json(endpoint: Endpoint) -> bool:
     return endpoint.content_type == JSON and endpoint.statuses != (204,)
 
 
-def _schemas() -> tuple[dict[Any, Json], Json]:
-    """The schema of each shape, and the named schemas to which those refer."""
-    bodies = [_body(each) for each in ENDPOINTS if each.body]
-    shapes = [*bodies, problems.Problem, *(each.returns for each in ENDPOINTS if _has_json(each))]
-    schemas, components = msgspec.json.schema_components(shapes, ref_template=_REF)
-    sent_by_clients = {each["title"] for each in msgspec.json.schema_components(bodies)[1].values()}
-    for component in components.values():
-        for name, field in component.get("properties", {}).items():
-            field |= FIELDS.get(name, {})
-            _simplify_tuples(field)
-            if name.endswith(("_at", "until")):
-                field["format"] = "date-time"
-            # A reply leaves out no field for having its default value.
-            if "default" in field and component["title"] not in sent_by_clients:
-                component["required"].append(name)
-                del field["default"]
-    return dict(zip(shapes, schemas, strict=True)), components
-
-
-def _simplify_tuples(schema: Json) -> None:
-    """A tuple of one type becomes an array of that length: many tools misread `prefixItems`."""
-    members = schema.get("prefixItems")
-    if members and all(member == members[0] for member in members):
-        schema["items"] = schema.pop("prefixItems")[0]
-    if schema.get("items"):
-        _simplify_tuples(schema["items"])
-
-
 def _operation(endpoint: Endpoint, schemas: dict[Any, Json], today: date) -> Json:
     summary, _, description = (inspect.getdoc(endpoint.view) or "").partition("\n\n")
     operation = {
@@ -129,7 +103,7 @@ def _parameters(endpoint: Endpoint, today: date) -> Iterator[Json]:
     for name in re.findall("{(.*?)}", endpoint.route):
         yield {"name": name, "in": "path", "required": True, "schema": text} | known.get(name, {})
     for field in msgspec.structs.fields(endpoint.query) if endpoint.query else ():
-        schema = msgspec.json.schema(field.type)
+        schema = simplify(msgspec.json.schema(field.type))
         # A query has no null: the parameter is left out.
         (schema,) = (each for each in schema.get("anyOf", [schema]) if each.get("type") != "null")
         if not field.required and field.default not in (None, ""):
@@ -141,6 +115,8 @@ def _parameters(endpoint: Endpoint, today: date) -> Iterator[Json]:
             "required": field.required,
             "schema": schema,
         }
+    if endpoint.auth in _PLAYER_AUTH:
+        yield RALLY_PLAYER
     if 304 in endpoint.statuses:
         description = "The ETag of an earlier reply."
         yield {"name": "If-None-Match", "in": "header", "description": description, "schema": text}
@@ -152,11 +128,16 @@ def _successes(endpoint: Endpoint, schemas: dict[Any, Json]) -> Iterator[tuple[s
         "Content-Disposition": get_type_hints(endpoint.view)["return"] is StreamingHttpResponse,
         "Retry-After": "Retry-After" in (endpoint.view.__doc__ or ""),
     }
-    media = {"schema": schemas[endpoint.returns]} if _has_json(endpoint) else {}
+    if _has_json(endpoint):
+        schema = schemas[endpoint.returns]
+    elif endpoint.content_type.startswith("text/"):
+        schema = {"type": "string"}
+    else:
+        schema = {"type": "string", "format": "binary"}
     for status in endpoint.statuses:
         response = _response(HTTPStatus(status).phrase, filter(headers.get, headers))
         if status not in (204, 304):
-            response["content"] = {endpoint.content_type.partition(";")[0]: media}
+            response["content"] = {endpoint.content_type.partition(";")[0]: {"schema": schema}}
         yield str(status), response
 
 
@@ -165,6 +146,7 @@ def _refusals(endpoint: Endpoint, schemas: dict[Any, Json]) -> Iterator[tuple[st
         "malformed": endpoint.body or endpoint.query,
         "too_large": endpoint.body,
         "unauthenticated": endpoint.auth != "none",
+        "account_changed": endpoint.auth in _PLAYER_AUTH,
         "not_found": "{" in endpoint.route,
     }
     codes = {*endpoint.refuses, *filter(implied.get, implied)}
@@ -176,8 +158,10 @@ def _refusals(endpoint: Endpoint, schemas: dict[Any, Json]) -> Iterator[tuple[st
             "Retry-After": status in (425, 429, 503) or "no_ghost" in own,
         }
         response = _response(", ".join(f"`{code}`" for code in own), filter(headers.get, headers))
+        # Beside the reference, not in an allOf, this binds validators and leaves generators with
+        # one type for every error.
         narrowed = {"properties": {"status": {"const": status}, "code": {"enum": own}}}
-        schema = {"allOf": [schemas[problems.Problem], narrowed]}
+        schema = schemas[problems.Problem] | narrowed
         yield str(status), response | {"content": {problems.CONTENT_TYPE: {"schema": schema}}}
 
 

@@ -31,6 +31,14 @@ SECURITY_SCHEMES = {
     }.items()
 }
 
+RALLY_PLAYER = {
+    "name": "Rally-Player",
+    "in": "header",
+    "description": "The id of the player whom this request is meant for. If the token is another "
+    "player's, nothing happens, and the reply is 412 `account_changed`.",
+    "schema": {"type": "string"},
+}
+
 HEADERS = {
     name: {"description": description, "required": required, "schema": {"type": kind}}
     for name, kind, required, description in (

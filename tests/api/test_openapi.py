@@ -1,7 +1,13 @@
 import re
+from datetime import timedelta
+from typing import Annotated
 
+import httpx
+import msgspec
 import schemathesis
+from msgspec import Meta
 
+from leaderboard.api.openapi_schemas import simplify
 from leaderboard.refusals import STATUSES
 from tests import ROOT
 
@@ -30,6 +36,40 @@ def test_the_document_and_the_manual_name_every_refusal(game):
     rows = re.findall(r"(?m)^\| (\d{3}) \| (.*?) \|", manual)
     listed = {code: int(status) for status, cell in rows for code in re.findall(r"`(\w+)`", cell)}
     assert listed == STATUSES
+
+
+def test_every_operation_that_takes_a_players_token_takes_the_account_it_means(game):
+    for each in operations(game.read("openapi.json")):
+        takes_token = {"token": []} in each["security"]
+        assert ("Rally-Player" in [p["name"] for p in each["parameters"]]) == takes_token
+        assert ("412" in each["responses"]) == takes_token
+
+
+def test_the_document_binds_an_error_to_its_status_and_codes(game):
+    operation = schemathesis.openapi.from_dict(game.read("openapi.json"))["/laps/{lap}"]["GET"]
+    real = game.get("laps/1")
+
+    def conforms(**change):
+        response = httpx.Response(
+            real.status_code,
+            headers=dict(real.headers),
+            json=real.json() | change,
+            request=httpx.Request("GET", "http://testserver/api/v1/laps/1"),
+        )
+        response.elapsed = timedelta()
+        return operation.is_valid_response(response)
+
+    assert conforms()
+    assert [conforms(code="banned"), conforms(status=403), conforms(detail=None)] == [False] * 3
+
+
+def test_schemas_are_simplified_at_any_depth():
+    whole = Annotated[int, Meta(ge=1)] | Annotated[float, Meta(ge=1, multiple_of=1)]
+    schema = simplify(msgspec.json.schema(dict[str, list[tuple[whole, int]] | str]))
+    runs, text = schema["additionalProperties"]["anyOf"]
+    assert text == {"type": "string"}
+    assert runs["items"]["prefixItems"] == [{"type": "integer", "minimum": 1}, {"type": "integer"}]
+    assert runs["items"]["items"] == {"type": "integer"}
 
 
 def test_the_page_tries_a_request_and_loads_nothing_from_elsewhere(server, page):
