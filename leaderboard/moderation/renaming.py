@@ -1,13 +1,14 @@
 """Forced renames, and the bar on taking the name back."""
 
-import secrets
+from contextlib import suppress
 from datetime import datetime
 
 import regex
 
 from leaderboard.models import Action, Player
-from leaderboard.players.names import name_key
-from leaderboard.players.signup import taking_name
+from leaderboard.players.folding import name_key
+from leaderboard.players.names import neutral_name
+from leaderboard.players.naming import store_name
 from leaderboard.rankings import writer
 from leaderboard.refusals import Refusal
 
@@ -22,15 +23,10 @@ def check_not_barred(player_id: int, name: str) -> None:
         raise Refusal("bad_name", "A moderator took that name from you. Choose a different one.")
 
 
-def neutral_name() -> str:
-    return f"Driver {secrets.randbelow(10**8):08}"
-
-
 def give_neutral_name(player: Player, now: datetime) -> str:
     while True:
-        name = neutral_name()
-        if not Player.objects.filter(name_key=name_key(name)).exists():
-            save_profile(player, name, player.country, now)
+        with suppress(Refusal):  # that the name is taken
+            save_profile(player, name := neutral_name(), player.country, now)
             return name
 
 
@@ -42,9 +38,9 @@ def give_back_name(player: Player, rename: Action, now: datetime) -> None:
 
 def save_profile(player: Player, name: str, country: str, now: datetime) -> None:
     """Stores both, and shows them in every ranking."""
-    player.name, player.name_key, player.country = name, name_key(name), country
-    with taking_name(name):
-        player.save(update_fields=["name", "name_key", "country"])
+    store_name(player, name)
+    player.country = country
+    player.save(update_fields=["country"])
     writer.rerank_player(player.pk, now)
 
 
