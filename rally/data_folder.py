@@ -31,7 +31,19 @@ def secret_key(folder: Path) -> str:
             os.fsync(draft.fileno())
             with suppress(FileExistsError):
                 path.hardlink_to(draft.name)
-    return path.read_text(encoding="utf-8-sig").strip()
+    return "".join(_keys_in(path)[:1])
+
+
+def earlier_keys(folder: Path) -> list[str]:
+    """The lines below the first in the folder's key file."""
+    with suppress(OSError):  # `secret_key` makes a missing file, and reports an unreadable one.
+        return _keys_in(folder / SECRET_KEY_FILE)[1:]
+    return []
+
+
+def _keys_in(path: Path) -> list[str]:
+    lines = path.read_text(encoding="utf-8-sig").splitlines()
+    return [line.strip() for line in lines if line.strip()]
 
 
 class Connection(sqlite3.Connection):

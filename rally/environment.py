@@ -30,7 +30,7 @@ def parse(name: str, default: str, convert: Callable[[str], Any], expected: str)
         return convert(value)
     except (LookupError, ValueError):
         # URLs and keys hold secrets, which must stay out of logs.
-        shown = "" if name.endswith(("_URL", "_KEY")) else f", not {value!r}"
+        shown = "" if name.endswith(("_URL", "_KEY", "_KEY_FALLBACKS")) else f", not {value!r}"
         raise ImproperlyConfigured(f"{name} must be {expected}{shown}.") from None
 
 
@@ -100,3 +100,12 @@ def secret_key(value: str) -> str:
     if len(value) < SECRET_KEY_MIN_LENGTH or len(set(value)) < SECRET_KEY_MIN_VARIETY:
         raise ValueError
     return value
+
+
+def secret_keys(value: str) -> list[str]:
+    """Keys between spaces or commas. A comma that would leave too short a key is part of it."""
+    keys = []
+    for word in value.split():
+        parts = words(word)
+        keys += parts if all(len(part) >= SECRET_KEY_MIN_LENGTH for part in parts) else [word]
+    return [secret_key(key) for key in keys]
