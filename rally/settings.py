@@ -13,7 +13,7 @@ from rally import environment as env
 
 # The game
 
-TIME_ZONE = env.parse("RALLY_TIME_ZONE", "UTC", env.time_zone, "a zone such as Europe/Paris")
+RALLY_TIME_ZONE = env.parse("RALLY_TIME_ZONE", "UTC", env.time_zone, "a zone such as Europe/Paris")
 RALLY_TICKETS = env.choice("RALLY_TICKETS", "optional", "required")
 RALLY_RATE_SCALE = env.parse("RALLY_RATE_SCALE", "1", env.positive, "a number above 0")
 RALLY_SURFACES = env.flag("RALLY_SURFACES")
@@ -104,6 +104,7 @@ else:
 DEBUG = False
 USE_I18N = False
 USE_TZ = True
+TIME_ZONE = "UTC"  # Pages show RALLY_TIME_ZONE: see rally/time_zone.py.
 ROOT_URLCONF = "rally.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -130,6 +131,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "corsheaders.middleware.CorsMiddleware",
     "rally.static.StaticFiles",
+    "rally.time_zone.time_zone_middleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",

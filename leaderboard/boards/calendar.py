@@ -60,7 +60,7 @@ def _open_today(now: datetime) -> Day:
     with sql.exclusive(sql.Lock.CALENDAR):
         if day := _covering(now):
             return day
-        when = now.astimezone(ZoneInfo(settings.TIME_ZONE)).date()
+        when = now.astimezone(ZoneInfo(settings.RALLY_TIME_ZONE)).date()
         # After a move to a zone further west, the local date may name a day that has closed.
         while Day.objects.filter(date=when, closes_at__lte=now).exists():
             when += ONE_DAY
@@ -73,7 +73,7 @@ def _open_today(now: datetime) -> Day:
 
 
 def _midnight(when: date) -> datetime:
-    return datetime.combine(when, time(), ZoneInfo(settings.TIME_ZONE)).astimezone(UTC)
+    return datetime.combine(when, time(), ZoneInfo(settings.RALLY_TIME_ZONE)).astimezone(UTC)
 
 
 def _store(when: date, now: datetime) -> Day:

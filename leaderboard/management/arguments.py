@@ -57,7 +57,7 @@ def read_track(text: str) -> Track:
     if isinstance(found, DailyId):
         if settings.RALLY_SEALED:
             print(_UNSEALED, file=sys.stderr)
-        day = found.day or datetime.now(ZoneInfo(settings.TIME_ZONE)).date()
+        day = found.day or datetime.now(ZoneInfo(settings.RALLY_TIME_ZONE)).date()
         found = daily_spec(day, found.race or 1, surfaces=settings.RALLY_SURFACES)
     return generate(found)
 

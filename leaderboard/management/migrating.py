@@ -17,6 +17,7 @@ def migrate() -> None:
     if connection.vendor == "postgresql":
         sql.run("SELECT 1 FROM pg_advisory_lock(%s)", MIGRATION_LOCK)  # Servers take turns.
     elif not Path(connection.settings_dict["NAME"]).exists():
+        connection.ensure_connection()  # If that fails, its error is all that needs saying.
         # Run from the wrong folder, a command would otherwise seem to have reached the server.
         where = f"{settings.RALLY_DATA_DIR} (RALLY_DATA_DIR)"
         print(f"Making a new, empty database in {where}.", file=sys.stderr)

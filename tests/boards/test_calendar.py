@@ -52,7 +52,7 @@ def test_a_circuit_seed_out_of_range_is_refused(game, seed):
 
 
 def test_the_day_turns_at_local_midnight_and_may_last_25_hours(game, settings):
-    settings.TIME_ZONE = "Europe/Berlin"
+    settings.RALLY_TIME_ZONE = "Europe/Berlin"
     game.clock.move_to(datetime(2026, 10, 24, 22, tzinfo=UTC))
     day = game.read("days/today")
     assert (day["date"], day["closes_at"]) == ("2026-10-25", "2026-10-25T23:00:00Z")
@@ -61,7 +61,7 @@ def test_the_day_turns_at_local_midnight_and_may_last_25_hours(game, settings):
 @pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Pacific/Pago_Pago"])
 def test_a_new_time_zone_moves_only_days_that_have_not_opened(game, settings, zone):
     before = game.read("days/today")
-    settings.TIME_ZONE = zone
+    settings.RALLY_TIME_ZONE = zone
     clear_caches()
     assert game.read("days/today") == before
     game.clock.move_to(MIDNIGHT)

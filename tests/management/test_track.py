@@ -45,7 +45,7 @@ def test_an_id_prints_its_track(text):
 
 @time_machine.travel(datetime(2026, 9, 6, 20, tzinfo=UTC))
 def test_today_and_surfaces_follow_the_settings(settings):
-    settings.TIME_ZONE, settings.RALLY_SURFACES = "Asia/Tokyo", True
+    settings.RALLY_TIME_ZONE, settings.RALLY_SURFACES = "Asia/Tokyo", True
     assert read_track("today-race2") == generate(daily_spec(date(2026, 9, 7), 2, surfaces=True))
 
 

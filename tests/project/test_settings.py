@@ -66,7 +66,7 @@ def test_settings_may_be_typed_loosely(load):
         RALLY_ALLOWED_HOSTS="Rally.example:8000, [::1]",
     )
     assert settings["ALLOWED_HOSTS"] == ["rally.example", "[::1]"]
-    assert settings["TIME_ZONE"] == "Europe/Paris"
+    assert settings["RALLY_TIME_ZONE"] == "Europe/Paris"
     assert settings["RALLY_TICKETS"] == "required"
     assert settings["RALLY_SEALED"] is True
     assert settings["RALLY_RATE_SCALE"] == 1
