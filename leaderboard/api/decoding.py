@@ -1,7 +1,10 @@
 """Reads bodies and query strings into typed values."""
 
+import re
 from codecs import BOM_UTF8
-from typing import TypeVar
+from functools import cache
+from types import NoneType
+from typing import Any, TypeVar, get_args
 from urllib.parse import parse_qsl
 
 import msgspec
@@ -11,6 +14,12 @@ from leaderboard.refusals import Refusal
 from leaderboard.replay.inputs import RUN_RULE
 
 T = TypeVar("T")
+
+_ZERO_OR_ONE = re.compile(rb"[01](\.0+)?")
+_PERCENT_ENCODED = (
+    "It is percent-encoded, as a form's field is. Send the JSON's own bytes: in Unity, call "
+    'UnityWebRequest.Post(url, json, "application/json"), or use an UploadHandlerRaw.'
+)
 
 
 def read_body(request: HttpRequest, most_bytes: int) -> bytes:
@@ -29,21 +38,52 @@ def read_body(request: HttpRequest, most_bytes: int) -> bytes:
 
 def decode(body: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T:
     """The body as JSON, whatever its Content-Type says. No body counts as `{}`."""
+    text = bytes(body).removeprefix(BOM_UTF8) or b"{}"
     try:
-        return decoder.decode(bytes(body).removeprefix(BOM_UTF8) or b"{}")
+        try:
+            return decoder.decode(text)
+        except msgspec.ValidationError:
+            return decoder.decode(_in_plain_json(text, decoder.type))
     except msgspec.ValidationError as error:
         problem = f"This JSON is not what the request takes. {_in_our_words(str(error))}"
         raise Refusal("malformed", problem) from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        problem = f"The body is not the UTF-8 JSON that this request takes. {error}"
+        cause = _PERCENT_ENCODED if text[:3].upper() == b"%7B" else error
+        problem = f"The body is not the UTF-8 JSON that this request takes. {cause}"
         raise Refusal("malformed", problem) from None
     except RecursionError:
         raise Refusal("malformed", "The body is nested too deeply.") from None
 
 
+def _in_plain_json(text: bytes, shape: Any) -> bytes:
+    """Rewrites the habits of game engines: 1.0 for true, and null for a field that is left out."""
+    given, plain = msgspec.json.decode(text, type=_undecoded(shape)), {}
+    for field in msgspec.structs.fields(shape):
+        value = getattr(given, field.name)
+        means_left_out = bytes(value) == b"null" and NoneType not in get_args(field.type)
+        if value and (field.required or not means_left_out):
+            is_flag = bool in (field.type, *get_args(field.type)) and _ZERO_OR_ONE.fullmatch(value)
+            plain[field.name] = bool(float(bytes(value))) if is_flag else value
+    return msgspec.json.encode(plain)
+
+
+@cache
+def _undecoded(shape: Any) -> Any:
+    """A struct with the fields of `shape`, each of which stays JSON text."""
+    fields = [(field.name, msgspec.Raw, msgspec.Raw()) for field in msgspec.structs.fields(shape)]
+    return msgspec.defstruct("Undecoded", fields)
+
+
 def _in_our_words(fault: str) -> str:
-    fault = fault.replace("`float` that's a multiple of 1.0", "a whole number")
+    """Every number in a body is whole, although it may be written as a float."""
+    fault = re.sub(r"`float` that's a multiple of 1\.0", "a whole number", fault)
+    fault = re.sub(r"`(?:int|float)` ([<>]=) ([-+.0-9e]+)", _bound_in_words, fault)
+    fault = re.sub(r"Expected `int \| float( \| null)?`", "Expected a whole number", fault)
     return f"{fault}. {RUN_RULE}" if ".inputs[" in fault else fault
+
+
+def _bound_in_words(bound: re.Match[str]) -> str:
+    return f"a whole number of at {'least' if bound[1] == '>=' else 'most'} {float(bound[2]):.0f}"
 
 
 def decode_query(shape: type[T], text: str) -> T:

@@ -14,8 +14,14 @@ RACES = (1, 2, 3)
 # No look-alikes, no vowels to spell words with, and few letters that sound the same.
 CODE_LETTERS = "CFHJKLMQRTWXY34679"
 
-_DAILY = re.compile(r"(?P<day>.{1,40}?)[-_ /]*(?:race[-_ ]?(?P<race>[123])|set)")
-_CIRCUIT = re.compile(r"circuit[-_ ]?(?P<seed>-?[0-9]{1,30})(?P<hills>[-_ ]?hills)?")
+# Engines whose JSON has only floats, such as Godot, print a whole number as 7.0.
+POINT_ZERO = r"(?:\.0+)?"
+
+_NUMBER = re.compile(f"([0-9]{{1,19}}){POINT_ZERO}")
+_DAILY = re.compile(r"(?P<day>.{1,40}?)[-_ /]*(?:race[-_ ]?(?P<race>[123])" + POINT_ZERO + "|set)")
+_CIRCUIT = re.compile(
+    r"circuit[-_ ]?(?P<seed>-?[0-9]{1,30})" + POINT_ZERO + "(?P<hills>[-_ ]?hills)?"
+)
 _ROOM = re.compile(r"room[-_ ](?P<code>.{1,40})")
 _UNLIKE_DEFAULTS = (datetime.min, datetime.max.replace(month=3))  # noqa: DTZ901
 
@@ -58,7 +64,8 @@ def _checked_seed(seed: int) -> int:
 
 def number_in(text: str, below: int = 2**63) -> int | None:
     """A row's id, if `text` is one. The databases hold 64 bits."""
-    return int(text) if re.fullmatch("[0-9]{1,19}", text) and int(text) < below else None
+    found = _NUMBER.fullmatch(text)
+    return int(found[1]) if found and int(found[1]) < below else None
 
 
 def room_code(text: str) -> str:

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from leaderboard import sql
+from leaderboard.boards.ids import number_in
 from leaderboard.boards.lookup import board_of
 from leaderboard.models import Board, Lap
 from leaderboard.models.laps import Status, status_of
@@ -93,6 +94,7 @@ def _summary(lap_ids: list[int]) -> list[Summary | None]:
 
 def find_summary(public_id: str) -> Summary:
     public_id = public_id.strip().lower()
+    public_id = str(number_in(public_id) or public_id)
     number = LAP_ID.fullmatch(public_id)
     if number and (lap := _summary(int(number[1]))) and lap.public_id == public_id:
         return lap

@@ -21,7 +21,8 @@ def test_a_preflight_allows_each_method_with_a_token(api, method):
     allowed = api.options("players/me", headers={"Access-Control-Request-Method": method}).headers
     assert allowed["Access-Control-Allow-Origin"] == "*"
     assert method in allowed["Access-Control-Allow-Methods"]
-    assert allowed["Access-Control-Allow-Headers"] == "authorization, content-type, if-none-match"
+    named = "authorization, content-type, if-none-match, rally-player"
+    assert allowed["Access-Control-Allow-Headers"] == named
     assert "Access-Control-Allow-Credentials" not in allowed
 
 

@@ -4,22 +4,38 @@ from typing import Annotated
 
 import msgspec
 from django.http import HttpResponse
+from msgspec import UNSET, Meta, UnsetType
 
 from leaderboard import limits, throttle
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import reply
+from leaderboard.boards.ids import parse_track_id
 from leaderboard.players.tokens import Caller
+from leaderboard.refusals import Refusal
 from leaderboard.rooms import lifecycle, members
 from leaderboard.rooms.shapes import RoomReport, room_report
-from trackgen.spec import CIRCUIT_SEEDS
+from trackgen.spec import CIRCUIT_SEEDS, Spec
 
 
 class NewRoom(msgspec.Struct):
-    """Without a seed, the room gets a fresh one."""
+    """Name a circuit by its `track` id, or by `seed` and `hills`. Otherwise it is a fresh one."""
 
-    seed: Annotated[float, msgspec.Meta(ge=0, le=CIRCUIT_SEEDS - 1, multiple_of=1)] | None = None
-    hills: bool = False
+    seed: Annotated[float, Meta(ge=0, le=CIRCUIT_SEEDS - 1, multiple_of=1)] | None = None
+    hills: bool | UnsetType = UNSET
+    track: Annotated[str, Meta(max_length=80, examples=["circuit-777"])] | None = None
+
+    def circuit(self) -> tuple[int | None, bool]:
+        """The seed, if one was chosen, and whether it has hills."""
+        seed = None if self.seed is None else int(self.seed)
+        if not self.track:
+            return seed, self.hills is True
+        spec = parse_track_id(self.track)
+        if not isinstance(spec, Spec):
+            raise Refusal("malformed", "A room's `track` is a circuit, such as circuit-777.")
+        if seed not in (None, int(spec.seed)) or self.hills not in (UNSET, spec.hills):
+            raise Refusal("malformed", "`track` names another circuit than `seed` and `hills` do.")
+        return int(spec.seed), spec.hills
 
 
 def _maker(call: Call) -> int:
@@ -35,12 +51,13 @@ def _changer(call: Call, caller: Caller) -> int:
     return caller.id
 
 
-@Endpoint("POST", "rooms", (201,), auth="token", refuses=("banned",))
+@Endpoint(
+    "POST", "rooms", (201,), auth="token", refuses=("banned", "bad_date", "bad_seed", "not_found")
+)
 def make_room(call: Call, body: NewRoom) -> RoomReport:
     """Make a room, and join it."""
-    maker = _maker(call)
-    seed = None if body.seed is None else int(body.seed)
-    return room_report(lifecycle.make_room(maker, seed, body.hills, call.now).pk, call.now)
+    seed, hills = body.circuit()
+    return room_report(lifecycle.make_room(_maker(call), seed, hills, call.now).pk, call.now)
 
 
 @Endpoint("GET", "rooms/{code}")
