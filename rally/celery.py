@@ -25,12 +25,23 @@ TIMEOUTS: dict[str, Any] = {"socket_timeout": 2, "socket_connect_timeout": 2}
 
 log = structlog.get_logger(__name__)
 
+
+def _tls_options(url: str) -> dict[str, Any] | None:
+    """Celery verifies no certificate unless it is told to. redis-py does, and reads the URL."""
+    if not url.startswith("rediss:"):
+        return None
+    given = redis.ConnectionPool.from_url(url).connection_kwargs
+    verifying = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
+    return verifying | {name: value for name, value in given.items() if name.startswith("ssl_")}
+
+
 # No Django fix-up: it closes database connections around every task, and our task uses none.
-app = Celery("rally", broker=settings.REDIS_URL, fixups=[])
+app = Celery("rally", broker=settings.REDIS_URL.partition("?")[0], fixups=[])
 app.conf.update(
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
     broker_transport_options=TIMEOUTS | {"max_retries": 0},
+    broker_use_ssl=_tls_options(settings.REDIS_URL),
     task_ignore_result=True,
     task_publish_retry=False,
     worker_cancel_long_running_tasks_on_connection_loss=True,
