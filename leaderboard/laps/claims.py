@@ -56,24 +56,22 @@ def claim_abandoned(now: datetime) -> list[Work]:
     alike = expired.filter(attempts=attempts)
     ids = list(alike.order_by("pk").values_list("pk", flat=True)[: BATCH_SIZES[attempts]])
     alike.filter(pk__in=ids).update(attempts=F("attempts") + 1, expires_at=now + LEASE)
-    laps = Lap.objects.filter(pk__in=ids).values_list("id", "board_id", "inputs", "time_ms")
-    return [Work(pk, board, bytes(inputs), time_ms) for pk, board, inputs, time_ms in laps]
+    return _work(ids)
 
 
-def hopeless(now: datetime) -> list[int]:
+def exhausted(now: datetime) -> list[Work]:
     """The laps that have used up their attempts."""
     spent = Claim.objects.filter(expires_at__lte=now, attempts__gte=len(BATCH_SIZES))
-    return list(spent.values_list("pk", flat=True)[: BATCH_SIZES[0]])
+    return _work(list(spent.values_list("pk", flat=True)[: BATCH_SIZES[0]]))
+
+
+def _work(lap_ids: list[int]) -> list[Work]:
+    laps = Lap.objects.filter(pk__in=lap_ids).values_list("id", "board_id", "inputs", "time_ms")
+    return [Work(pk, board, bytes(inputs), time_ms) for pk, board, inputs, time_ms in laps]
 
 
 def abandon(lap_ids: list[int], now: datetime) -> None:
     Claim.objects.filter(pk__in=lap_ids).update(expires_at=now)
-
-
-def spare(lap_ids: list[int]) -> None:
-    """Gives back a last attempt that the database spoiled, so that no good lap is set aside."""
-    last = len(BATCH_SIZES)
-    Claim.objects.filter(pk__in=lap_ids, attempts=last).update(attempts=last - 1)
 
 
 def release(lap_ids: list[int]) -> None:

@@ -57,9 +57,12 @@ def lap_report(lap: Summary, now: datetime) -> LapReport:
         return report
     if lap.status == "verified":
         window = stores.read(board, Ask(player=lap.player_id, limit=1), now, at_least=lap.revision)
-        # If Redis did not confirm the lap, another reader may still trust a copy without it.
-        is_fresh = redis_store.holds(board, now) and _is_recent(lap, now)
-        if is_fresh and not (window.from_redis and _redis_has_set(board, lap, now)):
+        # Unless Redis confirms the lap, another reader may still trust a copy without it.
+        if (
+            redis_store.holds(board, now)
+            and not (window.from_redis and _redis_has_set(board, lap, now))
+            and _is_recent(lap, now)
+        ):
             report.status = "pending"
             return report
         report.total = window.total
@@ -88,11 +91,12 @@ def _redis_has_set(race: Board, lap: Summary, now: datetime) -> bool:
 
 def not_yet_ranked(lap_ids: list[int], now: datetime) -> set[int]:
     """Those of these verified laps that must still be reported as pending."""
-    laps = [lap for lap in summaries(lap_ids) if _is_recent(lap, now)]
+    laps = [lap for lap in summaries(lap_ids) if lap.status == "verified"]
     # Rankings are confirmed up to a board's revision, so one lap speaks for its whole board.
-    probes = {lap.board_id: lap for lap in laps if lap.status == "verified"}
+    recent = {lap.id for lap in laps if _is_recent(lap, now)}
+    probes = {lap.board_id: lap for lap in sorted(laps, key=lambda lap: lap.id in recent)}
     behind = {board for board, lap in probes.items() if lap_report(lap, now).status == "pending"}
-    return {lap.id for lap in laps if lap.board_id in behind}
+    return {lap.id for lap in laps if lap.board_id in behind} & recent
 
 
 def reason_in_words(lap: Lap | Summary) -> str:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from datetime import datetime
 
 import structlog
+from django.utils import timezone
 
 from leaderboard import sql
 from leaderboard.boards.lookup import board_of
@@ -11,6 +12,7 @@ from leaderboard.fairplay import copies
 from leaderboard.laps import claims
 from leaderboard.models import Lap
 from leaderboard.rankings import keys, writer
+from leaderboard.replay import isolated
 from leaderboard.replay.verdicts import Verdict
 from trackgen.generate import generate
 
@@ -41,26 +43,26 @@ _RECORD = sql.Batch(
 
 def verify_new_laps(now: datetime) -> bool:
     work, more = claims.claim_new(now)
-    _verify(work, now)
+    record(replay(work, now), now)
     return more
 
 
 def verify_abandoned_laps(now: datetime) -> bool:
-    if lap_ids := claims.hopeless(now):
-        log.error("laps set aside: their replay keeps failing", laps=lap_ids)
-        record(dict.fromkeys(lap_ids, _SET_ASIDE), now)
+    record(_replay_isolated(claims.exhausted(now)), now)
     work = claims.claim_abandoned(now)
-    _verify(work, now)
+    record(replay(work, now), now)
     return bool(work)
 
 
-def _verify(work: list[claims.Work], now: datetime) -> None:
-    try:
-        record(replay(work, now), now)
-    except Exception as error:
-        if sql.is_away(error):
-            claims.spare([lap.lap_id for lap in work])
-        raise
+def _replay_isolated(work: list[claims.Work]) -> dict[int, Verdict]:
+    """Attempts also fail when a database or a machine does. So a lap is set aside only once it is
+    seen to end a process that does nothing else.
+    """
+    found = isolated.judge([(board_of(lap.board_id).spec, lap.inputs, lap.time_ms) for lap in work])
+    verdicts = {lap.lap_id: each or _SET_ASIDE for lap, each in zip(work, found, strict=True)}
+    if lap_ids := [lap_id for lap_id, verdict in verdicts.items() if verdict is _SET_ASIDE]:
+        log.error("laps set aside: their replay keeps failing", laps=lap_ids)
+    return verdicts
 
 
 def requeue_set_aside() -> int:
@@ -106,7 +108,8 @@ def record(verdicts: dict[int, Verdict], now: datetime) -> None:
         for lap_id, verdict in verdicts.items()
     ]
     with writer.writing():
-        counted = [row for row in _RECORD.run(rows, now) if row[2] is not None]
+        # Readers take `judged_at` for the time of the commit, and the lock may have been long held.
+        counted = [row for row in _RECORD.run(rows, timezone.now()) if row[2] is not None]
         claims.release(list(verdicts))
         disputed = copies.settle([path_hash for _, _, path_hash, _ in counted])
         improved = [(board, player) for board, player, _, is_slower in counted if not is_slower]

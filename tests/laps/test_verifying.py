@@ -74,6 +74,7 @@ def test_a_lap_that_crashes_the_replay_is_set_aside_and_blocks_no_other(game):
 
 def test_a_lap_that_kills_each_worker_ends_up_alone_and_is_set_aside(game):
     killer, *others = (int(game.send(game.player(), game.lap(seed=n))) for n in range(3))
+    Lap.objects.filter(pk=killer).update(inputs=b"damaged")
     work, _ = claims.claim_new(game.now)
     for _ in claims.BATCH_SIZES:
         while work:
@@ -108,5 +109,16 @@ def test_commits_that_keep_failing_set_no_lap_aside(game, monkeypatch):
             with pytest.raises(OperationalError):
                 game.work()
             game.clock.shift(claims.LEASE)
+    game.work()
+    assert game.read(f"laps/{lap_id}")["status"] == "verified"
+
+
+def test_a_good_lap_whose_every_attempt_was_cut_off_is_still_judged(game):
+    lap_id = game.send(game.player(), game.lap())
+    claims.claim_new(game.now)
+    for _ in claims.BATCH_SIZES:
+        game.clock.shift(claims.LEASE)
+        claims.claim_abandoned(game.now)
+    assert len(claims.exhausted(game.now)) == 1
     game.work()
     assert game.read(f"laps/{lap_id}")["status"] == "verified"

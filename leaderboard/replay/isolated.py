@@ -1,0 +1,42 @@
+"""Replay in a child process, for laps that may be what kills a worker."""
+
+import subprocess
+import sys
+from collections.abc import Sequence
+
+import msgspec
+
+from leaderboard.replay.verdicts import Verdict
+from trackgen.generate import generate
+from trackgen.spec import Spec
+
+Lap = tuple[Spec, bytes, int]  # a track, packed inputs and the claimed time
+
+
+def judge(laps: Sequence[Lap]) -> list[Verdict | None]:
+    """A verdict for each lap, or None for one that ended the process that replayed it."""
+    verdicts: list[Verdict | None] = []
+    while rest := laps[len(verdicts) :]:
+        command = [sys.executable, "-m", __name__]
+        child = subprocess.run(command, input=msgspec.json.encode(rest), stdout=subprocess.PIPE)
+        lines = child.stdout.splitlines()
+        if not lines:
+            raise RuntimeError(f"The replay process ended with {child.returncode} as it started.")
+        verdicts += [msgspec.json.decode(line, type=Verdict) for line in lines[1:]]
+        if len(verdicts) < len(laps):
+            verdicts.append(None)
+    return verdicts
+
+
+def _main() -> None:
+    from leaderboard.replay import compiled
+
+    laps = msgspec.json.decode(sys.stdin.buffer.read(), type=list[Lap])
+    print("ready", flush=True)
+    for spec, inputs, time_ms in laps:
+        [verdict] = compiled.judge(generate(spec), [(inputs, time_ms)])
+        print(msgspec.json.encode(verdict).decode(), flush=True)
+
+
+if __name__ == "__main__":
+    _main()
