@@ -9,6 +9,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from itertools import chain
 
 from django.conf import settings
 
@@ -19,14 +20,23 @@ from leaderboard.refusals import Refusal
 
 Charge = tuple[Rate, str | int, int]  # the rate, whose it is, and how much to count
 
+# The arguments for each key are its request's number, the cost, the most allowed and the window.
+# It gives the position of each charge that was refused. `_count_locally` does the same.
 _COUNT = Script("""
-local counts = {}
+local refused, refused_request = {}, nil
 for i, key in ipairs(KEYS) do
-  local cost = ARGV[2 * i - 1]
-  counts[i] = redis.call('INCRBY', key, cost)
-  if counts[i] == tonumber(cost) then redis.call('EXPIRE', key, ARGV[2 * i]) end
+  local request, cost, most, seconds = unpack(ARGV, 4 * i - 3, 4 * i)
+  if request ~= refused_request then
+    local count = redis.call('INCRBY', key, cost)
+    if count == tonumber(cost) then redis.call('EXPIRE', key, seconds) end
+    if count + (cost == '0' and 1 or 0) > tonumber(most) then
+      redis.call('DECRBY', key, cost)
+      refused_request = request
+      refused[#refused + 1] = i - 1
+    end
+  end
 end
-return counts
+return refused
 """)
 
 _counts: Cache[int] = Cache(50_000)
@@ -41,32 +51,44 @@ def address_of(remote: str) -> str:
     return str(address.ipv4_mapped or ipaddress.ip_network((address, 64), strict=False))
 
 
-def spend_each(charges: Sequence[Charge], now: datetime) -> list[Refusal | None]:
-    """Counts every charge, and gives a refusal for each that is over its rate.
+def spend_each(requests: Sequence[Sequence[Charge]], now: datetime) -> list[Refusal | None]:
+    """Counts each request's charges in order, until one would pass its rate and is refused.
 
-    A charge of 0 asks whether there is room for one more.
+    That charge and the later ones are not counted, so put a player's own rate before those that
+    they share. A charge of 0 asks whether there is room for one more.
     """
-    if not charges:
-        return []
     second = int(now.timestamp())
-    keys = [f"rally:{rate.what}:{who}:{second // rate.seconds}" for rate, who, _ in charges]
+    charges = [(index, *charge) for index, request in enumerate(requests) for charge in request]
+    keys = [f"rally:{rate.what}:{who}:{second // rate.seconds}" for _, rate, who, _ in charges]
+    terms = [(index, cost, _most(rate), rate.seconds) for index, rate, _, cost in charges]
     try:
-        counts = _COUNT(keys, *(n for rate, _, cost in charges for n in (cost, rate.seconds)))
+        refused = _COUNT(keys, *chain.from_iterable(terms))
     except RedisAway:
-        with _counting:
-            counts = [
-                _counts.put(key, (_counts.get(key) or 0) + cost)
-                for key, (_, _, cost) in zip(keys, charges, strict=True)
-            ]
-    scale = settings.RALLY_RATE_SCALE
-    return [
-        None if count + (not cost) <= math.ceil(rate.most * scale) else _refusal(rate, second)
-        for (rate, _, cost), count in zip(charges, counts, strict=True)
-    ]
+        refused = _count_locally(keys, terms)
+    refusals: list[Refusal | None] = [None] * len(requests)
+    for position in refused:
+        index, rate, *_ = charges[position]
+        refusals[index] = _refusal(rate, second)
+    return refusals
+
+
+def _count_locally(keys: list[str], terms: list[tuple[int, int, int, int]]) -> list[int]:
+    refused, refused_request = [], None
+    with _counting:
+        for position, (key, (request, cost, most, _)) in enumerate(zip(keys, terms, strict=True)):
+            if request == refused_request:
+                continue
+            count = _counts.get(key) or 0
+            if count + (cost or 1) > most:
+                refused_request = request
+                refused.append(position)
+            else:
+                _counts.put(key, count + cost)
+    return refused
 
 
 def spend(rate: Rate, who: str | int, now: datetime, cost: int = 1) -> None:
-    if refusal := spend_each([(rate, who, cost)], now)[0]:
+    if refusal := spend_each([[(rate, who, cost)]], now)[0]:
         raise refusal
 
 
@@ -82,10 +104,13 @@ def guessing(rate: Rate, who: str, now: datetime) -> Iterator[None]:
         raise
 
 
+def _most(rate: Rate) -> int:
+    return min(math.ceil(rate.most * float(settings.RALLY_RATE_SCALE)), 2**53)
+
+
 def _refusal(rate: Rate, second: int) -> Refusal:
-    most = math.ceil(rate.most * settings.RALLY_RATE_SCALE)
     return Refusal(
         "rate_limited",
-        f"Too many {rate.what}: the limit is {most:,} in {rate.seconds} seconds.",
+        f"Too many {rate.what}: the limit is {_most(rate):,} in {rate.seconds} seconds.",
         retry_after_s=rate.seconds - second % rate.seconds,
     )

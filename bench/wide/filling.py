@@ -15,7 +15,7 @@ from leaderboard import limits, sql
 from leaderboard.boards.lookup import races_of
 from leaderboard.driver.laps import drive
 from leaderboard.fairplay.surveys import survey_boards
-from leaderboard.models import Action, Board, Case, Flag, Follow, Lap, Player
+from leaderboard.models import Action, Board, Case, Day, Flag, Follow, Lap, Player
 from leaderboard.moderation.actions import moderate
 from leaderboard.rankings import keys
 from leaderboard.replay.inputs import pack
@@ -115,11 +115,12 @@ def fill(world: World, size: Size) -> date:
     first_past = Board.objects.latest("pk").pk + 1
     audited = today[0].opens_at.date() - timedelta(AUDITED_DAYS_AGO)
     for ago in tqdm(range(size.days, 0, -1), "Filling", leave=False, disable=None):
-        for board in races_of(audited + timedelta(AUDITED_DAYS_AGO - ago), now):
+        for board in races_of(None, now - timedelta(ago)):
             if board.day_id == audited:
                 _race_for_real(board, size.audited_laps // 3)
             else:
                 race(board, crowd if ago <= CROWDED_DAYS + 1 else REGULAR, 2)
+    Day.objects.filter(accepts_until__lt=now).update(archived_at=now)
     _derive(first_past, board.pk)
     sql.run(_BORROW_MEDALS, today[0].pk)
     Board.objects.filter(planned_at=None).exclude(track_spec=None).update(planned_at=now)

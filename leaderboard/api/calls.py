@@ -89,7 +89,10 @@ class Call:
         raise Refusal("not_found", "A player is named by their id, or by `me`.")
 
     def board(self, board_id: str) -> Board:
-        return find_board_for(self.address, parse_board_id(board_id), self.now)
+        return find_board_for(self.address, parse_board_id(board_id), self.now, self._visitor_id)
+
+    def _visitor_id(self) -> int | None:
+        return visitor.id if (visitor := self.visitor()) else None
 
     def room_board(self, code: str) -> Board:
         return self.board(f"room-{code}")

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 
+from leaderboard.boards.calendar import GRACE
 from leaderboard.models import Day, Delivery, Lap
 from leaderboard.webhooks import outbox
 
@@ -14,6 +15,7 @@ DAYS_PER_STEP = 10
 
 def close_days(now: datetime) -> bool:
     """The job. Only the process that sets `archived_at` announces the day."""
+    _reopen_days(now)
     due = Day.objects.filter(archived_at=None, accepts_until__lte=now - MARGIN)
     closed = 0
     for day in due.order_by("date")[:DAYS_PER_STEP]:
@@ -25,3 +27,15 @@ def close_days(now: datetime) -> bool:
                 outbox.queue(Delivery.Event.DAY_CLOSED, day.date, now)
         closed += 1
     return closed == DAYS_PER_STEP
+
+
+def _reopen_days(now: datetime) -> None:
+    """A clock that ran ahead may have archived a day that still takes laps. It is closed again
+    when its time really comes.
+    """
+    early = Day.objects.filter(archived_at__isnull=False, closes_at__gt=now - GRACE)
+    for day in early:
+        with transaction.atomic():
+            if early.filter(pk=day.pk).update(archived_at=None):
+                unsent = Delivery.objects.filter(day=day, delivered_at=None)
+                unsent.filter(event=Delivery.Event.DAY_CLOSED).delete()

@@ -6,7 +6,6 @@ from typing import Annotated, cast
 
 import msgspec
 
-from leaderboard.archive.inputs import is_archived
 from leaderboard.boards import seals
 from leaderboard.models import Day
 from leaderboard.players.shapes import PlayerRef
@@ -62,8 +61,8 @@ class End(Line, tag="end"):
     pass
 
 
-def check_archived(day: Day) -> None:
-    if not is_archived(day.date):
+def check_archived(day: Day, now: dt.datetime) -> None:
+    if not day.is_archived(now):
         raise Refusal(
             "day_not_archived",
             f"{day} is not archived yet. It will be soon after "

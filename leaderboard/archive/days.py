@@ -39,7 +39,7 @@ class DaySummary(msgspec.Struct):
 
 
 class Month(msgspec.Struct):
-    """A day on which the server did not run is left out, until someone asks for it."""
+    """A day on which the server did not run is left out."""
 
     month: str
     days: list[DaySummary]

@@ -3,11 +3,11 @@
 A room's never are: anyone can open another room on its seed, and would have the lap to alter.
 """
 
-from datetime import date
+from datetime import datetime
 
 import msgspec
 
-from leaderboard.models import Day, Lap
+from leaderboard.models import Lap
 from leaderboard.refusals import Refusal
 from leaderboard.replay.inputs import Run, unpack
 
@@ -20,15 +20,11 @@ class LapInputs(msgspec.Struct):
     rules_version: int
 
 
-def is_archived(day: date) -> bool:
-    return Day.objects.filter(date=day, archived_at__isnull=False).exists()
-
-
-def public_inputs(lap: Lap) -> LapInputs:
-    day = lap.board.day_id
+def public_inputs(lap: Lap, now: datetime) -> LapInputs:
+    day = lap.board.day
     if day is None:
         raise Refusal("inputs_private", "A room's inputs stay private: its track can be reused.")
-    if not is_archived(day):
+    if not day.is_archived(now):
         raise Refusal("inputs_private", f"Inputs stay private until {day} is archived.")
     if not lap.inputs:
         raise Refusal("not_found", "This lap's inputs were erased when its player was deleted.")

@@ -1,4 +1,8 @@
-"""Which day it is. A day and its boards are stored when they are first asked for."""
+"""Which day it is.
+
+A day and its boards are stored when they are first asked for while they take laps. A day that
+passed without that is only derived from its date, so reading the past writes nothing.
+"""
 
 import secrets
 from datetime import UTC, date, datetime, time, timedelta
@@ -19,6 +23,8 @@ from trackgen.spec import Spec, daily_spec
 GRACE = timedelta(minutes=5)
 FIRST_DATE = date(2000, 1, 1)
 ONE_DAY = timedelta(days=1)
+# The id of every board of a derived day. No row has it, so queries find such a board empty.
+UNSTORED = 0
 
 _latest: Cache[Day] = Cache(1)
 
@@ -42,12 +48,22 @@ def day_of(when: date | None, now: datetime) -> Day:
         raise Refusal("not_found", f"There are no races before {FIRST_DATE}.")
     if day := Day.objects.filter(date=when).first():
         return day
+    day = _derive(when, now)
+    if now >= day.accepts_until:
+        day.archived_at = day.accepts_until
+        return day
     with sql.exclusive(sql.Lock.CALENDAR):
         return Day.objects.filter(date=when).first() or _store(when, now)
 
 
+def boards_in(day: Day) -> list[Board]:
+    """The day's set, then its three races."""
+    return list(day.boards.order_by("id")) or _derive_boards(day)
+
+
 def new_board(name: str, spec: Spec | None, **fields: object) -> Board:
-    return Board.objects.create(
+    """It is not saved."""
+    return Board(
         name=name, track_spec=msgspec.to_builtins(spec), nonce=secrets.token_hex(8), **fields
     )
 
@@ -76,22 +92,40 @@ def _midnight(when: date) -> datetime:
     return datetime.combine(when, time(), ZoneInfo(settings.RALLY_TIME_ZONE)).astimezone(UTC)
 
 
-def _store(when: date, now: datetime) -> Day:
+def _derive(when: date, now: datetime) -> Day:
     # A day meets its stored neighbours exactly, whatever zone they were opened in.
     before = Day.objects.filter(date=when - ONE_DAY).first()
     after = Day.objects.filter(date=when + ONE_DAY).first()
     closes_at = after.opens_at if after else _midnight(when + ONE_DAY)
-    instants = {
-        "opens_at": before.closes_at if before else _midnight(when),
-        "closes_at": closes_at,
-        "accepts_until": closes_at + GRACE,
-    }
-    secret = seals.secret_for(when, may_seal=now < closes_at)
-    # A day that nobody asked for while it was open has no laps to wait for or to announce.
-    archived_at = now if now >= closes_at + GRACE else None
-    day = Day.objects.create(date=when, secret=secret, archived_at=archived_at, **instants)
-    whole = new_board(f"{when}-set", None, day=day, **instants)
-    for race in RACES:
-        spec = daily_spec(when, race, surfaces=settings.RALLY_SURFACES, secret=secret)
-        new_board(spec.id, spec, day=day, part_of=whole, **instants)
+    return Day(
+        date=when,
+        opens_at=before.closes_at if before else _midnight(when),
+        closes_at=closes_at,
+        accepts_until=closes_at + GRACE,
+        secret=seals.secret_for(when, may_seal=now < closes_at),
+    )
+
+
+def _new_boards(day: Day) -> list[Board]:
+    hours = {name: getattr(day, name) for name in ("opens_at", "closes_at", "accepts_until")}
+    whole = new_board(f"{day}-set", None, day=day, **hours)
+    specs = (
+        daily_spec(day.date, race, surfaces=settings.RALLY_SURFACES, secret=day.secret)
+        for race in RACES
+    )
+    return [whole, *(new_board(spec.id, spec, day=day, part_of=whole, **hours) for spec in specs)]
+
+
+def _derive_boards(day: Day) -> list[Board]:
+    boards = _new_boards(day)
+    for board in boards:
+        board.pk, board.nonce = UNSTORED, board.name
+    return boards
+
+
+def _store(when: date, now: datetime) -> Day:
+    day = _derive(when, now)
+    day.save(force_insert=True)
+    for board in _new_boards(day):
+        board.save()
     return day

@@ -1,5 +1,6 @@
 """Finds boards and tracks by the ids that clients use."""
 
+from collections.abc import Callable
 from datetime import date, datetime
 
 from leaderboard import limits, throttle
@@ -19,7 +20,9 @@ def boards_of(when: date | None, now: datetime) -> list[Board]:
     key = when or calendar.today(now).date
     boards = _days.get(key)
     if boards is None or now < boards[0].opens_at:
-        boards = _days.put(key, list(calendar.day_of(key, now).boards.order_by("id")))
+        boards = calendar.boards_in(calendar.day_of(key, now))
+        if boards[0].pk != calendar.UNSTORED:
+            _days.put(key, boards)
     return boards
 
 
@@ -37,12 +40,25 @@ def find_board(board_id: DailyId | RoomId, now: datetime) -> Board:
     return board
 
 
-def find_board_for(address: str, board_id: DailyId | RoomId, now: datetime) -> Board:
-    """As `find_board`, for a visitor who may be guessing room codes."""
+def find_board_for(
+    address: str, board_id: DailyId | RoomId, now: datetime, player: Callable[[], int | None]
+) -> Board:
+    """As `find_board`, for a visitor who may be guessing room codes.
+
+    A member is let through whatever others at their address have guessed. Only then is `player`
+    called, to learn who is asking.
+    """
     if isinstance(board_id, DailyId):
         return find_board(board_id, now)
-    with throttle.guessing(limits.BAD_ROOM_CODES, address, now):
-        return find_board(board_id, now)
+    try:
+        with throttle.guessing(limits.BAD_ROOM_CODES, address, now):
+            return find_board(board_id, now)
+    except Refusal as refusal:
+        if refusal.code == "rate_limited" and (player_id := player()):
+            joined = Board.objects.filter(room__members__player=player_id)
+            if board := joined.filter(room__code=board_id.code).first():
+                return board
+        raise
 
 
 def find_spec(track_id: str, now: datetime) -> Spec:

@@ -6,6 +6,7 @@ import msgspec
 
 from leaderboard.boards.tolls import Toll
 from leaderboard.caches import Cache
+from leaderboard.laps.planning import awaiting_medals
 from leaderboard.limits import COLD_GHOST_SECONDS, ROOM_PLAYERS
 from leaderboard.models import Board, Lap
 from leaderboard.rankings import keys, stores
@@ -28,9 +29,11 @@ def lap_ghost(lap: Lap, toll: Toll) -> bytes:
 
 def medal_ghost(board: Board, kind: str, toll: Toll) -> bytes:
     medal = board.medals.filter(kind=kind).first()
-    if medal is None:
+    if medal:
+        return _ghost(board, bytes(medal.inputs), medal.time_ms, toll)
+    if toll.now < board.closes_at or awaiting_medals(toll.now).filter(pk=board.pk).exists():
         raise Refusal("no_ghost", "This board's medals are still being planned.", retry_after_s=2)
-    return _ghost(board, bytes(medal.inputs), medal.time_ms, toll)
+    raise Refusal("no_ghost", "This board has no medals, because nobody raced on it.")
 
 
 def rivals(

@@ -4,8 +4,9 @@ import random
 from datetime import datetime, timedelta
 
 from cachetools import LRUCache
+from django.db.models import Q, QuerySet
 
-from leaderboard import limits, sql, throttle
+from leaderboard import sql
 from leaderboard.fairplay import copies
 from leaderboard.models import Board, Medal
 from leaderboard.rankings import writer
@@ -33,21 +34,22 @@ def plan_next_board(now: datetime) -> bool:
     return True
 
 
+def awaiting_medals(now: datetime) -> QuerySet[Board]:
+    """A board that closed before anyone raced on it gets none."""
+    unplanned = Board.objects.filter(planned_at=None, track_spec__isnull=False)
+    return unplanned.filter(Q(closes_at__gt=now) | Q(revision__gt=0))
+
+
 def _next_board(now: datetime) -> Board | None:
     """An open day's before a room's, and those before any that has closed."""
     resting = [nonce for nonce, retry_at in _failed.items() if now < retry_at]
-    unplanned = Board.objects.filter(planned_at=None, track_spec__isnull=False)
-    unplanned = unplanned.exclude(nonce__in=resting)
+    unplanned = awaiting_medals(now).exclude(nonce__in=resting)
     still_open = unplanned.filter(closes_at__gt=now).order_by("closes_at", "id")
     if board := still_open.exclude(day=None).first():
         return board
     if rooms := list(still_open[:ROOMS_TO_CHOOSE_FROM]):
         return random.choice(rooms)  # so that several workers seldom plan the same one
-    # A crawler in the archive opens thousands of days, which would keep a core busy for hours.
-    board = unplanned.order_by("-closes_at").first()
-    if board and throttle.spend_each([(limits.CLOSED_PLANS, "all", 1)], now)[0]:
-        return None
-    return board
+    return unplanned.order_by("-closes_at").first()
 
 
 def plan_board(board: Board, now: datetime) -> None:

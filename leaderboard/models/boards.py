@@ -1,5 +1,6 @@
 """Days, rooms, and the boards that they hold."""
 
+from datetime import datetime
 from functools import cached_property
 
 import msgspec
@@ -36,6 +37,10 @@ class Day(models.Model):
     def __str__(self) -> str:
         return self.date.isoformat()
 
+    def is_archived(self, now: datetime) -> bool:
+        """Never while it takes laps, although a clock that ran ahead may have marked it so."""
+        return self.archived_at is not None and now >= self.accepts_until
+
 
 class Board(models.Model):
     """The ranking of a daily race, of a day's set, or of a room. A set has no track."""
@@ -49,7 +54,7 @@ class Board(models.Model):
     closes_at = models.DateTimeField()
     accepts_until = models.DateTimeField(db_index=True)
     planned_at = models.DateTimeField(null=True)
-    # Counts the changes to this board's bests.
+    # Rises with each change to this board's bests.
     revision = models.BigIntegerField(default=0)
     # Names this board in Redis and in caches, where another database's ids may linger.
     nonce = models.CharField(max_length=16)

@@ -7,6 +7,7 @@ from importlib.resources import files
 
 from django.conf import settings
 
+from leaderboard.boards.calendar import UNSTORED
 from leaderboard.models import Board
 from leaderboard.rankings.window import Ask, Unchanged, Window
 from leaderboard.redis_link import Script
@@ -21,12 +22,13 @@ _LUA = files(__package__) / "lua"
 _PRELUDE = (_LUA / "board.lua").read_text()
 _READ = Script(_PRELUDE + (_LUA / "read.lua").read_text())
 _APPLY = Script(_PRELUDE + (_LUA / "apply.lua").read_text())
-_REVISION = Script(_PRELUDE + "return revision")
+_REVISION = Script(_PRELUDE + "return origin == ARGV[1] and revision or 0")
 _FORGET = Script("return redis.call('UNLINK', unpack(KEYS))")
 
 
 def holds(board: Board, now: datetime) -> bool:
-    return bool(settings.REDIS_URL) and now - board.accepts_until < KEPT_AFTER_CLOSE
+    is_live = board.pk != UNSTORED and now - board.accepts_until < KEPT_AFTER_CLOSE
+    return is_live and bool(settings.REDIS_URL)
 
 
 def read(board: Board, ask: Ask, now: datetime, known_revision: int | None = None) -> Window | None:
@@ -55,13 +57,15 @@ def read(board: Board, ask: Ask, now: datetime, known_revision: int | None = Non
     return Window(int(revision), total, position, start, rows, from_redis=True)
 
 
-def revision_of(board: Board) -> int:
-    return int(_REVISION(_keys(board)))
+def revision_of(board: Board, origin: str) -> int:
+    """0 if the copy came from another origin, and so has to be built from the start."""
+    return int(_REVISION(_keys(board), origin))
 
 
 def apply(
     board: Board,
     changes: Sequence[Change],
+    origin: str,
     revisions: tuple[int, int],
     trusted_until: datetime | None,
     now: datetime,
@@ -75,7 +79,7 @@ def apply(
     )
     keep_s = int((board.accepts_until + KEPT_AFTER_CLOSE - now).total_seconds()) + 1
     trust_ms = _milliseconds(trusted_until) if trusted_until else 0
-    return bool(_APPLY(_keys(board), *revisions, trust_ms, keep_s, *members))
+    return bool(_APPLY(_keys(board), origin, *revisions, trust_ms, keep_s, *members))
 
 
 def forget(board: Board) -> None:

@@ -13,7 +13,9 @@ ROW = """
 
 
 def revision_of(board: Board) -> int:
-    return int(sql.run("SELECT revision FROM board WHERE id = %s", board.pk)[0][0])
+    """0 for a board that is not stored."""
+    found = sql.run("SELECT revision FROM board WHERE id = %s", board.pk)
+    return int(found[0][0]) if found else 0
 
 
 def bands(board: Board, country: str = "") -> list[tuple[int, int]]:

@@ -26,21 +26,31 @@ _CHANGES = f"""
     ORDER BY revision LIMIT (SELECT %s)
 """
 
+# Names the history that a copy follows. Revisions alone cannot show that a restore has dropped
+# some. But a dump is restored to a new database or table file, and a snapshot or a replica runs
+# in a server that started at another time.
+_ORIGIN = """
+    SELECT concat_ws(' ', oid, pg_relation_filenode('best'),
+        extract(epoch FROM pg_postmaster_start_time()))
+    FROM pg_database WHERE datname = current_database()
+"""
+
 
 def sync(board: Board, now: datetime, most: int = CHANGES_PER_STEP) -> bool:
     """Copies up to `most` changes. True if Redis has caught up. Raises `RedisAway`."""
-    held = redis_store.revision_of(board)
+    [(origin,)] = sql.run(_ORIGIN, prepare=True)
+    held = redis_store.revision_of(board, origin)
     rows = sql.run(_CHANGES, board.pk, held, most)
     if not rows and held > sql_store.revision_of(board):
-        redis_store.forget(board)  # The database has been restored from a backup.
+        redis_store.forget(board)  # Rows were put back by hand.
         return False
     whole = len(rows) < most
     revisions = (held, rows[-1][0] if rows else held)
     changes = [row[1:] for row in rows]
-    if redis_store.apply(board, changes, revisions, now + TRUST if whole else None, now):
+    if redis_store.apply(board, changes, origin, revisions, now + TRUST if whole else None, now):
         return whole
     # Another process was quicker, and may have copied from an older state of SQL.
-    return whole and redis_store.revision_of(board) >= revisions[1]
+    return whole and redis_store.revision_of(board, origin) >= revisions[1]
 
 
 def live_boards(now: datetime) -> QuerySet[Board]:
@@ -62,10 +72,7 @@ def rebuild_cold_boards(now: datetime) -> bool:
     if not settings.REDIS_URL:
         return False
     try:
-        caught_up = [
-            redis_store.revision_of(board) == board.revision or sync(board, now)
-            for board in live_boards(now).exclude(day=None)
-        ]
+        caught_up = [sync(board, now) for board in live_boards(now).exclude(day=None)]
     except RedisAway:
         return False
     return not all(caught_up)

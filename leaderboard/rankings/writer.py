@@ -58,11 +58,12 @@ _SET_PARTS = sql.Batch(
     """,
 )
 
+# A revision is raised to the clock, in microseconds, so that none is used again after a restore.
 _RAISE_REVISIONS = sql.Batch(
-    "board_id int, changes int",
+    "board_id int, changes int, clock bigint",
     """
-    UPDATE board SET revision = revision + given.changes FROM given
-    WHERE board.id = given.board_id RETURNING id, revision
+    UPDATE board SET revision = changes + CASE WHEN revision > clock THEN revision ELSE clock END
+    FROM given WHERE board.id = given.board_id RETURNING id, revision
     """,
 )
 
@@ -135,7 +136,8 @@ def add_to_tallies(changes: list[tuple[int, str, int, int]]) -> None:
 
 def _store(before: dict[Seat, Entry], after: dict[Seat, Entry], now: datetime) -> None:
     changes = Counter(board for board, _ in after)
-    revisions = dict(_RAISE_REVISIONS.run(list(changes.items())))
+    clock = int(now.timestamp() * 1_000_000)
+    revisions = dict(_RAISE_REVISIONS.run([(*change, clock) for change in changes.items()]))
     bests = []
     tallies: Counter[tuple[int, str, int]] = Counter()
     for seat, entry in after.items():

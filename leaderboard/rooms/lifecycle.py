@@ -29,6 +29,7 @@ def make_room(maker: int, seed: int | None, hills: bool, now: datetime) -> Room:
                 board = new_board(
                     f"room-{code}", spec, opens_at=now, closes_at=closes_at, accepts_until=closes_at
                 )
+                board.save()
                 room = Room.objects.create(board=board, code=code, maker_id=maker)
                 Member.objects.create(room=room, player_id=maker)
         except IntegrityError:

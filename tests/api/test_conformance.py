@@ -37,7 +37,7 @@ from leaderboard.players import signup, tokens
 from leaderboard.replay.inputs import pack
 from trackgen.generate import generate
 then = timezone.now() - timedelta(days=2)
-board, (player, _) = races_of(then.date(), timezone.now())[0], signup.sign_up("Veteran", "FI", then)
+board, (player, _) = races_of(None, then)[0], signup.sign_up("Veteran", "FI", then)
 lap = drive(generate(board.spec), seed=1, skill=0.5)
 entry = submitting.Entry(tokens.Caller(player.pk, False), board, pack(lap.inputs), lap.time_ms)
 print(then.date(), player.pk, submitting.submit([entry], then)[0].lap_id)

@@ -79,3 +79,23 @@ def test_a_month_lists_its_stored_days_with_their_winners(game, django_assert_ma
         assert game.read(f"months/{month}") == {"month": "2026-08", "days": []}
     assert refusal(game.get("months/2026-10")) == (404, "not_found")
     assert refusal(game.get("months/2026-13")) == (400, "bad_date")
+
+
+def test_a_day_that_a_fast_clock_archived_keeps_its_inputs_private_and_closes_again(game):
+    Webhook.objects.create(url="http://127.0.0.1/never-sent")
+    inputs = f"laps/{game.race(game.player())['id']}/inputs"
+    game.wait(days=1)
+    close_days(game.now)
+    assert archived() == ["2026-09-07"]
+
+    game.wait(days=-1)
+    assert refusal(game.get(inputs)) == (403, "inputs_private")
+    assert refusal(game.get("days/2026-09-07/laps.jsonl")) == (409, "day_not_archived")
+    close_days(game.now)
+    assert (archived(), Delivery.objects.count()) == ([], 0)
+    assert game.race(game.player())["status"] == "verified"
+
+    game.clock.move_to(MIDNIGHT + timedelta(minutes=6))
+    close_days(game.now)
+    assert (archived(), Delivery.objects.count()) == (["2026-09-07"], 1)
+    assert game.get(inputs).status_code == 200

@@ -2,8 +2,10 @@ import hashlib
 from datetime import UTC, datetime
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
-from leaderboard.models import Seal
+from leaderboard.models import Board, Day, Seal
 from tests.fixtures import MIDNIGHT, RACE1, RACES, clear_caches, refusal
 
 
@@ -96,3 +98,42 @@ def test_a_sealed_day_shows_its_hash_ahead_and_its_secret_on_opening(game, setti
     assert hashlib.sha256(secret.encode()).hexdigest() == ahead.json()["seals"][0]["sha256"]
     assert game.read("tracks/today-race2")["seed"] == f"2026-09-08/race2/{secret}"
     assert game.race(game.player(), "2026-09-08-race2")["status"] == "verified"
+
+
+OLD_DAY_PATHS = [
+    *(f"/api/v1/days/2020-01-01{tail}" for tail in ("", "/laps.jsonl")),
+    *(f"/api/v1/tracks/2020-01-01-race1{tail}" for tail in ("", "/minimap.svg")),
+    *(
+        f"/api/v1/boards/2020-01-01-{board}{tail}"
+        for board in ("race2", "set")
+        for tail in ("", "/ranking", "/histogram", "/rank?time_ms=9", "/export.csv")
+    ),
+    "/api/v1/boards/2020-01-01-race1/ghosts",
+    "/boards/2020-01-01-race1",
+    "/boards/2020-01-01-set",
+    "/play?track=2020-01-01-race3",
+]
+
+
+def test_reading_a_day_that_nobody_raced_stores_nothing_and_changes_no_page(game):
+    def archive():
+        return game.read("months/2020-01"), game.read("championships/2020-01-01")
+
+    player, before = game.player(), archive()
+    with CaptureQueriesContext(connection) as queries:
+        for path in OLD_DAY_PATHS:
+            response = game.client.get(path)
+            assert (response.status_code, bool(response.getvalue())) == (200, True), path
+        lap = game.lap("2020-01-01-race1")
+        assert game.post("tracks/2020-01-01-race1/practice", lap).json()["status"] == "verified"
+        late = game.post("boards/2020-01-01-race1/laps", lap, player)
+        medal = game.get("boards/2020-01-01-race1/medals/gold/ghost")
+    assert refusal(late) == (409, "board_closed")
+    assert (*refusal(medal), "Retry-After" in medal) == (409, "no_ghost", False)
+    assert not [each for each in queries if each["sql"].startswith(("INSERT", "UPDATE"))]
+    assert (Day.objects.count(), Board.objects.count(), archive()) == (1, 4, before)
+
+
+def test_a_day_that_is_first_asked_for_during_its_grace_takes_laps(game):
+    game.clock.move_to(MIDNIGHT)
+    assert game.race(game.player())["rank"] == 1

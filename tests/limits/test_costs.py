@@ -1,7 +1,5 @@
 """No cheap request buys much CPU, and no backlog of slow work holds up the rest."""
 
-from datetime import date, timedelta
-
 import pytest
 
 from leaderboard import jobs, limits
@@ -69,21 +67,14 @@ def run_slow_lane(game):
         jobs.run_lane("slow", game.now)
 
 
-def open_past_days(game, count):
-    for days in range(count):
-        game.read(f"days/{date(2020, 1, 1) + timedelta(days)}")
-
-
-def test_today_is_planned_first_then_rooms_and_the_past_only_slowly(game, planned):
+def test_today_is_planned_first_then_rooms_then_closed_boards_that_were_raced(game, planned):
     planned.append("mended")
-    open_past_days(game, 20)
+    game.wait(days=-1)
+    game.score(game.player(), 30_000, "2026-09-06-race2")
+    game.wait(days=1)
     room = game.post("rooms", by=game.player()).json()["board"]
     run_slow_lane(game)
-    assert planned[1:5] == [*RACES, room]
-    assert len(planned[5:]) == limits.CLOSED_PLANS.most
-    game.wait(seconds=limits.CLOSED_PLANS.seconds)
-    run_slow_lane(game)
-    assert len(planned[5:]) == 2 * limits.CLOSED_PLANS.most
+    assert planned[1:] == [*RACES, room, "2026-09-06-race2"]
 
 
 def test_a_board_that_cannot_be_planned_blocks_no_other_and_is_tried_again(game, planned):
@@ -96,7 +87,6 @@ def test_a_board_that_cannot_be_planned_blocks_no_other_and_is_tried_again(game,
 
 
 def test_every_slow_job_gets_a_turn_after_each_plan(game, planned, monkeypatch):
-    open_past_days(game, 2)
     planned.append("mended")
     waiting = jobs.Job("slow", lambda now: bool(planned.append("turn")))
     monkeypatch.setattr(jobs, "JOBS", [*jobs.JOBS, waiting])

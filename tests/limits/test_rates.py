@@ -19,7 +19,7 @@ HUNDRED = limits.Rate("tries", 100, 60)
 
 def count_allowed(_):
     with ThreadPoolExecutor(8) as threads:
-        tries = threads.map(lambda _: throttle.spend_each([(HUNDRED, "a", 1)], NOON), range(200))
+        tries = threads.map(lambda _: throttle.spend_each([[(HUNDRED, "a", 1)]], NOON), range(200))
         return sum(refused is None for (refused,) in tries)
 
 
@@ -87,6 +87,17 @@ def test_a_player_past_their_rate_of_laps_stores_none_and_holds_up_nobody(game):
     assert statuses == {202: limits.LAPS_BY_PLAYER.most, 429: 2}
     assert Lap.objects.count() == limits.LAPS_BY_PLAYER.most
     assert game.send(bob, laps[0])
+
+
+def test_laps_that_a_players_own_rate_refuses_are_not_charged_to_neighbours(game, monkeypatch):
+    monkeypatch.setattr(limits, "LAPS_BY_PLAYER", limits.LAPS_BY_PLAYER._replace(most=2))
+    monkeypatch.setattr(limits, "LAPS_BY_ADDRESS", limits.LAPS_BY_ADDRESS._replace(most=3))
+    ann, bob = game.player(), game.player()
+    statuses = [
+        game.post(f"boards/{RACE1}/laps", {"inputs": [[n, 0, 1]], "time_ms": 1}, by).status_code
+        for n, by in enumerate([ann] * 5 + [bob] * 2, 1)
+    ]
+    assert statuses == [202, 202, 429, 429, 429, 202, 429]
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,20 @@
+import os
+import re
+import subprocess
+
+import psycopg
 import pytest
 import redis
+from django.db import connection
+from psycopg.conninfo import make_conninfo
 
+from leaderboard.laps import verifying
 from leaderboard.models import Best, Board
 from leaderboard.rankings import redis_store, stores, sync, writer
 from leaderboard.rankings.window import Ask
+from leaderboard.replay.verdicts import Verdict
 from tests.fixtures import MIDNIGHT, RACES, SET
+from tests.servers import need
 
 pytestmark = pytest.mark.stack
 
@@ -63,8 +73,9 @@ def test_a_writer_that_dies_before_telling_redis_misleads_nobody_for_long(game, 
 
 
 def test_redis_that_is_ahead_of_a_restored_database_starts_again(game, five):
-    Best.objects.filter(revision=5).delete()
-    Board.objects.filter(revision=5).update(revision=4)
+    last = Best.objects.latest("revision").revision
+    Best.objects.filter(revision=last).delete()
+    Board.objects.filter(revision=last).update(revision=last - 1)
     game.work()
     assert game.names() == five[:4]
 
@@ -74,5 +85,40 @@ def test_a_lap_is_called_verified_only_once_the_set_has_it_too(game, monkeypatch
     assert game.names(SET) == []
     monkeypatch.setattr(writer, "sync_soon", lambda boards, now: None)
     *_, last = (game.score(player, 30_000, board) for board in RACES)
+    assert game.read(f"laps/{last}")["status"] == "verified"
+    assert game.names(SET) == ["Whole"]
+
+
+@pytest.mark.parametrize("laps_since", [2, 5, 8])
+def test_a_restore_is_noticed_whatever_the_revisions(game, laps_since):
+    database = make_conninfo(os.environ["DATABASE_URL"], dbname=connection.settings_dict["NAME"])
+    tables = [f"--table={table}" for table in ("lap", "best", "tally", "board")]
+    game.board()
+    dump = subprocess.check_output([need("pg_dump"), "--data-only", "--inserts", *tables, database])
+    for n in range(5):
+        game.score(game.player(f"Lost {n}"), 30_000 + n)
+    assert len(game.names()) == 5
+
+    with psycopg.connect(database) as restoring:
+        restoring.execute("TRUNCATE lap, best, tally, board CASCADE")
+        restoring.execute(re.sub(rb"(?m)^\\.*", b"", dump))
+    game.wait(milliseconds=1)
+    names = [f"New {n}" for n in range(laps_since)]
+    laps = [game.enter(game.player(name), 40_000) for name in names]
+    verifying.record({lap: Verdict(None, 40_000, [40_000], 1, lap) for lap in laps}, game.now)
+    assert game.names() == names
+    assert stores.read(game.board(), Ask(), game.now).from_redis
+
+
+def test_a_verdict_that_waited_long_for_the_lock_is_told_only_once_the_set_has_it(
+    game, monkeypatch
+):
+    player = game.player("Whole")
+    *_, last = laps = [game.enter(player, 30_000, board) for board in RACES]
+    started = game.now
+    game.wait(seconds=10)
+    assert game.names(SET) == []
+    monkeypatch.setattr(writer, "sync_soon", lambda boards, now: None)
+    verifying.record({lap: Verdict(None, 30_000, [30_000], 1, lap) for lap in laps}, started)
     assert game.read(f"laps/{last}")["status"] == "verified"
     assert game.names(SET) == ["Whole"]

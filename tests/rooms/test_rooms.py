@@ -128,3 +128,23 @@ def test_joining_and_leaving_without_end_is_refused(game, room, settings):
     assert join(game, room, guest).status_code == 200
     assert remove(game, room, "me", guest).status_code == 204
     assert refusal(join(game, room, guest)) == (429, "rate_limited")
+
+
+def test_a_room_may_name_its_track(game, maker):
+    for track in ("circuit-777", "circuit-777-hills"):
+        assert game.post("rooms", {"track": track.upper()}, maker).json()["track"] == track
+    for body in ({"seed": 7}, {"hills": True}, {"track": "today-race1"}):
+        assert refusal(game.post("rooms", {"track": "circuit-777"} | body, maker))[0] == 400
+
+
+def test_guessed_codes_at_a_members_address_never_cost_the_member_a_lap(
+    game, settings, room, maker
+):
+    stranger, lap, path = game.player(), game.lap(room["board"]), f"boards/{room['board']}"
+    settings.RALLY_RATE_SCALE = 2.5 / limits.BAD_ROOM_CODES.most
+    assert [game.get(f"rooms/WRONG{n}").status_code for n in range(4)] == [404, 404, 404, 429]
+    assert game.post(f"{path}/tickets", by=maker).status_code == 201
+    assert game.post(f"{path}/laps", lap, maker).status_code == 202
+    assert game.get(f"{path}/ranking", maker).status_code == 200
+    assert refusal(game.post(f"{path}/laps", lap, stranger)) == (429, "rate_limited")
+    assert refusal(game.get("rooms/WRONG", maker)) == (429, "rate_limited")

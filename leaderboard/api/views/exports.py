@@ -43,7 +43,7 @@ def export_json(call: Call, board: str, query: CountryQuery) -> StreamingHttpRes
 def export_day(call: Call, day: str) -> StreamingHttpResponse:
     """Download an archived day's ranked laps with their inputs, for `rally audit`."""
     found = calendar.day_of(parse_date(day), call.now)
-    day_file.check_archived(found)
+    day_file.check_archived(found, call.now)
     whole, *races = boards_of(found.date, call.now)
     write = partial(day_file.day_file, found)
     return download(call, f"rally-{found}.jsonl", JSON_LINES, write, *races, whole)
@@ -52,4 +52,4 @@ def export_day(call: Call, day: str) -> StreamingHttpResponse:
 @Endpoint("GET", "laps/{lap}/inputs", refuses=("inputs_private",))
 def read_inputs(call: Call, lap: str) -> inputs.LapInputs:
     """Read a lap's inputs, once its day is archived. A room's stay private."""
-    return inputs.public_inputs(find_lap(lap))
+    return inputs.public_inputs(find_lap(lap), call.now)

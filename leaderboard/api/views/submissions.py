@@ -7,7 +7,7 @@ import msgspec
 from django.http import HttpResponse
 
 from leaderboard import limits, throttle
-from leaderboard.api.calls import Call
+from leaderboard.api.calls import Call, other_account
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import reply
 from leaderboard.api.terms import RulesVersion
@@ -15,7 +15,7 @@ from leaderboard.fairplay import tickets
 from leaderboard.laps.submitting import Entry, Receipt, submit
 from leaderboard.models import Board
 from leaderboard.models.laps import Status
-from leaderboard.players.tokens import callers, unauthenticated
+from leaderboard.players.tokens import Caller, callers, unauthenticated
 from leaderboard.refusals import Refusal
 from leaderboard.replay.inputs import Runs, TimeMs, pack
 from leaderboard.sharing import Shared
@@ -49,6 +49,7 @@ class NewTicket(msgspec.Struct):
 
 class _Post(NamedTuple):
     token: str
+    expected_player: str
     address: str
     board: Board
     inputs: bytes
@@ -69,25 +70,30 @@ def _receive_together(posts: list[_Post]) -> list[Receipt | Refusal]:
     """Authenticates, counts and stores concurrent laps with one round trip for each step."""
     now = datetime.now(UTC)
     players = callers([post.token for post in posts], now)
-    charges: list[throttle.Charge] = []
-    for post, player in zip(posts, players, strict=True):
-        if player:
-            cost = 1 + len(post.inputs) // limits.BYTES_COUNTED_AS_A_LAP
-            charges.append((limits.LAPS_BY_ADDRESS, post.address, cost))
-            charges.append((limits.LAPS_BY_PLAYER, player.id, cost))
-        else:
-            charges.append((limits.BAD_TOKENS, post.address, 1))
-    over = iter(throttle.spend_each(charges, now))
-
-    entries: list[Entry | Refusal] = []
-    for (_, _, board, inputs, body), player in zip(posts, players, strict=True):
-        if player:
-            by_address, by_player = next(over), next(over)
-            entry = Entry(player, board, inputs, int(body.time_ms), body.ticket, body.rules_version)
-            entries.append(by_player or by_address or entry)
-        else:
-            entries.append(next(over) or unauthenticated("token"))
+    costs = [1 + len(post.inputs) // limits.BYTES_COUNTED_AS_A_LAP for post in posts]
+    refusals = throttle.spend_each(
+        [
+            [(limits.LAPS_BY_PLAYER, player.id, cost), (limits.LAPS_BY_ADDRESS, post.address, cost)]
+            if player
+            else [(limits.BAD_TOKENS, post.address, 1)]
+            for post, player, cost in zip(posts, players, costs, strict=True)
+        ],
+        now,
+    )
+    entries = [
+        refusal or _entry(post, player)
+        for post, player, refusal in zip(posts, players, refusals, strict=True)
+    ]
     return submit(entries, now)
+
+
+def _entry(post: _Post, player: Caller | None) -> Entry | Refusal:
+    if player is None:
+        return unauthenticated("token")
+    body = post.body
+    return other_account(player, post.expected_player) or Entry(
+        player, post.board, post.inputs, int(body.time_ms), body.ticket, body.rules_version
+    )
 
 
 _receive = Shared(_receive_together, gather_s=0.008)
@@ -108,12 +114,13 @@ def send_lap(call: Call, board: str, body: NewLap) -> HttpResponse:
     202 means that it is stored and awaits replay. A resend gives 200 and the same id.
     """
     found = call.board_to_write(board)
-    receipt = _receive(_Post(call.bearer, call.address, found, pack_and_clear(body.inputs), body))
+    inputs = pack_and_clear(body.inputs)
+    receipt = _receive(_Post(call.bearer, call.expected_player, call.address, found, inputs, body))
     lap_id = found.public_lap_id(receipt.lap_id)
     return reply(LapReceipt(lap_id, receipt.status), 202 if receipt.is_new else 200)
 
 
-@Endpoint("POST", "boards/{board}/tickets", statuses=(201,), refuses=BOARD_REFUSALS)
+@Endpoint("POST", "boards/{board}/tickets", (201,), auth="optional", refuses=BOARD_REFUSALS)
 def start_attempt(call: Call, board: str) -> NewTicket:
     """Get a ticket as an attempt starts.
 

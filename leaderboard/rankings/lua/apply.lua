@@ -1,10 +1,11 @@
 -- Applies the changes that follow `from_revision`, unless another process has moved on since.
 -- A change is a row, or a player's 4 bytes alone if their best is gone.
-local from_revision, to_revision, trust_until, keep_s = unpack(ARGV, 1, 4)
+local from_origin, from_revision, to_revision, trust_until, keep_s = unpack(ARGV, 1, 5)
+if origin ~= from_origin then revision = '0' end
 if revision ~= from_revision then return 0 end
 if revision == '0' then redis.call('UNLINK', ranks, countries, players) end
 
-for i = 5, #ARGV do
+for i = 6, #ARGV do
   local row = ARGV[i]
   local player = #row == 4 and row or row:sub(9, 12)
   local held = redis.call('HGET', players, player)
@@ -24,6 +25,7 @@ for i = 5, #ARGV do
   end
 end
 
-redis.call('HSET', state, 'revision', to_revision, 'trusted_until', trust_until, 'sizes', sizes())
+redis.call('HSET', state, 'revision', to_revision, 'origin', from_origin,
+  'trusted_until', trust_until, 'sizes', sizes())
 for _, key in ipairs(KEYS) do redis.call('EXPIRE', key, keep_s) end
 return 1

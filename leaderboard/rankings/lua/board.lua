@@ -2,7 +2,7 @@
 --   ranks      sorted set of rows: sort key (8 bytes), player (4), country (2), bot (1), name
 --   countries  sorted set of country and sort key
 --   players    hash from player to country and sort key
---   state      hash of revision, trusted_until (ms) and the sizes of the other three
+--   state      hash of revision, origin, trusted_until (ms) and the sizes of the other three
 local ranks, countries, players, state = unpack(KEYS)
 
 local function sizes()
@@ -10,8 +10,8 @@ local function sizes()
     .. redis.call('HLEN', players)
 end
 
-local revision, trusted_until, kept_sizes =
-  unpack(redis.call('HMGET', state, 'revision', 'trusted_until', 'sizes'))
+local revision, origin, trusted_until, kept_sizes =
+  unpack(redis.call('HMGET', state, 'revision', 'origin', 'trusted_until', 'sizes'))
 
 -- A board that is new, or has lost a key to eviction, has to be built from the start.
 if kept_sizes ~= sizes() then
