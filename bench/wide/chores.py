@@ -55,7 +55,8 @@ def operations(world: World) -> Timings:
             pass
         for race in world.races:
             race.refresh_from_db()
-            require(redis_store.revision_of(race) == race.revision, f"Redis lacks {race}")
+            copy = redis_store.read(race, Ask(), now)
+            require(copy and copy.revision == race.revision, f"Redis lacks {race}")
 
     if isinstance(world.server, Stack):
         world.server.flush_redis()

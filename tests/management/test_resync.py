@@ -5,9 +5,9 @@ import redis
 from django.core.management import CommandError, call_command
 from django.db.models import F
 
-from leaderboard.laps import verifying
 from leaderboard.models import Best, Lap, Player, Tally
-from leaderboard.rankings import checking, keys, sync, writer
+from leaderboard.rankings import checking, keys, redis_store, sql_store, writer
+from leaderboard.rankings.window import Ask
 from tests.fixtures import RACE1, RACES, SET
 
 RIGHT = "Every ranking is right.\n"
@@ -83,16 +83,18 @@ def test_redis_is_rebuilt_if_it_is_wrong_or_wiped(game, players, settings):
 @pytest.mark.stack
 def test_redis_that_is_only_a_moment_behind_is_not_wrong(game, players, monkeypatch):
     monkeypatch.setattr(writer, "sync_soon", lambda *_: None)
+    before = sql_store.revision_of(game.board())
     game.score(players[4], 20_000)
-    assert sync.redis_store.revision_of(game.board()) == 5
+    assert redis_store.read(game.board(), Ask(), game.now).revision == before
     assert rally("resync", "--check") == RIGHT
 
 
-def test_requeue_gives_laps_that_were_set_aside_another_replay(game, monkeypatch):
+def test_requeue_gives_laps_that_were_set_aside_another_replay(game):
     lap = game.send(game.player(), game.lap())
-    with monkeypatch.context() as broken:
-        broken.setattr(verifying, "generate", lambda spec: 1 / 0)
-        game.work()
+    inputs = Lap.objects.get().inputs
+    Lap.objects.update(inputs=b"damaged")
+    game.work()
+    Lap.objects.update(inputs=inputs)
     assert game.read(f"laps/{lap}")["reason"] == "replay_failed"
     assert rally("requeue") == "Laps queued again: 1\n"
     game.work()
