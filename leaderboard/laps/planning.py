@@ -76,4 +76,4 @@ def plan_board(board: Board, now: datetime) -> None:
     with writer.writing():
         if Board.objects.filter(pk=board.pk, planned_at=None).update(planned_at=now):
             Medal.objects.bulk_create(medals)
-            writer.rerank(copies.settle([medal.path_hash for medal in medals]), now)
+            writer.rerank(copies.reserve(medals), now)

@@ -34,9 +34,10 @@ _RECORD = sql.Batch(
         replayed_ms = given.replayed_ms, splits_ms = given.splits_ms,
         path_hash = given.path_hash, judged_at = %s
     FROM given WHERE lap.id = given.id AND (lap.judged_at IS NULL OR given.id IS NULL)
-    RETURNING lap.board_id, lap.player_id, lap.path_hash, lap.time_ms * {keys.LAP_IDS} + lap.id > (
-        SELECT sort_key FROM best WHERE player_id = lap.player_id AND board_id = lap.board_id
-    )
+    RETURNING lap.id, lap.path_hash, lap.board_id, lap.player_id,
+        lap.time_ms * {keys.LAP_IDS} + lap.id > (
+            SELECT sort_key FROM best WHERE player_id = lap.player_id AND board_id = lap.board_id
+        )
     """,
 )
 
@@ -109,8 +110,12 @@ def record(verdicts: dict[int, Verdict], now: datetime) -> None:
     ]
     with writer.writing():
         # Readers take `judged_at` for the time of the commit, and the lock may have been long held.
-        counted = [row for row in _RECORD.run(rows, timezone.now()) if row[2] is not None]
+        counted = [row for row in _RECORD.run(rows, timezone.now()) if row[1] is not None]
         claims.release(list(verdicts))
-        disputed = copies.settle([path_hash for _, _, path_hash, _ in counted])
-        improved = [(board, player) for board, player, _, is_slower in counted if not is_slower]
+        barred, disputed = copies.settle({row[0]: row[1] for row in counted})
+        improved = [
+            (board, player)
+            for lap_id, _, board, player, is_slower in counted
+            if not is_slower and lap_id not in barred
+        ]
         writer.rerank(improved + disputed, now)

@@ -1,5 +1,6 @@
 from leaderboard.models.accounts import BannedUser, DeviceCode, Erasure
 from leaderboard.models.boards import Board, Day, Medal, Member, Room, Seal
+from leaderboard.models.copies import CertainCopy, Fingerprint, FingerprintCursor
 from leaderboard.models.laps import Claim, Lap
 from leaderboard.models.moderation import Action, Case, Flag, Survey
 from leaderboard.models.players import Follow, Player, ServerKey, Token
@@ -12,11 +13,14 @@ __all__ = [
     "Best",
     "Board",
     "Case",
+    "CertainCopy",
     "Claim",
     "Day",
     "Delivery",
     "DeviceCode",
     "Erasure",
+    "Fingerprint",
+    "FingerprintCursor",
     "Flag",
     "Follow",
     "Lap",

@@ -73,7 +73,7 @@ class Lap(models.Model):
         indexes = [
             models.Index(fields=["id"], condition=Q(verdict="pending"), name="lap_pending"),
             models.Index(
-                fields=["path_hash"], condition=Q(path_hash__isnull=False), name="lap_path"
+                fields=["path_hash", "id"], condition=Q(path_hash__isnull=False), name="lap_path"
             ),
             models.Index(
                 fields=["disqualified_by"],
