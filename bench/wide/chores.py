@@ -14,6 +14,7 @@ from leaderboard.fairplay.flags import examine_next_lap
 from leaderboard.models import Case, Day
 from leaderboard.rankings import redis_store
 from leaderboard.rankings.sync import rebuild_cold_boards
+from leaderboard.rankings.window import Ask
 from scripts.services import Service
 from scripts.throwaway import Stack
 
