@@ -19,7 +19,7 @@ import { element } from "./element.js";
 export const when = (instant) => new Date(instant).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
 /** @param {string} board An id such as 2026-09-07-race1 or room-CF7HK3. */
-const boardTitle = (board) => board.replace(/^(.*)-race(\d)$/, "race $2 of $1").replace(/^room-/, "room ");
+export const boardTitle = (board) => board.replace(/^(.*)-race(\d)$/, "race $2 of $1").replace(/^room-/, "room ");
 
 /** @param {Notice} notice */
 function decision({ kind, until, lap, board, time_ms }) {
