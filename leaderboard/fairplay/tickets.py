@@ -6,16 +6,18 @@ import math
 import secrets
 import struct
 from datetime import UTC, datetime, timedelta
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from django.utils.crypto import salted_hmac
 
 from leaderboard.models import Board
 from leaderboard.refusals import Refusal
+from leaderboard.secret_keys import secret_keys
 
 _BODY = struct.Struct(">iqq")  # the board, the start in milliseconds, and a random serial number
 _SIGNATURE_BYTES = 16
+_SALT = "leaderboard.fairplay.tickets"  # Another would refuse every lap that is under way.
 
 
 class Ticket(NamedTuple):
@@ -27,7 +29,7 @@ def issue(board: Board, now: datetime) -> str:
     if now >= board.closes_at:
         raise Refusal("board_closed", f"{board.name} has closed, so no new attempt can start.")
     body = _BODY.pack(board.pk, int(now.timestamp() * 1000), secrets.randbits(63))
-    return base64.urlsafe_b64encode(body + _signature(body)).decode()
+    return base64.urlsafe_b64encode(body + _signature(body, secret_keys()[0])).decode()
 
 
 def redeem(text: str, board: Board, time_ms: int, now: datetime) -> Ticket:
@@ -36,8 +38,11 @@ def redeem(text: str, board: Board, time_ms: int, now: datetime) -> Ticket:
         raw = base64.urlsafe_b64decode(text)
     except ValueError:
         raw = b""
-    body = raw[: _BODY.size]
-    if not hmac.compare_digest(raw[_BODY.size :], _signature(body)):
+    body, signature = raw[: _BODY.size], raw[_BODY.size :]
+    for key in secret_keys():
+        if hmac.compare_digest(signature, _signature(body, key)):
+            break
+    else:
         raise Refusal("bad_ticket", "This ticket is forged or damaged: its signature is wrong.")
     board_pk, started_ms, serial = _BODY.unpack(body)
     if board_pk != board.pk:
@@ -54,12 +59,12 @@ def redeem(text: str, board: Board, time_ms: int, now: datetime) -> Ticket:
     return Ticket(serial, started_at)
 
 
-def _signature(body: bytes) -> bytes:
-    signer = _signer().copy()  # `hmac.digest` would give up the GIL for each lap.
+def _signature(body: bytes, key: str) -> bytes:
+    signer = _signer(key).copy()  # `hmac.digest` would give up the GIL for each lap.
     signer.update(body)
     return signer.digest()[:_SIGNATURE_BYTES]
 
 
-@cache
-def _signer() -> hmac.HMAC:
-    return hmac.new(salted_hmac(__name__, "key", algorithm="sha256").digest(), digestmod="sha256")
+@lru_cache
+def _signer(key: str) -> hmac.HMAC:
+    return hmac.new(salted_hmac(_SALT, "key", key, algorithm="sha256").digest(), digestmod="sha256")

@@ -1,8 +1,11 @@
+from datetime import timedelta
+from types import SimpleNamespace
+
 import pytest
 
 from leaderboard.fairplay import tickets
 from leaderboard.models import Lap
-from tests.fixtures import MIDNIGHT, RACE1, RACE2, refusal
+from tests.fixtures import MIDNIGHT, NOON, RACE1, RACE2, refusal
 
 LAPS = f"boards/{RACE1}/laps"
 
@@ -58,3 +61,9 @@ def test_no_attempt_starts_after_midnight(game):
 def test_tickets_of_one_instant_are_all_different(game):
     board, now = game.board(), game.now
     assert len({tickets.issue(board, now) for _ in range(150_000)}) == 150_000
+
+
+def test_a_ticket_that_release_0_2_0_signed_is_good(settings):
+    settings.SECRET_KEY = "0123456789" * 5
+    signed, board = "AAAAAQAAAaB7vVIAQ_eqfiknFXRbXgbId6Jc0ToapNkx5sb5", SimpleNamespace(pk=1)
+    assert tickets.redeem(signed, board, 30_000, NOON + timedelta(minutes=1)).started_at == NOON
