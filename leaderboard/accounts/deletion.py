@@ -4,13 +4,15 @@ from datetime import datetime, timedelta
 
 from django.db.models import Q
 
-from leaderboard.accounts.profile import holding
+from leaderboard.accounts.locking import holding
 from leaderboard.accounts.studios import remember_ban
 from leaderboard.laps import claims
 from leaderboard.laps.reports import ERASED
 from leaderboard.laps.verifying import REPLAY_FAILED
 from leaderboard.models import DeviceCode, Erasure, Follow, Lap, Player
+from leaderboard.models.accounts import RecoveryCode
 from leaderboard.moderation.erasing import erase_traces
+from leaderboard.players.naming import store_name
 from leaderboard.rankings import writer
 
 # A request that was recognised just before the deletion may store a lap just after it. The
@@ -23,9 +25,8 @@ def delete_account(player_id: int, now: datetime) -> None:
     with writer.writing(), holding(player_id) as player:
         _erase_belongings(player, now)
         remember_ban(player, now)
-        Player.objects.filter(pk=player_id).update(
-            name="", name_key=None, country="", external_id=None, deleted_at=now
-        )
+        store_name(player, "")
+        Player.objects.filter(pk=player_id).update(country="", external_id=None, deleted_at=now)
         Erasure.objects.create(player=player, due_at=now + SECOND_PASS_AFTER)
         writer.rerank_player(player_id, now)
     _erase_inputs(player)
@@ -46,6 +47,7 @@ def _erase_belongings(player: Player, now: datetime) -> None:
     player.tokens.all().delete()
     player.memberships.all().delete()
     DeviceCode.objects.filter(player=player).delete()
+    RecoveryCode.objects.filter(player=player).delete()
     Follow.objects.filter(Q(follower=player) | Q(followed=player)).delete()
     # A lap that was set aside could be queued again, and would then have no inputs to replay.
     unjudged = player.laps.filter(Q(judged_at=None) | Q(reason=REPLAY_FAILED))

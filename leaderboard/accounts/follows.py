@@ -1,8 +1,9 @@
 """Whom a player follows. Only they can see the list."""
 
 from leaderboard import limits
-from leaderboard.accounts.profile import holding
+from leaderboard.accounts.locking import holding
 from leaderboard.models import Follow, Player
+from leaderboard.players.folding import without_accents
 from leaderboard.players.lookup import find_player
 from leaderboard.refusals import Refusal
 
@@ -25,4 +26,4 @@ def unfollow(follower_id: int, followed_id: int) -> None:
 
 def followed_by(player_id: int) -> list[Player]:
     followed = Player.objects.filter(followers__follower=player_id, deleted_at=None)
-    return list(followed.order_by("name_key"))
+    return sorted(followed, key=lambda player: (without_accents(player.name), player.pk))

@@ -7,7 +7,7 @@ from datetime import datetime
 import msgspec
 from django.db import close_old_connections
 
-from leaderboard.accounts.devices import Device, devices_of
+from leaderboard.accounts.devices import Device, LiveRecoveryCode, devices_of, recovery_code_of
 from leaderboard.accounts.follows import followed_by
 from leaderboard.laps.reports import path_hash_text, splits_of
 from leaderboard.models import Lap, Player
@@ -58,6 +58,7 @@ class OwnData(msgspec.Struct):
     exported_at: datetime
     player: Account
     tokens: list[Device]
+    recovery_code: LiveRecoveryCode | None
     follows: list[PlayerRef]
     rooms: list[str]
     reports: list[OwnReport]
@@ -82,6 +83,7 @@ def export(caller: Caller, now: datetime) -> Iterator[bytes]:
         now,
         account_of(player, now),
         devices_of(caller),
+        recovery_code_of(caller.id),
         [player_ref(followed) for followed in followed_by(caller.id)],
         list(player.memberships.order_by("id").values_list("room__code", flat=True)),
         [

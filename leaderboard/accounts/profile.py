@@ -1,11 +1,9 @@
 """A player's name and country."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 
-from django.db import transaction
-
+from leaderboard.accounts.codes import check_not_a_code
+from leaderboard.accounts.locking import holding
 from leaderboard.models import Player
 from leaderboard.moderation.renaming import check_not_barred, save_profile
 from leaderboard.players import tokens
@@ -14,25 +12,17 @@ from leaderboard.players.names import clean_name
 from leaderboard.rankings import writer
 
 
-@contextmanager
-def holding(player_id: int) -> Iterator[Player]:
-    """A transaction in which nobody else changes or deletes this account."""
-    with transaction.atomic():
-        living = Player.objects.select_for_update(no_key=True).filter(deleted_at=None)
-        player = living.filter(pk=player_id).first()
-        if player is None:
-            raise tokens.unauthenticated("token")
-        yield player
-
-
 def change_profile(
     player_id: int, now: datetime, *, name: str | None = None, country: str | None = None
 ) -> Player:
     """Changes all that is given, in every ranking, or nothing. A country of "" is none."""
-    name = None if name is None else clean_name(name)
     country = None if country is None else clean_country(country)
     with writer.writing(), holding(player_id) as player:
-        name = player.name if name is None else name
+        if name is None or name == player.name:
+            name = player.name
+        else:
+            check_not_a_code(name, now)
+            name = clean_name(name, player.name)
         country = player.country if country is None else country
         if name != player.name:
             if player.is_banned(now):

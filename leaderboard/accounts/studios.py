@@ -10,15 +10,15 @@ from datetime import datetime
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef
-from django.utils.crypto import salted_hmac
 
 from leaderboard import limits, sql
+from leaderboard.accounts.codes import check_not_a_code
 from leaderboard.models import BannedUser, Player
-from leaderboard.moderation.renaming import neutral_name
-from leaderboard.players.names import clean_name
+from leaderboard.players.names import clean_name, neutral_name
 from leaderboard.players.signup import sign_up
 from leaderboard.players.tokens import Caller, issue_token
 from leaderboard.refusals import Refusal
+from leaderboard.secret_keys import keyed_digests
 
 _STUDIO_PLAYERS = sql.Batch(
     "id int",
@@ -34,13 +34,13 @@ def sign_in(
     if not external_id or not external_id.isprintable():
         raise Refusal("malformed", "An `external_id` is not blank, and has no control characters.")
     known = Player.objects.select_for_update(no_key=True).filter(external_id=external_id)
-    names = _names_like(name or "")
+    names = _names_like(name or "", now)
     while True:
         with transaction.atomic():
             if player := known.first():
                 return player, issue_token(player, now), False
         if BannedUser.objects.filter(
-            digest=_digest(external_id), player__banned_until__gt=now
+            digest__in=_digests(external_id), player__banned_until__gt=now
         ).exists():
             raise Refusal("banned", "This user deleted their player during a ban that still holds.")
         try:
@@ -60,7 +60,7 @@ def studio_players(player_ids: Collection[int], now: datetime) -> dict[int, Call
 def remember_ban(player: Player, now: datetime) -> None:
     """Call it as a player is deleted, so that their user cannot return before the ban ends."""
     if player.external_id and player.is_banned(now):
-        BannedUser.objects.create(player=player, digest=_digest(player.external_id))
+        BannedUser.objects.create(player=player, digest=_digests(player.external_id)[0])
 
 
 def forget_ended_bans(now: datetime) -> bool:
@@ -69,9 +69,10 @@ def forget_ended_bans(now: datetime) -> bool:
     return False
 
 
-def _names_like(wanted: str) -> Iterator[str]:
+def _names_like(wanted: str, now: datetime) -> Iterator[str]:
     """The name, then that name with a number, then neutral names without end."""
     with suppress(Refusal):
+        check_not_a_code(wanted, now)
         yield (name := clean_name(wanted))
         for digits in (2, 4, 6):
             stem = name[: limits.NAME_CHARACTERS - digits - 1]
@@ -80,6 +81,6 @@ def _names_like(wanted: str) -> Iterator[str]:
         yield neutral_name()
 
 
-def _digest(external_id: str) -> str:
+def _digests(external_id: str) -> list[str]:
     # Keyed, because a studio's ids may be few enough to try against a plain hash.
-    return salted_hmac("external id", external_id, algorithm="sha256").hexdigest()
+    return keyed_digests("external id", external_id)

@@ -1,4 +1,4 @@
-"""What accounts keep for a short while."""
+"""Codes that sign devices in, and what remains to be done about deleted players."""
 
 from django.db import models
 
@@ -14,6 +14,19 @@ class DeviceCode(models.Model):
 
     class Meta:
         db_table = "device_code"
+
+
+class RecoveryCode(models.Model):
+    """Signs in any device, until it is replaced or withdrawn. A player has one at a time."""
+
+    player = models.OneToOneField(Player, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    # The token that made it. No foreign key, as the code outlives a sign-out or a displaced token.
+    token_id = models.BigIntegerField()
+    created_at = models.DateTimeField()
+
+    class Meta:
+        db_table = "recovery_code"
 
 
 class Erasure(models.Model):

@@ -30,7 +30,7 @@ _CALLERS = sql.Batch(
 
 
 def digest(secret: str) -> str:
-    # A secret is 192 random bits, so a slow hash would add nothing.
+    # A secret has at least 128 random bits, so a slow hash would add nothing.
     return hashlib.sha256(secret.encode()).hexdigest()
 
 

@@ -4,6 +4,7 @@ from django.apps import apps
 
 from leaderboard.laps import claims, verifying
 from leaderboard.models import BannedUser, Best, Claim, Follow, Lap, Member, Player, Token
+from leaderboard.models.accounts import RecoveryCode
 from tests.fixtures import RACE1, RACES, SET, refusal
 from tests.moderation.acting import act
 
@@ -45,11 +46,13 @@ def test_no_table_keeps_what_the_player_said_of_themselves(game, studio):
     game.request("PUT", f"players/me/follows/{bob.id}", by=ann)
     game.request("PUT", f"players/me/follows/{ann.id}", by=bob)
     game.post(f"players/{bob.id}/reports", {"reason": "My own words"}, ann)
+    game.post("players/me/recovery-code", by=ann)
+    digest = RecoveryCode.objects.get().digest
     act(game, "rename", ann)
     game.request("PATCH", "players/me", {"name": "Secondname"}, ann)
     game.work("slow")
     act(game, "ban", ann)
-    traces = ("steam-secret", "Firstname", "Secondname", "secondname", "My own words")
+    traces = ("steam-secret", "Firstname", "Secondname", "secondname", "My own words", digest)
     assert [trace for trace in traces if trace not in whole_database()] == []
     delete(game, ann)
     assert [trace for trace in traces if trace in whole_database()] == []

@@ -15,9 +15,12 @@ def test_an_export_holds_my_laps_follows_rooms_and_reports_but_no_secret(game):
     room = game.post("rooms", {"seed": 1}, ann).json()
     game.request("PUT", f"players/me/follows/{bob.id}", by=ann)
     game.post(f"players/{bob.id}/reports", {"reason": "Rude"}, ann)
+    code = game.post("players/me/recovery-code", by=ann).json()["code"]
     text = game.get("players/me/export", ann).getvalue().decode()
     data = json.loads(text)
     assert ann.token not in text
+    assert code not in text
+    assert data["recovery_code"]["token"] == data["tokens"][0]["id"]
     assert data["player"] == game.read("players/me", ann)
     assert (data["rooms"], data["follows"][0]["name"]) == ([room["code"]], "Bob")
     assert [(each["player"], each["reason"]) for each in data["reports"]] == [(bob.id, "Rude")]

@@ -32,13 +32,25 @@ def test_what_is_left_out_stays_and_null_removes_the_country(game):
     assert (me["name"], me["country"]) == ("ANN", None)
 
 
+def test_a_null_name_is_left_out(game):
+    me = patch(game, game.player("Ann", "DE"), name=None, country="FI").json()
+    assert (me["name"], me["country"]) == ("Ann", "FI")
+
+
+def test_a_client_that_cannot_send_patch_renames_with_post(game):
+    ann = game.player("Ann", "DE")
+    assert game.post("players/me", {"name": "Anna"}, ann).json() == game.read("players/me", ann)
+    me = game.read(f"players/{ann.id}")
+    assert (me["name"], me["country"]) == ("Anna", "DE")
+
+
 @pytest.mark.parametrize(
     ("changes", "expected"),
     [
         ({"name": "bOb", "country": "FI"}, (409, "name_taken")),
         ({"name": "A\u200bB", "country": "FI"}, (400, "bad_name")),
         ({"name": "Anna", "country": "Narnia"}, (400, "bad_country")),
-        ({"name": None}, (400, "malformed")),
+        ({"name": 7}, (400, "malformed")),
     ],
 )
 def test_a_refused_change_changes_nothing(game, changes, expected):

@@ -1,5 +1,6 @@
 """A player's own account."""
 
+from datetime import datetime
 from functools import partial
 
 import msgspec
@@ -7,7 +8,7 @@ from django.http import StreamingHttpResponse
 from msgspec import UNSET, UnsetType
 
 from leaderboard import limits, throttle
-from leaderboard.accounts import deletion, devices, follows, own_data, profile
+from leaderboard.accounts import codes, deletion, devices, follows, own_data, profile
 from leaderboard.api.calls import Call
 from leaderboard.api.downloads import download
 from leaderboard.api.endpoints import Endpoint
@@ -17,17 +18,24 @@ from leaderboard.api.views.players import Players
 from leaderboard.boards.ids import number_in
 from leaderboard.players.lookup import find_player
 from leaderboard.players.shapes import player_ref
+from leaderboard.players.tokens import Caller
+
+PROFILE_REFUSALS = (*NAME_REFUSALS, "name_is_code", "banned")
 
 
 class ProfileChange(msgspec.Struct):
     """What is left out stays as it is. A `country` of null removes it."""
 
-    name: Name | UnsetType = UNSET
+    name: Name | None = None
     country: Country | UnsetType | None = UNSET
 
 
 class Tokens(msgspec.Struct):
+    """Every way into the account. A code that is not live is null."""
+
     tokens: list[devices.Device]
+    recovery_code: devices.LiveRecoveryCode | None
+    device_code_expires_at: datetime | None
 
 
 @Endpoint("GET", "players/me", auth="token")
@@ -36,26 +44,32 @@ def read_me(call: Call) -> own_data.Account:
     return own_data.account_of(find_player(call.caller().id), call.now)
 
 
-@Endpoint("PATCH", "players/me", auth="token", refuses=(*NAME_REFUSALS, "banned"))
+@Endpoint("PATCH", "players/me", auth="token", refuses=PROFILE_REFUSALS)
 def change_me(call: Call, body: ProfileChange) -> own_data.Account:
     """Change my name or country.
 
     Every ranking shows it at once. A banned player cannot rename.
     """
     player = profile.change_profile(
-        _charged(call, limits.PROFILE_CHANGES),
+        _charged(call, limits.PROFILE_CHANGES).id,
         call.now,
-        name=None if body.name is UNSET else body.name,
+        name=body.name,
         country=None if body.country is UNSET else body.country or "",
     )
     return own_data.account_of(player, call.now)
+
+
+@Endpoint("POST", "players/me", auth="token", refuses=PROFILE_REFUSALS)
+def change_me_by_post(call: Call, body: ProfileChange) -> own_data.Account:
+    """Change my name or country, from a client that cannot send PATCH."""
+    return change_me(call, body)
 
 
 @Endpoint("DELETE", "players/me", (204,), auth="token")
 def delete_me(call: Call) -> None:
     """Delete my account, for good.
 
-    I leave every ranking, and my name, country, tokens, follows and inputs are erased.
+    I leave every ranking, and my name, country, tokens, codes, follows and inputs are erased.
     """
     deletion.delete_account(call.caller().id, call.now)
 
@@ -63,8 +77,7 @@ def delete_me(call: Call) -> None:
 @Endpoint("GET", "players/me/export", auth="token", returns=own_data.OwnData)
 def export_me(call: Call) -> StreamingHttpResponse:
     """Download my data, with the inputs of every lap."""
-    caller = call.caller()
-    throttle.spend(limits.OWN_EXPORTS, caller.id, call.now)
+    caller = _charged(call, limits.OWN_EXPORTS)
     write = partial(own_data.export, caller, call.now)
     return download(call, f"rally-player-{caller.id}.json", JSON, write)
 
@@ -84,7 +97,7 @@ def read_follows(call: Call) -> Players:
 )
 def follow(call: Call, player: str) -> None:
     """Follow a player. Following twice changes nothing."""
-    follows.follow(_charged(call, limits.FOLLOWS), call.player_id(player))
+    follows.follow(_charged(call, limits.FOLLOWS).id, call.player_id(player))
 
 
 @Endpoint("DELETE", "players/me/follows/{player}", (204,), auth="token")
@@ -94,33 +107,48 @@ def unfollow(call: Call, player: str) -> None:
 
 
 @Endpoint("POST", "players/me/device-codes", (201,), auth="token")
-def make_device_code(call: Call) -> devices.NewDeviceCode:
+def make_device_code(call: Call) -> codes.NewDeviceCode:
     """Get a code that signs in another device.
 
     That device sends it to POST /devices within ten minutes. A new code replaces the last.
     """
-    return devices.issue_code(_charged(call, limits.DEVICE_CODES), call.now)
+    return codes.issue_device_code(_charged(call, limits.DEVICE_CODES), call.now)
+
+
+@Endpoint("POST", "players/me/recovery-code", (201,), auth="token")
+def make_recovery_code(call: Call) -> codes.NewRecoveryCode:
+    """Get a code to keep, which signs in any device through POST /devices.
+
+    It works until a new one replaces it, or another device revokes the token that made it.
+    """
+    return codes.issue_recovery_code(_charged(call, limits.RECOVERY_CODES), call.now)
 
 
 @Endpoint("GET", "players/me/tokens", auth="token")
 def read_tokens(call: Call) -> Tokens:
-    """List my tokens."""
-    return Tokens(devices.devices_of(call.caller()))
+    """List my tokens, and say which codes are live."""
+    caller = call.caller()
+    return Tokens(
+        devices.devices_of(caller),
+        devices.recovery_code_of(caller.id),
+        devices.device_code_expiry(caller.id, call.now),
+    )
 
 
 @Endpoint("DELETE", "players/me/tokens/{token}", (204,), auth="token")
 def revoke_token(call: Call, token: str) -> None:
     """Revoke a token by its id, or sign out with `current`.
 
-    Once its last token is gone, only a game server can sign a player in again.
+    Revoking another device's token withdraws a recovery code that it made. Once its last token is
+    gone, only a recovery code or a game server can sign a player in again.
     """
     caller, text = call.caller(), token.strip().lower()
     text = str(caller.token_id) if text == "current" else text
-    devices.revoke(caller.id, number_in(text) or 0)
+    devices.revoke(caller, number_in(text) or 0)
 
 
-def _charged(call: Call, rate: limits.Rate) -> int:
-    """The caller's id, once this request is counted against a rate of theirs."""
-    player_id = call.caller().id
-    throttle.spend(rate, player_id, call.now)
-    return player_id
+def _charged(call: Call, rate: limits.Rate) -> Caller:
+    """The caller, once this request is counted against a rate of theirs."""
+    caller = call.caller()
+    throttle.spend(rate, caller.id, call.now)
+    return caller

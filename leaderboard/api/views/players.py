@@ -6,12 +6,12 @@ from typing import Annotated
 import msgspec
 
 from leaderboard import limits, throttle
-from leaderboard.accounts import devices
+from leaderboard.accounts import codes
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.terms import NAME_REFUSALS, Country, Name
 from leaderboard.models import Player
-from leaderboard.players.lookup import find_by_name, find_player
+from leaderboard.players.lookup import find_player, search_players
 from leaderboard.players.shapes import PlayerRef, player_ref
 from leaderboard.players.signup import sign_up
 
@@ -31,17 +31,25 @@ class SignedIn(PlayerRef):
 
 
 class TypedCode(msgspec.Struct):
-    """Case, spaces and hyphens do not matter."""
+    """A device code or a recovery code. Case, width, spaces and hyphens do not matter."""
 
-    code: Annotated[str, msgspec.Meta(max_length=60, examples=["CF7HK-34QRT"])]
+    code: Annotated[str, msgspec.Meta(max_length=400, examples=["CF7HK-34QRT"])]
 
 
 class NameQuery(msgspec.Struct, frozen=True):
-    name: Annotated[str, msgspec.Meta(description="A name, or its start.", max_length=400)]
+    name: Annotated[
+        str, msgspec.Meta(description="The start of any word of a name.", max_length=400)
+    ]
 
 
 class Players(msgspec.Struct):
     players: list[PlayerRef]
+
+
+class FoundPlayers(Players):
+    """`more` says that further players match. Give more of the name to find them."""
+
+    more: bool
 
 
 class Profile(PlayerRef):
@@ -52,20 +60,23 @@ def signed_in(player: Player, token: str) -> SignedIn:
     return SignedIn(**msgspec.structs.asdict(player_ref(player)), token=token)
 
 
-@Endpoint("POST", "players", statuses=(201,), refuses=NAME_REFUSALS)
+@Endpoint("POST", "players", statuses=(201,), refuses=(*NAME_REFUSALS, "name_is_code"))
 def make_player(call: Call, body: NewPlayer) -> SignedIn:
     """Sign up with a name."""
     call.spend(limits.SIGN_UPS)
+    codes.check_not_a_code(body.name, call.now)
     return signed_in(*sign_up(body.name, body.country, call.now, is_bot=body.bot))
 
 
 @Endpoint("GET", "players")
-def find_players(call: Call, query: NameQuery) -> Players:
+def find_players(call: Call, query: NameQuery) -> FoundPlayers:
     """Find players by name.
 
-    Case and width do not matter. An exact match comes first, then names that begin the same way.
+    Case, width and accents do not matter. An exact match comes first, then names that begin the
+    same way, then names with a later word that does.
     """
-    return Players([player_ref(player) for player in find_by_name(query.name)])
+    found = search_players(query.name)
+    return FoundPlayers([player_ref(player) for player in found.players], found.more)
 
 
 @Endpoint("GET", "players/{player}", auth="optional")
@@ -75,8 +86,9 @@ def read_player(call: Call, player: str) -> Profile:
     return Profile(**msgspec.structs.asdict(player_ref(found)), created_at=found.created_at)
 
 
-@Endpoint("POST", "devices", statuses=(201,), refuses=("not_found",))
+@Endpoint("POST", "devices", statuses=(201,), auth="optional", refuses=("not_found",))
 def add_device(call: Call, body: TypedCode) -> SignedIn:
-    """Sign in with a code from a device that is signed in."""
+    """Sign in with a device code or a recovery code."""
+    call.visitor()  # A device that leaves one account for another may name the one that it leaves.
     with throttle.guessing(limits.BAD_DEVICE_CODES, call.address, call.now):
-        return signed_in(*devices.redeem_code(body.code, call.now))
+        return signed_in(*codes.redeem(body.code, call.now))
