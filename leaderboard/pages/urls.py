@@ -3,6 +3,7 @@
 from django.urls import path
 
 from leaderboard.pages import archive, board, championship, lap, play, player, rooms, today
+from leaderboard.pages.session import session
 
 urlpatterns = [
     path("", today.today),
@@ -19,3 +20,4 @@ urlpatterns = [
 ]
 # People add a slash to the end of an address.
 urlpatterns += [path(f"{page.pattern}/", page.callback) for page in urlpatterns[1:]]
+urlpatterns += [path("session", session)]
