@@ -88,6 +88,9 @@ else:
         }
     }
 
+SECRET_KEY_FALLBACKS = env.parse(
+    "RALLY_SECRET_KEY_FALLBACKS", "", env.secret_keys, "earlier secret keys, separated by commas"
+)
 if REDIS_URL or env.read("RALLY_SECRET_KEY"):
     SECRET_KEY = env.parse(
         "RALLY_SECRET_KEY",
@@ -98,6 +101,7 @@ if REDIS_URL or env.read("RALLY_SECRET_KEY"):
 else:
     # Lazy, so that commands which sign nothing write nothing.
     SECRET_KEY = lazy(data_folder.secret_key, str)(RALLY_DATA_DIR)
+    SECRET_KEY_FALLBACKS += data_folder.earlier_keys(RALLY_DATA_DIR)
 
 # Django
 

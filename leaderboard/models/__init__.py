@@ -1,4 +1,4 @@
-from leaderboard.models.accounts import BannedUser, DeviceCode, Erasure
+from leaderboard.models.accounts import BannedUser, DeviceCode, Erasure, RecoveryCode
 from leaderboard.models.boards import Board, Day, Medal, Member, Room, Seal
 from leaderboard.models.copies import CertainCopy, Fingerprint, FingerprintCursor
 from leaderboard.models.laps import Claim, Lap
@@ -28,6 +28,7 @@ __all__ = [
     "Medal",
     "Member",
     "Player",
+    "RecoveryCode",
     "Room",
     "Seal",
     "ServerKey",
