@@ -49,12 +49,17 @@ class World:
     def add_players(self, total: int) -> None:
         """Players 1 to `total`, each with a country, a studio's id and the token `token_of`."""
         from leaderboard import sql
+        from leaderboard.players.folding import look_key, name_key, search_terms
         from leaderboard.players.tokens import digest
 
         players = sql.Batch(
-            "name text, name_key text, country text, external_id text",
-            "INSERT INTO player (name, name_key, country, external_id, is_bot, created_at) "
-            "SELECT *, true, %s FROM given",
+            "name text, name_key text, look_key text, country text, external_id text",
+            "INSERT INTO player (name, name_key, look_key, country, external_id, is_bot, "
+            "created_at) SELECT *, true, %s FROM given",
+        )
+        terms = sql.Batch(
+            "player_id int, start smallint, term bytea",
+            "INSERT INTO name_term (player_id, start, term) SELECT * FROM given",
         )
         tokens = sql.Batch(
             "player_id int, digest text",
@@ -63,8 +68,20 @@ class World:
         now = datetime.now(UTC)
         for start in range(self.players + 1, total + 1, 50_000):
             ids = range(start, min(start + 50_000, total + 1))
+            names = {n: f"Bot {n}" for n in ids}
             players.run(
-                [(f"Bot {n}", f"bot {n}", random.choice(COUNTRIES), str(n)) for n in ids], now
+                [
+                    (name, name_key(name), look_key(name), random.choice(COUNTRIES), str(n))
+                    for n, name in names.items()
+                ],
+                now,
+            )
+            terms.run(
+                [
+                    (n, min(position, 1), term)
+                    for n, name in names.items()
+                    for position, term in enumerate(search_terms(name))
+                ]
             )
             tokens.run([(n, digest(token_of(n))) for n in ids], now)
         self.players = total

@@ -7,7 +7,7 @@ from leaderboard.boards.lookup import races_of
 from leaderboard.driver.laps import drive
 from leaderboard.laps.submitting import Entry, submit
 from leaderboard.models import Player
-from leaderboard.players.names import name_key
+from leaderboard.players.folding import name_key
 from leaderboard.players.signup import sign_up
 from leaderboard.players.tokens import Caller
 from leaderboard.replay.inputs import pack

@@ -3,7 +3,7 @@ from leaderboard.models.boards import Board, Day, Medal, Member, Room, Seal
 from leaderboard.models.copies import CertainCopy, Fingerprint, FingerprintCursor
 from leaderboard.models.laps import Claim, Lap
 from leaderboard.models.moderation import Action, Case, Flag, Survey
-from leaderboard.models.players import Follow, Player, ServerKey, Token
+from leaderboard.models.players import Follow, NameTerm, Player, ServerKey, Token
 from leaderboard.models.rankings import Best, Tally
 from leaderboard.models.webhooks import Delivery, Leader, Webhook
 
@@ -27,6 +27,7 @@ __all__ = [
     "Leader",
     "Medal",
     "Member",
+    "NameTerm",
     "Player",
     "RecoveryCode",
     "Room",

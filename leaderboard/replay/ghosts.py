@@ -23,6 +23,7 @@ class Trace(msgspec.Struct, frozen=True):
     interval_ticks: int
     ticks: int  # to the finish, or to the end of inputs that never reach it
     time_ms: int | None  # of the finish, if there is one
+    splits_ms: list[int]  # cumulative, at each gate reached
     x: list[int]
     y: list[int]
     heading: list[int]  # 0 to 359
@@ -42,6 +43,7 @@ def trace(track: Track, packed: bytes) -> Trace:
         interval_ticks=INTERVAL_TICKS,
         ticks=state[at.TICK],
         time_ms=state[at.FINISH_MS] or None,
+        splits_ms=state[at.SPLITS : at.SPLITS + state[at.SPLIT_COUNT]],
         x=[round(x) for x, _ in places],
         y=[round(y) for _, y in places],
         heading=[round(degrees(atan2(s[at.HEADING_Y], s[at.HEADING_X]))) % 360 for s in samples],
