@@ -19,11 +19,12 @@ from leaderboard.players.tokens import issue_server_key
 from leaderboard.refusals import Refusal
 from leaderboard.replay import compiled, interpreted
 from leaderboard.replay.inputs import MAX_TICKS, unpack
-from tests.fixtures import RACE1, SET
+from tests.limits.sound_values import sound_values
 from trackgen.generate import generate
 from trackgen.spec import circuit_spec
 
 EXAMPLES = 30
+PAGES = ["/" + re.sub("<(?:.*?:)?(.*?)>", r"{\1}", str(page.pattern)) for page in pages]
 PAGE_PARAMETERS = ["around", "me", "cursor", "country", "name", "vs", "month", "week", "code"]
 PAGE_PARAMETERS += ["board", "track", "from_rank"]
 HEADERS = ["IF_NONE_MATCH", "ORIGIN", "ACCEPT", "X_FORWARDED_FOR", "COOKIE", "RANGE", "HOST"]
@@ -51,39 +52,35 @@ seeded = settings(
 )
 
 
-def sound_values(game):
-    """What gets each parameter or field past its checks, so that a bad one meets what follows."""
-    player, other = game.player(country="SE"), game.player()
-    room, lap = game.post("rooms", by=player).json(), game.race(player)
-    boards = [RACE1, RACE1, SET, room["board"]]
-    return player, {
-        "board": boards,
-        "board_id": boards,
-        "track": [RACE1, "circuit-1"],
-        "code": [room["code"]],
-        "lap": [lap["id"]],
-        "lap_id": [lap["id"]],
-        **{name: ["me", player.id, other.id] for name in ("player", "player_id", "around", "me")},
-        **{name: ["today", "2026-09-06"] for name in ("day", "week", "month")},
-        "medal": ["gold"],
-        "country": ["SE"],
-        "inputs": [[[60, 0, 1]]],
-        "time_ms": [1000],
-        "following": ["true"],
-        "ticket": [None],
-        "hills": [True],
-        "bot": [True],
-        **{name: ["Some words"] for name in ("name", "reason", "external_id")},
-    }
+def send(game, method, route, parts, query, headers, bearer, body):
+    def text(value):
+        return str(value).encode(errors="surrogatepass")
+
+    path = route.format(**{name: quote(text(part), safe="") for name, part in parts.items()})
+    path += "?" + urlencode({name: text(each) for name, each in query.items()})
+    headers = headers | {"AUTHORIZATION": f"Bearer {bearer}"}
+    meta = {f"HTTP_{name}": text(each).decode("latin-1") for name, each in headers.items()}
+    response = game.client.generic(method, path, body, "application/json", **meta)
+    assert response.status_code < 500, (method, path[:300], body[:300])
+    return response.status_code, b"".join(response)  # A stream fails only as it is read.
+
+
+def names_in(route):
+    return re.findall("{(.*?)}", route)
+
+
+def first_values(names, sound):
+    return {name: sound[name][0] for name in names if name in sound}
+
+
+def path_values(route, sound):
+    return dict.fromkeys(names_in(route), "unknown") | first_values(names_in(route), sound)
 
 
 def fuzz(game, method, route, parameters, fields, secret, sound):
     def value(name, bad):
         good = st.sampled_from(sound.get(name, [1]))
         return st.integers(0, 3).flatmap(lambda lot: bad if lot == 3 else good)
-
-    def text(value):
-        return str(value).encode(errors="surrogatepass")
 
     def record(fields):
         return st.fixed_dictionaries(
@@ -101,7 +98,7 @@ def fuzz(game, method, route, parameters, fields, secret, sound):
 
     @settings(seeded, max_examples=EXAMPLES)
     @given(
-        st.fixed_dictionaries({name: value(name, texts) for name in re.findall("{(.*?)}", route)}),
+        st.fixed_dictionaries({name: value(name, texts) for name in names_in(route)}),
         st.lists(st.sampled_from(parameters or ["x"]), max_size=2).flatmap(
             lambda names: st.fixed_dictionaries({name: value(name, texts) for name in names})
         ),
@@ -109,18 +106,11 @@ def fuzz(game, method, route, parameters, fields, secret, sound):
         st.integers(0, 9).flatmap(lambda lot: texts if lot == 9 else st.just(secret)),
         as_json if fields else st.just(b""),
     )
-    def send(parts, query, headers, bearer, body):
-        path = route.format(**{name: quote(text(part), safe="") for name, part in parts.items()})
-        path += "?" + urlencode({name: text(each) for name, each in query.items()})
-        headers = headers | {"AUTHORIZATION": f"Bearer {bearer}"}
-        meta = {f"HTTP_{name}": text(each).decode("latin-1") for name, each in headers.items()}
-        response = game.client.generic(method, path, body, "application/json", **meta)
-        assert response.status_code < 500, (method, path[:300], body[:300])
-        b"".join(response)  # A stream fails only as it is read.
-        statuses.add(response.status_code)
+    def send_many(parts, query, headers, bearer, body):
+        statuses.add(send(game, method, route, parts, query, headers, bearer, body)[0])
 
     statuses = set()
-    send()
+    send_many()
     return statuses
 
 
@@ -129,31 +119,43 @@ def unlimited(settings):
     settings.RALLY_RATE_SCALE = 1000
 
 
-def test_no_api_request_gets_a_500(game, unlimited):
-    _, key = issue_server_key("fuzz", game.now)
-    reached = 0
-    for endpoint in ENDPOINTS:
-        player, sound = sound_values(game)
-        statuses = fuzz(
-            game,
-            endpoint.method,
-            f"/api/v1/{endpoint.route}",
-            [each.name for each in msgspec.structs.fields(endpoint.query)]
-            if endpoint.query
-            else [],
-            msgspec.structs.fields(endpoint.body) if endpoint.body else [],
-            key if endpoint.auth == "server key" else player.token,
-            sound,
-        )
-        reached += min(statuses) < 300
-    assert reached > 0.75 * len(ENDPOINTS), "the fuzzer is stopped at the door"
+@pytest.mark.parametrize("endpoint", ENDPOINTS, ids=lambda each: each.view.__name__)
+def test_an_endpoint_succeeds_at_least_once_and_never_gives_a_500(game, unlimited, endpoint):
+    view, route = endpoint.view.__name__, f"/api/v1/{endpoint.route}"
+    player, sound = sound_values(game, view)
+    is_for_servers = endpoint.auth == "server key"
+    secret = issue_server_key("fuzz", game.now)[1] if is_for_servers else player.token
+    parameters, fields = (
+        msgspec.structs.fields(shape) if shape else [] for shape in (endpoint.query, endpoint.body)
+    )
+    names = [each.name for each in parameters]
+    statuses = fuzz(game, endpoint.method, route, names, fields, secret, sound)
+
+    # Last, so that the fuzzer still finds whatever this request deletes or uses up.
+    parts = path_values(route, sound)
+    query, body = (
+        first_values([each.name for each in declared if each.required], sound)
+        for declared in (parameters, fields)
+    )
+    encoded = json.dumps(body).encode() if endpoint.body else b""
+    status, reply = send(game, endpoint.method, route, parts, query, {}, secret, encoded)
+    assert min(status, *statuses) < 300, (
+        f"{endpoint.method} {route} never succeeded, so its own code was not fuzzed. In "
+        "tests/limits/sound_values.py, give each required parameter and field a value that works: "
+        f"in `sound_values`, or for this endpoint alone in PREPARATIONS[{view!r}]. With "
+        f"{parts | query | body!s:.300} it answered {status} {reply.decode()}"
+    )
 
 
-def test_no_page_gets_a_500(game, unlimited):
+@pytest.mark.parametrize("route", PAGES)
+def test_a_page_opens_at_least_once_and_never_gives_a_500(game, unlimited, route):
     player, sound = sound_values(game)
-    for page in pages:
-        route = "/" + re.sub("<(?:.*?:)?(.*?)>", r"{\1}", str(page.pattern))
-        assert min(fuzz(game, "GET", route, PAGE_PARAMETERS, [], player.token, sound)) < 400, route
+    statuses = fuzz(game, "GET", route, PAGE_PARAMETERS, [], player.token, sound)
+    query = first_values(["board", "me"], sound)
+    status, _ = send(game, "GET", route, path_values(route, sound), query, {}, player.token, b"")
+    assert min(status, *statuses) < 400, (
+        f"{route} never opened. Give its parameters values in tests/limits/sound_values.py."
+    )
 
 
 SOUND_LAP = b'{"inputs": [[120, 0, 1], [30, -8.0, 5], [400, 3, 1]], "time_ms": 9000}'
