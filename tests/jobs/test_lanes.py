@@ -1,44 +1,108 @@
-from types import SimpleNamespace
-from unittest.mock import Mock
+"""Background jobs as they are seen from outside a real server, embedded or with Celery workers."""
+
+import secrets
+from contextlib import contextmanager
+from datetime import datetime, timedelta
 
 import pytest
 
-from leaderboard import jobs, wakeups
-from rally import celery, lanes
-from tests.fixtures import NOON
+from bench.drills.record import query
+from tests.project.laps import Racer
+from tests.servers import eventually
+from tests.webhooks.conftest import listen  # noqa: F401 (It is a fixture.)
+
+# Well under the time from one sweep to the next, and from one wake-up message to the next.
+PROMPT = timedelta(seconds=0.25)
+
+# Stores a lap from a process that has no job runner to wake, and then ends.
+UNANNOUNCED_LAP = """
+import secrets
+from django.utils import timezone
+from leaderboard.boards.lookup import races_of
+from leaderboard.laps import submitting
+from leaderboard.players import signup, tokens
+from leaderboard.replay.inputs import pack
+now = timezone.now()
+board, (player, _) = races_of(now.date(), now)[0], signup.sign_up(secrets.token_hex(8), "FI", now)
+entry = submitting.Entry(tokens.Caller(player.pk, False), board, pack([(60, 0, 1)]), 1000)
+print(submitting.submit([entry], now)[0].lap_id)
+"""
 
 
-def test_a_job_with_a_share_gets_a_burst_and_then_only_its_share(monkeypatch):
-    clock = SimpleNamespace(seconds=0.0, worked=0.0)
-
-    def endless(now):
-        clock.seconds += 0.5
-        clock.worked += 0.5
-        return True
-
-    monkeypatch.setattr(jobs, "time", SimpleNamespace(monotonic=lambda: clock.seconds))
-    monkeypatch.setattr(jobs, "JOBS", [jobs.Job("slow", endless, share=0.1)])
-    assert all(jobs.run_lane("slow", NOON) for _ in range(6))
-    while clock.seconds < 1000:
-        clock.seconds += not jobs.run_lane("slow", NOON)
-    assert 100 <= clock.worked <= 104
+@pytest.fixture
+def racer(server):
+    return Racer(server)
 
 
-def test_a_job_that_fails_holds_up_no_other(monkeypatch):
-    table = [jobs.Job("fast", lambda now: 1 / 0), jobs.Job("fast", lambda now: True)]
-    monkeypatch.setattr(jobs, "JOBS", table)
-    assert jobs.run_lane("fast", NOON)
+def unfinished_lap():
+    """A new lap each time, which only a replay can reject."""
+    return {"inputs": [[1 + secrets.randbelow(300), 0, 1] for _ in range(4)], "time_ms": 30_000}
 
 
-def test_an_alert_lane_looks_again_and_again_without_being_woken(monkeypatch):
-    passes = iter([False] * 3)
-    monkeypatch.setattr(jobs, "run_lane", lambda lane, now: next(passes))
-    monkeypatch.setattr(lanes, "processes", Mock())
-    monkeypatch.setattr(lanes, "_drop_broken_connection", Mock())
-    monkeypatch.setitem(wakeups.ALERT_UNTIL, "slow", 0)
-    monkeypatch.setattr(wakeups.EVENTS["slow"], "wait", Mock(side_effect=TimeoutError))
-    with pytest.raises(TimeoutError):
-        lanes.run("slow", sweep_s=60)
-    celery.wake("slow", 600)
-    with pytest.raises(StopIteration):
-        lanes.run("slow", sweep_s=60)
+def test_laps_sent_one_after_another_wait_for_no_sweep(server, racer):
+    def wait_of_a_lap():
+        assert racer.verdict(unfinished_lap()) == "rejected"
+        [row] = query(server, "SELECT received_at, judged_at FROM lap ORDER BY id DESC LIMIT 1")
+        received_at, judged_at = (datetime.fromisoformat(str(instant)) for instant in row)
+        return judged_at - received_at
+
+    # A busy machine may delay any lap. A lane that misses its wake-ups delays nearly every one.
+    eventually(lambda: all(wait_of_a_lap() < PROMPT for _ in range(8)))
+
+
+def test_a_lap_whose_wake_up_was_lost_is_found_by_a_sweep(server, racer):
+    lap_id = server.rally("shell", "-v0", "-c", UNANNOUNCED_LAP).stdout.split()[-1]
+    eventually(lambda: racer.api.get(f"/laps/{lap_id}").json()["status"] == "rejected")
+
+
+def test_a_verdict_does_not_wait_for_a_slow_job(server, racer, listen):  # noqa: F811
+    receiver = listen()
+    receiver.status = "trickle"  # The slow lane waits for this reply until it gives up.
+    assert racer.verdict(*racer.drive()) == "verified"
+
+    def judged_during_an_attempt():
+        heard = len(receiver.messages)
+        eventually(lambda: len(receiver.messages) > heard)
+        assert racer.verdict(unfinished_lap()) == "rejected"
+        [(ended_attempts,)] = query(server, "SELECT SUM(attempts) FROM delivery")
+        return ended_attempts == heard
+
+    receiver.secret = server.rally("webhook", "add", receiver.url).stdout.split()[-1]
+    try:
+        eventually(judged_during_an_attempt)
+    finally:
+        server.rally("webhook", "remove", receiver.url)
+
+
+@contextmanager
+def table_missing(server, table):
+    query(server, f"ALTER TABLE {table} RENAME TO missing")
+    try:
+        yield
+    finally:
+        query(server, f"ALTER TABLE missing RENAME TO {table}")
+
+
+def test_jobs_that_fail_are_logged_and_hold_up_no_other(server, racer):
+    def logs():
+        return "".join(service.output() for service in server.services)
+
+    with table_missing(server, "webhook"):
+        eventually(lambda: "send_webhooks" in logs())
+        board = racer.api.post("/rooms").json()["board"]
+        eventually(lambda: racer.api.get(f"/boards/{board}").json()["medals"], within_s=120)
+
+
+@pytest.mark.stack
+def test_a_worker_for_the_fast_lane_alone_judges_laps_and_plans_no_medals(server, racer):
+    fast_worker = server.add_rally("fast", ["worker", "--lane", "fast"], says="lane is running")
+    server.worker.stop()
+    try:
+        fast_worker.start()
+        board = racer.api.post("/rooms").json()["board"]
+        assert racer.verdict(unfinished_lap()) == "rejected"
+        assert not racer.api.get(f"/boards/{board}").json()["medals"]
+    finally:
+        fast_worker.stop()
+        server.worker.start()
+    eventually(lambda: racer.api.get(f"/boards/{board}").json()["medals"], within_s=120)
