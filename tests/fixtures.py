@@ -28,6 +28,15 @@ MIDNIGHT = datetime(2026, 9, 8, tzinfo=UTC)
 RACE1, RACE2, RACE3 = RACES = [f"2026-09-07-race{race}" for race in (1, 2, 3)]
 SET = "2026-09-07-set"
 
+KEPT_TABLES = {"auth_permission", "django_content_type", "django_migrations"}
+RESTART_IDS = {
+    "sqlite": "DELETE FROM sqlite_sequence",
+    "postgresql": f"""
+        SELECT setval(oid, 1, false) FROM pg_class
+        WHERE relkind = 'S' AND relname !~ '^({"|".join(KEPT_TABLES)})_id_seq$'
+    """,
+}
+
 
 @cache
 def driven(spec, seed=1, skill=0.6):
@@ -148,8 +157,10 @@ def transactional_db(django_db_setup, django_db_blocker):
         connection.close()
         tables = set(connection.introspection.django_table_names())
         with transaction.atomic(), connection.cursor() as cursor:
-            for table in tables - {"django_content_type", "auth_permission"}:
+            for table in tables - KEPT_TABLES:
                 cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
+            # Ids start again, since some code does work for each id up to the highest.
+            cursor.execute(RESTART_IDS[connection.vendor])
 
 
 @pytest.fixture
