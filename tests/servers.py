@@ -2,17 +2,22 @@
 
 import os
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from datetime import UTC, datetime
 
 import pytest
 from django.conf import settings
 from playwright.sync_api import sync_playwright
 
+from bench.drills.record import AWAY, query
 from scripts.services import program
 from scripts.throwaway import Embedded, Stack
 
 ON_STACK = bool(settings.REDIS_URL)
 QUIET_CHROMIUM = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+_SKIP_PLANNING_OF_ROOMS = (
+    "UPDATE board SET planned_at = %s WHERE planned_at IS NULL AND day_id IS NULL"
+)
 
 
 def need(name):
@@ -33,14 +38,27 @@ def eventually(look, within_s=60):
 
 
 def new_server(**options):
-    return Stack(durable=False, **options) if ON_STACK else Embedded(**options)
+    if not ON_STACK:
+        return Embedded(**options)
+    # At its usual priority, the slow lane would get almost no CPU while other tests run.
+    return Stack(durable=False, RALLY_SLOW_LANE_NICENESS="1", **options)
 
 
 @pytest.fixture(scope="session")
 def server():
-    """One real server for the whole run, with its own database. Expect other tests' laps on it."""
+    """One real server for each process of the run. Expect other tests' laps on it."""
     with new_server(RALLY_RATE_SCALE="1000") as running:
         yield running
+
+
+@pytest.fixture(autouse=True)
+def _plan_no_finished_tests_rooms(request):
+    """Each room's medals take a second of CPU, and the next test's room would wait behind them."""
+    server = request.getfixturevalue("server") if "server" in request.fixturenames else None
+    yield
+    if server:
+        with suppress(*AWAY):
+            query(server, _SKIP_PLANNING_OF_ROOMS, datetime.now(UTC))
 
 
 @pytest.fixture
@@ -52,7 +70,8 @@ def start_server():
 
 @pytest.fixture(scope="session")
 def browser():
-    path = need("chromium")
+    """Chromium without its toolbars, which would cost most of a second of CPU for each page."""
+    path = need("chromium-headless-shell")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)
 

@@ -69,13 +69,16 @@ class World:
     def new_player(self):
         return self.post("server/players", self.key, {"external_id": secrets.token_hex(8)})
 
+    def new_room(self, token):
+        return self.post("rooms", token, {"seed": 1})["code"]
+
     def good_request(self, endpoint):
-        """What makes an endpoint succeed, sent by a new player who has made a room."""
+        """What makes an endpoint succeed, sent by a new player."""
         player = self.new_player()
         token, name = player["token"], endpoint.view.__name__
         ids = {
             "board": self.board,
-            "code": self.post("rooms", token, {"seed": 1})["code"],
+            "code": self.new_room(token) if "{code}" in endpoint.route else None,
             "day": self.past_day,
             "lap": self.past_lap if name == "read_inputs" else self.lap_id,
             "player": str(self.racer["id"]),

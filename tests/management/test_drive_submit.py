@@ -1,10 +1,24 @@
 import io
 import re
 import socket
+from types import SimpleNamespace
 
 import httpx
 import pytest
 from django.core.management import CommandError, call_command
+
+from leaderboard.management import racing
+from leaderboard.management.remote import Remote
+
+# Checks a board's ticket, and prints one that was issued some seconds before it.
+BACKDATE = """
+from datetime import timedelta
+from django.utils import timezone
+from leaderboard.fairplay.tickets import issue, redeem
+from leaderboard.models import Board
+board = Board.objects.get(name={!r})
+print(issue(board, redeem({!r}, board, 0, timezone.now()).started_at - timedelta(seconds={})))
+"""
 
 
 def submit(track, url, *more):
@@ -46,14 +60,28 @@ def test_a_rejected_lap_fails_the_command(server):
 
 
 @pytest.mark.embedded
-def test_it_drives_the_servers_own_track_and_waits_out_a_required_ticket(start_server, capsys):
+def test_it_drives_the_servers_own_track_and_waits_out_a_required_ticket(
+    start_server, capsys, monkeypatch
+):
     server = start_server(
         RALLY_TICKETS="required",
         RALLY_SEALED="1",
         RALLY_SURFACES="1",
         RALLY_TIME_ZONE="Pacific/Kiritimati",
     )
-    assert "rank 1 of 1" in submit("today-race1", server.url, "--skill", "1")
+    ask, sleeps_s = Remote.ask, []
+
+    def ask_as_if_the_sleeps_were_real(remote, method, path, shape, body=None):
+        if isinstance(body, dict) and "ticket" in body:
+            script = BACKDATE.format(path.split("/")[1], body["ticket"], sum(sleeps_s))
+            body["ticket"] = server.rally("shell", "-v0", "-c", script).stdout.split()[-1]
+        return ask(remote, method, path, shape, body)
+
+    monkeypatch.setattr(racing, "time", SimpleNamespace(sleep=sleeps_s.append))
+    monkeypatch.setattr(Remote, "ask", ask_as_if_the_sleeps_were_real)
+    output = submit("today-race1", server.url, "--skill", "1")
+    assert "rank 1 of 1" in output
+    assert sum(sleeps_s) * 1000 >= lap_in(output, server)["time_ms"]
     assert "Tickets are required" in capsys.readouterr().err
 
 
