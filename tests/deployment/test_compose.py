@@ -134,6 +134,7 @@ class Native(Embedded, Stores):
         self.add("proxy", command, lambda: httpx.get(live).is_success)
 
 
+@pytest.mark.slow
 @pytest.mark.stack
 def test_the_compose_commands_and_the_proxy_run_a_race_over_tls(services):
     with Native(services) as site:

@@ -34,8 +34,12 @@ def git_url(folder):
     return f"git+{folder.as_uri()}/rally.git"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", [wheel, git_url])
-def test_an_install_runs_the_race_with_art_templates_and_static_files(source, tmp_path):
+def test_an_install_runs_the_race_with_art_templates_and_static_files(
+    source, tmp_path, monkeypatch
+):
+    monkeypatch.delenv("PYTHONPATH", raising=False)  # It could bring in the checkout.
     home = tmp_path / "venv"
     venv.create(home, symlinks=True)
     python = home / "bin/python"

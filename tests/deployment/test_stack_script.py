@@ -12,6 +12,7 @@ from tests import ROOT
 from tests.servers import eventually
 
 
+@pytest.mark.slow
 @pytest.mark.stack
 def test_the_stack_script_says_how_to_reach_it_and_cleans_up(tmp_path):
     command = [sys.executable, "-m", "scripts.run_stack", "--port", str(free_port())]

@@ -39,6 +39,7 @@ def test_a_backup_of_nothing_is_refused(unstarted):
     assert "no database" in unstarted.rally("backup", "copy", check=False).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.stack
 def test_embedded_data_moves_to_postgresql():
     with Embedded() as old:
