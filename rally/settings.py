@@ -26,6 +26,7 @@ RALLY_BARRED_WORDS = env.read("RALLY_BARRED_WORDS").replace("\n", ",").split(","
 RALLY_DATA_DIR = Path(env.read("RALLY_DATA_DIR", "data")).expanduser().absolute()
 RALLY_WEB_PROCESSES = env.count("RALLY_WEB_PROCESSES", 2, most=256)
 RALLY_WEB_THREADS = env.count("RALLY_WEB_THREADS", 32, most=512)
+RALLY_SLOW_LANE_NICENESS = env.count("RALLY_SLOW_LANE_NICENESS", 12, most=19)
 RALLY_TRUSTED_PROXIES = env.parse(
     "RALLY_TRUSTED_PROXIES", "", env.networks, "addresses or networks such as 10.0.0.0/8"
 )
