@@ -8,9 +8,7 @@ from django.db.models import F, Q
 
 from leaderboard import sql
 from leaderboard.fairplay import cases
-from leaderboard.fairplay.sources import sources_for
 from leaderboard.models import Case, Flag, Lap, Medal
-from trackgen.generate import generate
 
 # An honest lap also waits for a countdown and the network, which `SLOW_SLACK_MS` allows for.
 SLOW_RATIO = 1.2
@@ -69,18 +67,8 @@ def _findings(lap: Lap) -> Iterator[Finding]:
     if par and lap.time_ms < UNDER_PAR_RATIO * par.time_ms:
         under = round(1 - lap.time_ms / par.time_ms, 4)
         yield Flag.Kind.UNDER_PAR, {"par_ms": par.time_ms, "under": under}
-    yield from _near_copy(lap)
-
-
-def _near_copy(lap: Lap) -> Iterator[Finding]:
     # Imported late, because the stack's web processes load this module and must not load numba.
-    from leaderboard.fairplay.likeness import likeness, outline
+    from leaderboard.fairplay import near_copies
 
-    track = generate(lap.board.spec)
-    own = outline(track, bytes(lap.inputs))
-    compared = [(likeness(own, outline(track, inputs)), name) for name, inputs in sources_for(lap)]
-    if compared:
-        nearest, name = max(compared, key=lambda each: each[0].degree)
-        if nearest.degree >= 1:
-            shares = {part: round(share, 3) for part, share in nearest._asdict().items()}
-            yield Flag.Kind.NEAR_COPY, name | shares | {"compared": len(compared)}
+    if resemblance := near_copies.examine(lap):
+        yield Flag.Kind.NEAR_COPY, resemblance

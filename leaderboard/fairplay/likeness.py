@@ -26,15 +26,28 @@ MOST_SHIFT_TICKS = 45
 FEWEST_CHANGES = 30
 FEWEST_POINTS = 100
 
+# From this share of the line or of the inputs, a lap is another's beyond doubt.
+CERTAIN_SHARE = 0.9
+FEWEST_CERTAIN_CHANGES = 60
+FEWEST_KINDS_OF_RUN = 12
+MOST_WALL_TICKS = 30
+MOST_PACE_GAP = 0.03
+MOST_TIMES_BUSIER = 4
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
 
 class Outline(NamedTuple):
+    """Ticks count from when the truck leaves its grid slot, so a wait there changes nothing."""
+
     points: Floats  # x and y, about evenly spaced whatever the speed
     ticks: Ints  # of each telling change of the controls
     controls: Ints  # after each of those
     changes: Ints  # for each tick, the controls of the run that began then, or -1
+    runs: int
+    kinds_of_run: int  # that differ in their length or controls
+    wall_ticks: int
 
 
 class Likeness(NamedTuple):
@@ -42,51 +55,82 @@ class Likeness(NamedTuple):
 
     line: float
     inputs: float
+    certainty: float  # the larger, leaving out any that two honest laps could have in common
 
     @property
     def degree(self) -> float:
         """From 1 up, the lap is a near copy."""
         return max(self.line / LINE_SHARE, self.inputs / INPUT_SHARE)
 
+    @property
+    def is_certain(self) -> bool:
+        return self.certainty >= CERTAIN_SHARE
+
 
 def outline(track: Track, packed: bytes) -> Outline:
     runs, raw = count_runs(packed), np.frombuffer(packed, np.uint8)
     path, points = np.empty(PATH_SIZE, np.int64), np.empty((PATH_SIZE // 2, 2))
-    count, finish_tick = _drive(load(track.course).array, raw, runs, path, points)
+    count, start_tick, finish_tick, wall_ticks = _drive(
+        load(track.course).array, raw, runs, path, points
+    )
     lengths = np.frombuffer(packed, "<u2", runs, offset=1).astype(np.int64)
-    ticks = lengths.cumsum() - lengths
-    driven = ticks < finish_tick
+    ticks, lap_ticks = lengths.cumsum() - lengths - start_tick, finish_tick - start_tick
+    driven = (ticks >= 0) & (ticks < lap_ticks)
     ticks, controls = ticks[driven], raw[1 + 2 * runs :][driven].astype(np.int64)
-    changes = np.full(finish_tick, -1, np.int64)
+    changes = np.full(lap_ticks, -1, np.int64)
     changes[ticks] = controls
     # Tapping to a steady beat matches anyone else's, so a change that repeats one proves nothing.
     telling = np.ones(len(ticks), np.bool_)
     gaps = np.diff(ticks)
     telling[3:] = (controls[3:] != controls[1:-2]) | (gaps[2:] != gaps[:-2])
-    return Outline(points[:count].copy(), ticks[telling], controls[telling], changes)
+    return Outline(
+        points[:count].copy(),
+        ticks[telling],
+        controls[telling],
+        changes,
+        runs=len(ticks),
+        kinds_of_run=len(np.unique(256 * gaps + controls[:-1])),
+        wall_ticks=wall_ticks,
+    )
 
 
 def likeness(lap: Outline, source: Outline) -> Likeness:
     line = _on_the_line(lap.points, source.points) / max(FEWEST_POINTS, len(lap.points))
     scores = np.zeros(2 * MOST_SHIFT_TICKS + 1, np.int64)
     matches = _matching_changes(lap.changes, source.ticks, source.controls, scores)
-    return Likeness(line, matches / max(FEWEST_CHANGES, len(source.ticks)))
+    inputs = matches / max(FEWEST_CHANGES, len(source.ticks))
+    return Likeness(line, inputs, _certainty(lap, source, line, inputs))
+
+
+def _certainty(lap: Outline, source: Outline, line: float, inputs: float) -> float:
+    # Holding the throttle, or running a short macro, is the same for everyone who does it.
+    if len(source.ticks) < FEWEST_CERTAIN_CHANGES or source.kinds_of_run < FEWEST_KINDS_OF_RUN:
+        return 0.0
+    # Walls steer every truck alike.
+    is_scraping = max(lap.wall_ticks, source.wall_ticks) > MOST_WALL_TICKS
+    # One rule for steering gives one line at any speed, as the medals show.
+    is_own_pace = abs(len(lap.changes) / len(source.changes) - 1) > MOST_PACE_GAP
+    # Controls that change on nearly every tick match many of anyone's changes.
+    is_busy = lap.runs > MOST_TIMES_BUSIER * source.runs
+    return max(0.0 if is_scraping or is_own_pace else line, 0.0 if is_busy else inputs)
 
 
 @kernel(playback)
 def _drive(
     course: Ints, packed: NDArray[np.uint8], runs: int, path: Ints, points: Floats
-) -> tuple[int, int]:
+) -> tuple[int, int, int, int]:
     state = local_state()
     play(state, pointer(course), pointer(packed), runs, pointer(path))
-    count, last_x, last_y = 0, np.inf, np.inf
+    count, start_tick, last_x, last_y = 0, 0, np.inf, np.inf
     for tick in range(state[at.TICK]):
         x, y = path[2 * tick] / at.ONE, path[2 * tick + 1] / at.ONE
         if (x - last_x) ** 2 + (y - last_y) ** 2 >= POINT_SPACING**2:
             points[count, 0] = last_x = x
             points[count, 1] = last_y = y
             count += 1
-    return count, state[at.TICK]
+            if count == 2:
+                start_tick = tick
+    return count, start_tick, state[at.TICK], state[at.HITS]
 
 
 @kernel()

@@ -1,10 +1,12 @@
 """What a lap could have been copied from: medals, and other players' earlier laps of its track."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from leaderboard import sql
-from leaderboard.models import Best, Lap, Medal
+from leaderboard.models import Best, Board, Lap, Medal
 from leaderboard.rankings import keys
+from leaderboard.replay.inputs import MAX_TICKS
 
 BESTS = 2_000
 # These players' beaten and disqualified laps count too, since each had a public ghost.
@@ -20,23 +22,52 @@ _FASTEST = """
     ORDER BY sort_key LIMIT (SELECT %s)
 """
 
-Source = tuple[dict[str, str | int], bytes]  # how evidence names it, and its inputs
+_LAPS = sql.Batch(
+    "id bigint",
+    """
+    SELECT id, player_id, time_ms, COALESCE(tick, 0), inputs FROM given JOIN lap USING (id)
+    WHERE length(inputs) > 0 ORDER BY id
+    """,
+)
+
+
+class Source(NamedTuple):
+    """A lap or a medal. They sort by which came first, and a medal comes before every lap."""
+
+    lap_id: int  # 0 for a medal
+    player_id: int  # 0 for a medal
+    time_ms: int
+    finish_tick: int  # 0 for a lap that has not been replayed
+    inputs: bytes
+    medal: str = ""
+
+
+def medals_of(board: Board) -> list[Source]:
+    medals = board.medals.values_list("time_ms", "inputs", "kind")
+    return [Source(0, 0, ms, MAX_TICKS, bytes(inputs), kind) for ms, inputs, kind in medals]
+
+
+def laps_by_id(lap_ids: Iterable[int]) -> Iterator[Source]:
+    """The earliest first, without those whose inputs have been erased."""
+    rows = [(pk,) for pk in sorted(lap_ids)]
+    for start in range(0, len(rows), LAPS_PER_READ):
+        yield from (Source(*row) for row in _LAPS.run(rows[start : start + LAPS_PER_READ]))
 
 
 def sources_for(lap: Lap) -> Iterator[Source]:
-    medals = list(Medal.objects.filter(board=lap.board_id))
-    for medal in medals:
-        yield {"medal": medal.kind}, bytes(medal.inputs)
+    yield from medals_of(lap.board)
     # Rooms that share a track share its medals' paths.
-    same_track = Medal.objects.filter(path_hash__in=[medal.path_hash for medal in medals[:1]])
+    one_path = list(lap.board.medals.values_list("path_hash", flat=True)[:1])
+    same_track = Medal.objects.filter(path_hash__in=one_path)
     others = same_track.exclude(board=lap.board_id).order_by("-id").values_list("board", flat=True)
     boards = [lap.board_id, *others[:OTHER_BOARDS]]
-    lap_ids = sorted({pk for board in boards for pk in _candidates(lap, board)})
-    for start in range(0, len(lap_ids), LAPS_PER_READ):
-        laps = Lap.objects.filter(pk__in=lap_ids[start : start + LAPS_PER_READ]).order_by("id")
-        for pk, inputs in laps.values_list("pk", "inputs"):
-            if inputs:
-                yield {"lap": pk}, bytes(inputs)
+    yield from laps_by_id({pk for board in boards for pk in _candidates(lap, board)})
+
+
+def later_bests(board: Board, source: Source) -> Iterator[Source]:
+    """The other players' bests near the top of a board that could have copied `source`."""
+    ranked = sql.run(_FASTEST, board.pk, source.player_id, BESTS)
+    return laps_by_id(pk for _, key in ranked if (pk := keys.lap_of(key)) > source.lap_id)
 
 
 def _candidates(lap: Lap, board_id: int) -> list[int]:

@@ -1,4 +1,4 @@
-"""Simulated cheats and simulated honest drivers, for measuring the near-copy rule."""
+"""Simulated cheats and simulated honest drivers, for measuring the near-copy rules."""
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from leaderboard.replay.ghosts import INTERVAL_TICKS, trace
 from leaderboard.replay.inputs import BRAKE, MAX_TICKS, NITRO, THROTTLE, pack, unpack
 from leaderboard.replay.physics import state as at
 from leaderboard.replay.physics.tick import reset, step
+from tests.driver.keyboard import keyboard_lap
 
 ATTEMPTS = 30
 
@@ -16,6 +17,29 @@ def honest_lap(track, seed, skill, keyboard=False):
     """A bot's lap, or that line driven with keys: full lock or none, held for four ticks."""
     lap = pack(drive(track, seed=seed, skill=skill).inputs)
     return (keyboard and _chase(track, lap, steer_step=8)) or lap
+
+
+def newcomer_lap(track, chance):
+    """Keys pressed late and misjudged, as by a person."""
+    runs, lag_ticks = [], chance.randint(6, 14)
+    keyboard_lap(track, lag_ticks, seed=chance.getrandbits(60), record=runs)
+    return pack(runs)
+
+
+def scraping_lap(track, chance):
+    """Holds the throttle and lets the walls steer. Some also tap a key, seldom or all the way."""
+    steer = chance.choice((0, 0, 0, -1, 1, -8, 8))
+    key = chance.choice([(steer, THROTTLE + NITRO), (steer, 0), (-8, THROTTLE), (8, THROTTLE)])
+    longest, runs, ticks = (
+        chance.choice((20, 100, 1_000, 5_000)),
+        [(chance.randint(1, 30), 0, 0)],
+        0,
+    )
+    while ticks < MAX_TICKS - longest - 100:
+        held, tapped = chance.randint(3, longest), chance.randint(2, 8)
+        runs += [(held, steer, THROTTLE), (tapped, *key)]
+        ticks += held + tapped
+    return pack(runs)
 
 
 def forge(alteration, track, lap, chance):

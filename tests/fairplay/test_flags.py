@@ -30,9 +30,9 @@ def flags_of(lap_id):
     return {flag.kind: flag.evidence for flag in flags}
 
 
-def altered(game, lap, alteration, board=RACE1):
+def altered(game, lap, alteration, board=RACE1, seed=1):
     track = generate(game.board(board).spec)
-    copy = forge(alteration, track, pack(lap["inputs"]), random.Random(1))
+    copy = forge(alteration, track, pack(lap["inputs"]), random.Random(seed))
     return {"inputs": unpack(copy), "time_ms": judge(track, [(copy, None)])[0].time_ms}
 
 
@@ -68,7 +68,7 @@ def test_a_lap_with_no_ticket_is_flagged_once_unless_a_game_server_sent_it(game)
     assert not Flag.objects.filter(case__lap=lap, closed_by=None)
 
 
-@pytest.mark.parametrize("alteration", ["tweaked", "traced"])
+@pytest.mark.parametrize("alteration", ["tweaked", "traced", "spliced"])
 def test_a_near_copy_is_flagged_and_the_earlier_lap_is_not(game, alteration):
     original = game.send(game.player(), game.lap())
     copy = game.send(game.player(), altered(game, game.lap(), alteration))
@@ -128,7 +128,7 @@ def test_the_queue_puts_higher_ranks_first_and_rooms_last(game):
     board = room["board"]
     game.post(f"rooms/{room['code']}/players", by=bob)
     casual = game.send(ann, game.lap(board), board)
-    copy = game.send(bob, altered(game, game.lap(board), "delayed", board), board)
+    copy = game.send(bob, altered(game, game.lap(board), "spliced", board), board)
     slower = game.send(ann, game.lap(skill=0.2))
     examine(game)
     faster = game.send(bob, game.lap(skill=0.9))
@@ -137,6 +137,6 @@ def test_the_queue_puts_higher_ranks_first_and_rooms_last(game):
     assert [(case.lap.public_id, case.rank) for case in queue] == [
         (faster, 1),
         (slower, 2),
-        (copy, 2),
+        (copy, 1),
     ]
     assert flags_of(casual) == {}

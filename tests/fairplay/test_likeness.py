@@ -3,19 +3,41 @@
 from collections import defaultdict
 from datetime import date
 
+import pytest
+
+from leaderboard.fairplay.likeness import CERTAIN_SHARE, likeness, outline
+from leaderboard.replay.compiled import judge
+from leaderboard.replay.inputs import NITRO, THROTTLE, pack
 from tests.fairplay.forgeries import ALTERATIONS
-from tests.fairplay.trials import HONEST, flagged, trial
+from tests.fairplay.trials import DRIVERS, HONEST, count, trial
 from trackgen.generate import generate
 from trackgen.spec import circuit_spec, daily_spec
 
 
 def test_altered_copies_are_caught_and_independent_laps_are_not():
-    degrees = defaultdict(list)
+    results = defaultdict(list)
     for spec in (daily_spec(date(2026, 9, 7), 1), circuit_spec(5)):
-        for kind, found in trial(generate(spec), board_laps=100, honest_laps=52, copies=6).items():
-            degrees[kind] += found
-    caught, copies = flagged(degrees, ALTERATIONS)
-    accused, honest = flagged(degrees, HONEST)
-    assert all(len(degrees[kind]) >= 6 for kind in ALTERATIONS)
+        for kind, found in trial(generate(spec), honest_laps=100, copies=6).items():
+            results[kind] += found
+    caught, copies = count(results, ALTERATIONS, "is_flagged")
+    accused, honest = count(results, DRIVERS, "is_flagged")
+    assert all(len(results[kind]) >= 6 for kind in (*ALTERATIONS, *HONEST))
     assert caught / copies >= 0.95
     assert accused / honest < 0.01
+    removed, plain = count(results, ("delayed", "tweaked", "jittered"), "is_removed_at_any_rank")
+    assert removed / plain >= 0.85
+    assert count(results, HONEST, "is_removed_at_the_top") == (0, 200)
+
+
+HELD = [(6_000, 0, THROTTLE)]
+MACRO = [(20, 0, THROTTLE), (3, 0, THROTTLE + NITRO), (9, 0, THROTTLE), (2, 0, 0)] * 400
+
+
+@pytest.mark.parametrize("runs", [HELD * 2, MACRO], ids=["throttle held", "macro"])
+def test_two_players_who_let_the_walls_steer_are_alike_but_never_certain(runs):
+    track = generate(circuit_spec(5))
+    laps = [pack([(wait, 0, 0), *runs]) for wait in (5, 12)]
+    assert all(verdict.time_ms for verdict in judge(track, [(lap, None) for lap in laps]))
+    found = likeness(*(outline(track, lap) for lap in laps))
+    assert found.line > CERTAIN_SHARE
+    assert not found.is_certain

@@ -1,0 +1,75 @@
+"""Compares laps, and queues each certain copy to be disqualified. Importing this loads numba."""
+
+from typing import Any
+
+from django.db.models import F, Q
+from django.db.models.functions import Abs
+
+from leaderboard.fairplay.likeness import Likeness, Outline, likeness, outline
+from leaderboard.fairplay.sources import Source, laps_by_id, later_bests, sources_for
+from leaderboard.models import Board, CertainCopy, Lap
+from trackgen.generate import generate
+from trackgen.track import Track
+
+OWN_LAPS = 200
+
+Evidence = dict[str, Any]
+
+
+def examine(lap: Lap) -> Evidence | None:
+    """The evidence that a lap is a near copy, if it is one.
+
+    If that is certain, the board's other bests are searched for copies of the same original.
+    """
+    track = generate(lap.board.spec)
+    suspect = Source(lap.pk, lap.player_id, lap.time_ms, lap.tick or 0, bytes(lap.inputs))
+    own = outline(track, suspect.inputs)
+    alike, compared = [], 0
+    # The earliest come first, so a copy is traced to the original rather than to another copy.
+    for compared, source in enumerate(sources_for(lap), 1):
+        found = likeness(own, outline(track, source.inputs))
+        if found.is_certain and _queue_if_certain(track, lap.board, suspect, source):
+            for other in later_bests(lap.board, source):
+                _queue_if_certain(track, lap.board, other, source)
+            return _evidence(source, found, compared)
+        if found.degree >= 1:
+            alike.append((source, found))
+    if not alike:
+        return None
+    return _evidence(*max(alike, key=lambda each: each[1].degree), compared)
+
+
+def queue_later_if_certain(track: Track, board: Board, one: Source, other: Source) -> Source | None:
+    """Returns the later of two players' laps if it is certainly a copy of the earlier."""
+    earlier, later = sorted((one, other))
+    return later if _queue_if_certain(track, board, later, earlier) else None
+
+
+def _queue_if_certain(track: Track, board: Board, lap: Source, source: Source) -> bool:
+    if not lap.finish_tick:
+        return False
+    own = outline(track, lap.inputs)
+    found = likeness(own, outline(track, source.inputs))
+    if not found.is_certain or _drove_it_first(track, board, lap, own, source):
+        return False
+    evidence = _evidence(source, found, compared=1)
+    CertainCopy.objects.get_or_create(lap_id=lap.lap_id, defaults={"evidence": evidence})
+    return True
+
+
+def _drove_it_first(track: Track, board: Board, lap: Source, own: Outline, source: Source) -> bool:
+    """Whether the lap is like one that its player sent before `source`, which copied that one."""
+    earlier = Lap.objects.filter(
+        Q(board=board) | Q(board__track_spec=board.track_spec),
+        player=lap.player_id,
+        pk__lt=source.lap_id,
+    ).exclude(verdict=Lap.Verdict.REJECTED)
+    nearest = earlier.order_by(Abs(F("time_ms") - lap.time_ms), "id").values_list("pk", flat=True)
+    laps = laps_by_id(nearest[:OWN_LAPS])
+    return any(likeness(own, outline(track, each.inputs)).degree >= 1 for each in laps)
+
+
+def _evidence(source: Source, found: Likeness, compared: int) -> Evidence:
+    name: Evidence = {"medal": source.medal} if source.medal else {"lap": source.lap_id}
+    shares = {"line": round(found.line, 3), "inputs": round(found.inputs, 3)}
+    return name | shares | {"compared": compared}
