@@ -1,16 +1,24 @@
 """A board's ranking as CSV or JSON, a page at a time."""
 
+import csv
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from io import StringIO
 
 import msgspec
-from defusedcsv import csv
+import regex
 
 from leaderboard.rankings.rosters import Roster
 from leaderboard.rankings.standings import Standing
 
 COLUMNS = ("rank", "player_id", "name", "country", "bot", "time_ms", "lap", "medal")
+
+# A spreadsheet that splits lines at another separator than the comma ignores our quotes, so a
+# cell may start after any separator within a name. Some read full-width signs as formulas too.
+_SIGN = r"[=+\-@\uFF1D\uFF0B\uFF0D\uFF20]"
+_FORMULA = regex.compile(
+    rf'(?<=(?:^|[,;:|\u060C\u061B\uFF0C\uFF1B])[\s"]*)(?={_SIGN})|(?<=\s"*)(?={_SIGN}(?!\s))'
+)
 
 
 class Export(msgspec.Struct):
@@ -34,8 +42,8 @@ def as_json(roster: Roster) -> Iterator[bytes]:
 
 
 def _cells(row: Standing) -> tuple[object, ...]:
-    who = row.player
-    return row.rank, who.id, who.name, who.country, int(who.bot), row.time_ms, row.lap, row.medal
+    who, name = row.player, _FORMULA.sub("'", row.player.name)
+    return row.rank, who.id, name, who.country, int(who.bot), row.time_ms, row.lap, row.medal
 
 
 def _lines(rows: list[tuple[object, ...]]) -> bytes:

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 
 import pytest
 
@@ -91,3 +92,17 @@ def test_a_day_file_has_no_end_mark_if_a_player_is_deleted_during_the_download(g
     response = game.get("days/2026-09-07/laps.jsonl")
     delete_account(player.id, game.now)
     assert [json.loads(line)["type"] for line in response.getvalue().splitlines()] == ["day"]
+
+
+def test_no_separator_splits_a_formula_out_of_a_name(game):
+    harmless = ["Jean-Luc", "Max - FI", "C++", "a=b"]
+    names = ["x;=1+1;y", 'x;"=1+1";y', "x,+1,y", "x; @A1", "x -1+1", "x|=1", "\uff1d1+1", "-2"]
+    for time_ms, name in enumerate([*harmless, *names], 30_000):
+        game.score(game.player(name), time_ms)
+    text = game.get(f"boards/{RACE1}/export.csv").getvalue().decode()
+    for separator in ",;\t |":
+        cells = [c for row in csv.reader(io.StringIO(text), delimiter=separator) for c in row]
+        assert [cell for cell in cells if re.match(r" *[-=+@\uff1d].", cell)] == []
+    exported = [row[2] for row in csv.reader(io.StringIO(text))][1:]
+    assert exported[:5] == [*harmless, "x;'=1+1;y"]
+    assert [name.replace("'", "") for name in exported[4:]] == names
