@@ -9,7 +9,7 @@ from leaderboard.boards import calendar
 from leaderboard.boards.lookup import boards_of
 from leaderboard.pages.chart import chart_of
 from leaderboard.pages.frame import asked, asked_player, etag_of, page, preview, show
-from leaderboard.pages.search import players_named
+from leaderboard.pages.search import search_board
 from leaderboard.pages.tables import place_of, read_table
 from leaderboard.pages.wording import board_title, board_url
 from leaderboard.players.countries import clean_country
@@ -29,8 +29,8 @@ def board(call: Call, board_id: str) -> HttpResponse:
     etag = etag_of(call, [shown], today, archived)
 
     country, name = clean_country(asked(call, "country")), asked(call, "name")
-    matches = players_named(shown, name) if name else []
-    sought = matches[0].id if len(matches) == 1 else asked_player(call, "around")
+    matches = search_board(shown, name, country) if name else None
+    sought = matches.meant_id if matches else asked_player(call, "around")
     found = place_of(shown, sought, now, country)
     cursor = None if found else asked(call, "cursor") or None
     rows = Page(ROWS, cursor, sought if found else None, country=country)
@@ -39,6 +39,7 @@ def board(call: Call, board_id: str) -> HttpResponse:
 
     whole, *races = boards_of(day, now)
     suffix = shown.name.removeprefix(str(day))
+    in_country = f"?{urlencode({'country': country})}" if country else ""
     return show(
         "board",
         etag,
@@ -54,9 +55,10 @@ def board(call: Call, board_id: str) -> HttpResponse:
         archived=archived,
         chart=chart_of(histogram(shown, country), table.medals, mine_ms),
         country=country,
-        filtered=f"/boards/{shown}?{urlencode({'country': country}) + '&' if country else ''}",
+        in_country=in_country,
+        filtered=f"/boards/{shown}{in_country}{'&' if country else '?'}",
         name=name,
-        matches=matches if len(matches) > 1 else [],
+        matches=matches,
+        sought=sought,
         found=found,
-        missed=not found and len(matches) < 2 and bool(name or sought),
     )

@@ -5,7 +5,8 @@ from django.http import HttpResponse
 
 from leaderboard.api.calls import Call
 from leaderboard.archive.championship import parse_week, week_table
-from leaderboard.pages.frame import asked, page, show
+from leaderboard.pages.frame import asked, asked_player, page, show
+from leaderboard.players.lookup import first_matches, matching_ids_among
 
 ROWS = 50
 
@@ -13,10 +14,23 @@ ROWS = 50
 @page
 def championship(call: Call) -> HttpResponse:
     week = week_table(parse_week(asked(call, "week") or "today"), call.now)
+    by_player = {standing.player.id: standing for standing in week.standings}
+    name = asked(call, "name")
+    matches = first_matches(name, matching_ids_among(name, by_player)) if name else None
+    sought = matches.meant_id if matches else asked_player(call, "around")
+    found, me = by_player.get(sought or 0), asked_player(call, "me")
+    number = (found.rank - 1) // ROWS + 1 if found else asked(call, "page")
     return show(
         "championship",
         title=f"Championship, {week.week}",
         section="championship",
         week=week,
-        rows=Paginator(week.standings, ROWS).get_page(asked(call, "page")),
+        rows=Paginator(week.standings, ROWS).get_page(number),
+        filtered=f"/championship?week={week.week}&",
+        name=name,
+        matches=matches,
+        sought=sought,
+        found=found,
+        me=me,
+        mine=by_player.get(me or 0),
     )

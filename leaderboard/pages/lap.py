@@ -10,7 +10,7 @@ from leaderboard.laps.lookup import find_lap, find_summary, id_in_link, whole_la
 from leaderboard.laps.reports import lap_report
 from leaderboard.models import Lap
 from leaderboard.pages.frame import asked, page, preview, show
-from leaderboard.pages.search import players_named
+from leaderboard.pages.search import search_board
 from leaderboard.pages.tables import place_of
 from leaderboard.pages.wording import board_title, clock, medal_ghost_url, ordinal
 from leaderboard.players.shapes import PlayerRef, player_ref
@@ -57,10 +57,10 @@ def _chosen(call: Call, shown: Lap, text: str) -> list[Ghost]:
     """The lap that the visitor named: by its player's name, its id, or a link to its page."""
     if not text:
         return []
-    matches = players_named(shown.board, text)
-    # A number is a lap's id before it is the beginning of a name.
-    if len(matches) == 1 and (matches[0].name == text or not text.isdecimal()):
-        best = place_of(shown.board, matches[0].id, call.now)
+    matches = search_board(shown.board, text)
+    # A number is a lap's id before it is a part of a name.
+    if matches.exact or not text.isdecimal():
+        best = place_of(shown.board, matches.meant_id, call.now)
         text = best.lap if best else text
     try:
         other = find_lap(id_in_link(text))

@@ -4,8 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from leaderboard import limits, sql
-from leaderboard.models import Player
-from leaderboard.models.players import NameTerm
+from leaderboard.models import NameTerm, Player
 from leaderboard.players.folding import name_key, search_terms
 from leaderboard.refusals import Refusal
 
@@ -21,16 +20,23 @@ class Matches(NamedTuple):
     exact: Player | None
     more: bool
 
+    @property
+    def meant_id(self) -> int | None:
+        """The player whom the text names beyond doubt."""
+        if self.exact:
+            return self.exact.pk
+        return self.players[0].pk if len(self.players) == 1 and not self.more else None
+
+    @property
+    def others(self) -> list[Player]:
+        return [player for player in self.players if player.pk != self.meant_id]
+
 
 def find_player(player_id: int) -> Player:
     player = Player.objects.filter(pk=player_id, deleted_at=None).first()
     if player is None:
         raise Refusal("not_found", "No player has that id.")
     return player
-
-
-def find_by_name(text: str, most: int = limits.NAME_MATCHES) -> list[Player]:
-    return search_players(text, most).players
 
 
 def search_players(text: str, most: int = limits.NAME_MATCHES) -> Matches:

@@ -3,8 +3,7 @@
 from django.db import IntegrityError, transaction
 from django.db.models import Q
 
-from leaderboard.models import Player
-from leaderboard.models.players import NameTerm
+from leaderboard.models import NameTerm, Player
 from leaderboard.players.folding import look_key, name_key, search_terms
 from leaderboard.refusals import Refusal
 

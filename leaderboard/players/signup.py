@@ -1,27 +1,14 @@
 """Makes players."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 
-from django.db import IntegrityError, transaction
+from django.db import transaction
 
 from leaderboard.models import Player
 from leaderboard.players.countries import clean_country
 from leaderboard.players.names import clean_name
 from leaderboard.players.naming import store_name
 from leaderboard.players.tokens import issue_token
-from leaderboard.refusals import Refusal
-
-
-@contextmanager
-def taking_name(name: str) -> Iterator[None]:
-    """A transaction that stores `name`. The database settles who was first."""
-    try:
-        with transaction.atomic():
-            yield
-    except IntegrityError:
-        raise Refusal("name_taken", f"Another player has the name {name!r}.") from None
 
 
 def sign_up(

@@ -6,7 +6,7 @@ from PIL import Image
 
 from leaderboard.laps.planning import plan_next_board
 from leaderboard.pages import board as board_page
-from leaderboard.pages.search import players_named
+from leaderboard.pages import search
 from leaderboard.pages.wording import clock, gap, ordinal
 from tests.fixtures import RACE1, RACES, SET, refusal
 from tests.pages.reading import link, pointed_at, rows, visit, words
@@ -174,4 +174,38 @@ def test_a_search_looks_past_similar_names_that_have_no_time(game):
     for number in range(12):
         game.player(f"Al {number}")
     game.score(game.player("Alice"), 30_000)
-    assert [found.name for found in players_named(game.board(), "al")] == ["Alice"]
+    assert [found.name for found in search.search_board(game.board(), "al").players] == ["Alice"]
+
+
+def test_a_search_within_a_country_passes_over_an_exact_name_elsewhere(game):
+    for name, country in (("Max", "DE"), ("Maxi", "FI"), ("Mad Max", "FI"), ("Maxim", "DE")):
+        game.score(game.player(name, country), 30_000)
+    finns = visit(game, f"{BOARD}?name=Max&country=Finland")
+    assert "Did you mean: Maxi Mad Max" in words(finns)
+    assert "Maxim" not in finns
+    assert pointed_at(visit(game, link(finns, "Mad Max"))).startswith("2 Mad Max")
+    everyone = visit(game, f"{BOARD}?name=Max")
+    assert pointed_at(everyone).startswith("1 Max")
+    assert "Also matching: Maxi Maxim Mad Max" in words(everyone)
+    assert "cut short" not in everyone + finns
+
+
+def test_a_list_of_matches_that_is_cut_short_says_so(game, monkeypatch):
+    for n in range(11):
+        game.score(game.player(f"Max {n:02}", "FI" if n == 10 else "DE"), 30_000)
+    assert "Max 09 The list is cut short" in words(visit(game, f"{BOARD}?name=max"))
+    # With too many such names to try, a small ranking is still searched in full.
+    monkeypatch.setattr(search, "NAMES_TRIED_ON_A_BOARD", 3)
+    assert pointed_at(visit(game, f"{BOARD}?name=max&country=FI")).startswith("1 Max 10")
+    assert "The list is cut short" in visit(game, f"{BOARD}?name=max&country=DE")
+    for n in range(4):
+        game.player(f"Ma {n}")
+    assert "Too many names match" in visit(game, f"{BOARD}?name=ma")
+
+
+def test_links_to_other_races_and_days_keep_the_country(game, field):
+    page = visit(game, f"{BOARD}?country=finland")
+    assert link(page, "Race 2") == f"/boards/{RACES[1]}?country=FI"
+    assert link(page, "The set") == f"/boards/{SET}?country=FI"
+    assert link(page, "Day before") == "/boards/2026-09-06-race1?country=FI"
+    assert link(visit(game, BOARD), "Race 2") == f"/boards/{RACES[1]}"
