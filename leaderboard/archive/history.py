@@ -27,11 +27,12 @@ _OWN_BESTS = """
     WHERE own.player_id = %s AND own.sort_key + 0 >= 0 AND board.day_id IS NOT NULL
 """
 
-_RACES = f"""
-    SELECT board.day_id, {_MEDAL}, board.accepts_until <= %s AND own.sort_key = (
+_BOARDS = f"""
+    SELECT board.part_of_id IS NOT NULL, board.day_id, {_MEDAL},
+    board.accepts_until <= %s AND own.sort_key = (
         SELECT sort_key FROM best WHERE board_id = own.board_id AND sort_key >= 0
         ORDER BY sort_key LIMIT 1
-    ) {_OWN_BESTS} AND board.part_of_id IS NOT NULL
+    ) {_OWN_BESTS}
 """
 
 # A daily board's name starts with its date.
@@ -44,7 +45,9 @@ _RESULTS = f"""
 
 
 class Career(msgspec.Struct):
-    """Each race counts towards its finest medal only. `wins` are of races that have closed.
+    """Each race counts towards its finest medal only.
+
+    `wins` are of races, and `set_wins` of days' sets, once they have closed.
 
     A streak is a run of days with a ranked time. Today, while it is unraced, does not break one.
     """
@@ -52,6 +55,7 @@ class Career(msgspec.Struct):
     days: int
     races: int
     wins: int
+    set_wins: int
     medals: dict[MedalKind, int]
     current_streak: int
     longest_streak: int
@@ -77,7 +81,8 @@ class Results(msgspec.Struct):
 
 
 def career(player: Player, now: dt.datetime) -> Career:
-    races = sql.run(_RACES, now, player.pk)
+    boards = sql.run(_BOARDS, now, player.pk)
+    races = [(day, medal, won) for is_race, day, medal, won in boards if is_race]
     medals = Counter(medal for _, medal, _ in races)
     streaks: dict[dt.date, int] = {}  # the length of the run that ends on each day
     for day in sorted({day for day, _, _ in races}):
@@ -87,6 +92,7 @@ def career(player: Player, now: dt.datetime) -> Career:
         days=len(streaks),
         races=len(races),
         wins=sum(won for _, _, won in races),
+        set_wins=sum(won for is_race, _, _, won in boards if not is_race),
         medals={kind: medals[kind] for kind in get_args(MedalKind)},
         current_streak=streaks.get(today) or streaks.get(today - calendar.ONE_DAY, 0),
         longest_streak=max(streaks.values(), default=0),

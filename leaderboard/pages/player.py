@@ -14,12 +14,14 @@ ROWS = 28
 @page
 def player(call: Call, player_id: str) -> HttpResponse:
     shown, cursor = find_player(call.player_id(player_id)), asked(call, "cursor")
+    career = history.career(shown, call.now)
     return show(
         "player",
         title=shown.name,
         player=player_ref(shown),
         since=shown.created_at,
-        career=history.career(shown, call.now),
+        career=career,
+        wins=career.wins + career.set_wins,
         history=history.results(shown, call.now, ROWS, cursor),
         cursor=cursor,
         report_path=f"players/{shown.pk}/reports",

@@ -59,3 +59,8 @@ def test_no_public_page_gives_a_room_away(game, room):
         page = visit(game, path)
         assert room.code not in page
         assert game.board(room.board).nonce[:8] not in page
+
+
+def test_a_room_shows_its_seed(game):
+    room = game.post("rooms", {"seed": 123456, "hills": True}, game.player()).json()
+    assert "Seed 123456 , with hills" in words(visit(game, f"/rooms/{room['code']}"))

@@ -3,6 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from leaderboard.pages.wording import clock
 from tests.servers import eventually
 
 
@@ -37,22 +38,28 @@ def test_scrubbing_to_the_finish_shows_the_gap_between_two_laps(site, page, on_c
     assert shown_ms(page) == pytest.approx(slow["time_ms"], abs=0.1)
     behind_s = float(re.fullmatch("(.*) s behind", page.inner_text("[data-part=lead]"))[1])
     assert 1000 * behind_s == pytest.approx(slow["time_ms"] - quick["time_ms"], abs=5.1)
+    rival_cells = page.locator("#splits td.rival")
+    expect(rival_cells).to_contain_text([clock(split) for split in quick["splits_ms"]])
+    expect(rival_cells.last).to_contain_text(f"{(slow['time_ms'] - quick['time_ms']) / 1000:.3f} f")
 
     page.locator("[data-part=gain] svg").click()  # in its middle, so half way round
     assert shown_ms(page) == pytest.approx(slow["time_ms"] / 2, rel=0.2)
     page.get_by_label("Against").select_option(label="Nobody")
     expect(page.locator("[data-part=gain]")).to_be_hidden()
+    expect(rival_cells.last).to_be_hidden()
     expect(page.locator("[data-part=speed] .lap")).to_have_count(1)
 
 
 def test_a_lap_plays_at_the_chosen_speed_against_a_medal(site, page):
     lap = site.race(site.player())
     eventually(lambda: site.call("GET", f"boards/{site.race1}")["medals"])
+    par_ms = site.call("GET", f"boards/{site.race1}")["medals"]["par"]
     page.clock.install(time="2026-09-07T12:00:00")
     page.goto(f"{site.url}/laps/{lap['id']}")
     open_viewer(page)
     page.get_by_label("Against").select_option(f"/api/v1/boards/{site.race1}/medals/par/ghost")
     expect(page.locator("[data-part=gain]")).to_be_visible()
+    expect(page.locator("#splits td.rival").last).to_contain_text(clock(par_ms))
     page.get_by_label("Playback speed").select_option("4")
     page.clock.pause_at("2026-09-07T13:00:00")
     page.get_by_role("button", name="Play").click()

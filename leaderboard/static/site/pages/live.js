@@ -14,6 +14,8 @@ const root = /** @type {HTMLElement | null} */ (document.querySelector("[data-ph
 const everyS = Number(root?.dataset.refreshS ?? 0);
 /** Each live element as the server last gave it. */
 const served = new Map([...document.querySelectorAll("[data-live]")].map((each) => [each.id, each.outerHTML]));
+/** @type {((changed: boolean) => void)[]} */
+const listeners = [];
 let etag = "";
 let failures = 0;
 let timer = 0;
@@ -37,6 +39,7 @@ async function ask(turn) {
   if (client.player) url.searchParams.set("me", String(client.player.id));
   const response = await fetch(url, { cache: "no-store", headers: etag ? { "If-None-Match": etag } : {} });
   setClockBy(response);
+  for (const listener of listeners) listener(response.status === 200);
   if (response.status === 304) return;
   if (!response.ok) throw new Error(response.statusText);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
@@ -63,6 +66,11 @@ export async function refresh() {
     failures += 1; // The page stays as it is, and the next try waits longer.
   }
   schedule();
+}
+
+/** Tells `listener` of each reply, for what the page cannot hold. @param {(changed: boolean) => void} listener */
+export function onRefresh(listener) {
+  listeners.push(listener);
 }
 
 export function keepFresh() {

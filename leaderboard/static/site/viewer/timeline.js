@@ -17,11 +17,12 @@ function lookUp(xs, ys, x) {
 }
 
 export class Timeline {
-  /** @param {Trace} trace @param {number} distance The length of the track. */
+  /** @param {Trace & {splits_ms?: number[]}} trace @param {number} distance The length of the track. */
   constructor(trace, distance) {
     const { x, y } = trace;
     const times = x.map((_, i) => Math.min(i * trace.interval_ticks, trace.ticks) * TICK_MS);
     this.trace = trace;
+    this.splitsMs = trace.splits_ms;
     this.endMs = trace.time_ms ?? trace.ticks * TICK_MS;
     this.times = times.with(-1, this.endMs);
     // A truck that backs up has still been as far as it had been.

@@ -88,6 +88,8 @@ async function view(root, part) {
     part("problem").textContent = problem;
     speed.showSpeeds(lap, rival);
     gain.showLead(lap, rival);
+    const detail = { label: part("rival").selectedOptions[0].text, splitsMs: rival?.splitsMs };
+    root.dispatchEvent(new CustomEvent("rivalchange", { bubbles: true, detail }));
     draw();
   }
 
