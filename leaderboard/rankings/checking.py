@@ -80,7 +80,7 @@ def differences(now: datetime, watch: Watch = lambda steps, _: steps) -> Iterato
             board = Board.objects.get(pk=pk)
             what = f"{len(drift)} of its tallies are wrong"
             yield Difference(board.name, what, partial(_mend_tallies, board))
-    live = sync.live_boards(now).in_bulk() if settings.REDIS_URL else {}
+    live = sync.live_boards(now).order_by("-id").in_bulk() if settings.REDIS_URL else {}
     for pk in watch(list(live), "Redis"):
         if what := _redis_fault(live[pk]):
             yield Difference(live[pk].name, what, partial(_rebuild, live[pk]))
