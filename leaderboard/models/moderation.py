@@ -1,5 +1,7 @@
 """What awaits a moderator, and what moderators decided."""
 
+from datetime import datetime
+
 from django.db import models
 from django.db.models import Q
 
@@ -23,16 +25,20 @@ class Action(models.Model):
         UNBAN = "unban"
         RENAME = "rename"
         UNDO = "undo"
+        # An operator's changes. They have no player, and their `reason` says what happened.
+        KEY = "key", "Server key"
+        WEBHOOK = "webhook"
+        ACCOUNT = "account"
 
     kind = models.CharField(max_length=12, choices=Kind)
     moderator = models.CharField(max_length=150)  # a name, so that it outlasts the account
     reason = models.TextField()
     created_at = models.DateTimeField()
-    player = models.ForeignKey(Player, models.PROTECT, related_name="actions")
+    player = models.ForeignKey(Player, models.PROTECT, null=True, related_name="actions")
     lap = models.ForeignKey(Lap, models.PROTECT, null=True, related_name="actions")
     until = models.DateTimeField(null=True)  # of a ban
-    old_name = models.TextField(blank=True)
-    new_name = models.TextField(blank=True)
+    old_name = models.TextField(blank=True)  # the name that a rename bars
+    new_name = models.TextField(blank=True)  # empty if the player had already left that name
     # The disqualification that a restore lifted.
     lifts = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="undone_by")
@@ -46,6 +52,11 @@ class Action(models.Model):
 
     def __str__(self) -> str:
         return f"action {self.pk}"
+
+    @classmethod
+    def record(cls, kind: str, text: str, author: str, now: datetime) -> "Action":
+        """Logs an operator's change."""
+        return cls.objects.create(kind=kind, reason=text, moderator=author, created_at=now)
 
 
 class Case(models.Model):
@@ -100,6 +111,18 @@ class Flag(models.Model):
                 fields=["case", "reporter"], condition=Q(closed_by=None), name="report_open_once"
             )
         ]
+
+
+class FormerName(models.Model):
+    """A name that a player has left, by choice or by force. Only moderators search these."""
+
+    player = models.ForeignKey(Player, models.CASCADE, related_name="former_names")
+    name = models.TextField()
+    search_key = models.TextField()
+
+    class Meta:
+        db_table = "former_name"
+        default_permissions = ()
 
 
 class Survey(models.Model):

@@ -31,8 +31,10 @@ class Webhook(models.Model):
     secret = models.CharField(max_length=64, default=new_secret, editable=False)
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     failures = models.IntegerField("failures in a row", default=0, editable=False)
-    # Nothing is sent before then: a worker is sending, or the receiver has just failed.
+    # Nothing is sent before then, as the receiver has just failed or has asked for a wait.
     rests_until = models.DateTimeField(default=timezone.now, editable=False)
+    leased_until = models.DateTimeField(null=True, editable=False)  # to the worker that is sending
+    disabled_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         db_table = "webhook"
@@ -47,11 +49,12 @@ class Delivery(models.Model):
     class Event(models.TextChoices):
         DAY_CLOSED = "day.closed", "day closed"
         NEW_LEADER = "leader.changed", "new leader"
+        TEST = "webhook.test", "test"
 
     webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries")
     message_id = models.UUIDField(default=uuid.uuid4, editable=False)
     event = models.CharField(max_length=16, choices=Event)
-    day = models.ForeignKey(Day, models.PROTECT, related_name="+", db_index=False)
+    day = models.ForeignKey(Day, models.PROTECT, null=True, related_name="+", db_index=False)
     lap = models.ForeignKey(Lap, null=True, related_name="+", **UNCHECKED_KEY)  # a new leader's
     created_at = models.DateTimeField()
     attempts = models.IntegerField(default=0)

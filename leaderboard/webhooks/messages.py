@@ -40,15 +40,21 @@ class NewLeader(msgspec.Struct):
     lap: str
 
 
+class Test(msgspec.Struct):
+    webhook: int
+
+
 class Message(msgspec.Struct):
     type: str
     timestamp: dt.datetime
-    data: DayClosed | NewLeader
+    data: DayClosed | NewLeader | Test
 
 
 def body_of(delivery: Delivery, now: dt.datetime) -> bytes:
     day, lap = delivery.day_id, delivery.lap
-    data = _new_leader(day, lap, now) if lap else _day_closed(day)
+    data: DayClosed | NewLeader | Test = Test(delivery.webhook_id)
+    if day:
+        data = _new_leader(day, lap, now) if lap else _day_closed(day)
     return msgspec.json.encode(Message(delivery.event, delivery.created_at, data))
 
 

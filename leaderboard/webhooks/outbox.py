@@ -12,7 +12,7 @@ def queue(event: Delivery.Event, day: date, now: datetime, lap_id: int | None = 
         Delivery(
             webhook=webhook, event=event, day_id=day, lap_id=lap_id, created_at=now, due_at=now
         )
-        for webhook in Webhook.objects.all()
+        for webhook in Webhook.objects.filter(disabled_at=None)
     )
 
 

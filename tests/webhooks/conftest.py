@@ -1,4 +1,5 @@
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -15,11 +16,14 @@ class Handler(BaseHTTPRequestHandler):
         receiver.messages.append(message | {"id": self.headers["webhook-id"]})
         if receiver.status == "trickle":
             self.wfile.write(b"HTTP/1.1 200 OK\r\nSlow: ")
-            while not receiver.done.wait(0.05):
-                self.wfile.write(b"z")
+            with suppress(ConnectionError):
+                while not receiver.done.wait(0.05):
+                    self.wfile.write(b"z")
             return
+        receiver.may_answer.wait()
         self.send_response(receiver.status)
-        self.send_header("Location", "/elsewhere")
+        for name, value in receiver.headers.items():
+            self.send_header(name, value)
         self.end_headers()
 
     def log_message(self, *args):
@@ -33,6 +37,8 @@ class Receiver(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/hook"
         self.secret, self.status, self.messages, self.done = None, 204, [], threading.Event()
+        self.headers, self.may_answer = {"Location": "/elsewhere"}, threading.Event()
+        self.may_answer.set()
         threading.Thread(target=self.serve_forever, args=(0.01,)).start()
 
 
@@ -47,6 +53,7 @@ def listen():
     yield start
     for each in receivers:
         each.done.set()
+        each.may_answer.set()
         each.shutdown()
         each.server_close()
 

@@ -1,4 +1,5 @@
 import io
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
@@ -10,7 +11,7 @@ from django.db import connection
 from leaderboard.accounts.deletion import delete_account
 from leaderboard.archive.closing import close_days
 from leaderboard.models import Delivery, Leader, Webhook
-from leaderboard.webhooks import sending
+from leaderboard.webhooks import posting, sending
 from leaderboard.webhooks.leaders import announce_leaders
 from leaderboard.webhooks.outbox import prune_outbox
 from tests.fixtures import RACE1, RACES, SET, driven
@@ -22,8 +23,14 @@ from trackgen.spec import daily_spec
 def send(game):
     announce_leaders(game.now)
     close_days(game.now)
-    while sending.send_webhooks(game.now):
-        pass
+    sending.send_webhooks(game.now)
+    eventually(lambda: all(each.name != sending.THREAD_NAME for each in threading.enumerate()))
+
+
+def webhook(*arguments):
+    out = io.StringIO()
+    call_command("webhook", *arguments, stdout=out)
+    return out.getvalue()
 
 
 def leaders(receiver):
@@ -114,7 +121,7 @@ def test_a_redirect_is_a_failure_and_a_message_is_given_up_and_then_pruned(game,
 
 
 def test_a_stalled_receiver_costs_one_wait_and_holds_up_no_other(game, subscribe, monkeypatch):
-    monkeypatch.setattr(sending, "TIMEOUT_S", 1)
+    monkeypatch.setattr(posting, "TIMEOUT_S", 1)
     stalled, well, ada = subscribe(), subscribe(), game.player()
     stalled.status = "trickle"
     for race in RACES:
@@ -129,19 +136,15 @@ def test_a_message_outlives_the_worker_that_was_sending_it(game, subscribe, monk
     game.score(game.player("Ada"), 30_000)
     with monkeypatch.context() as dying:
         dying.setattr(sending, "body_of", lambda *_: 1 / 0)
-        with pytest.raises(ZeroDivisionError):
-            send(game)
+        send(game)
+    send(game)
+    assert leaders(receiver) == []
     game.wait(minutes=1)
     send(game)
     assert leaders(receiver) == ["Ada"]
 
 
 def test_the_operator_adds_lists_and_removes_webhooks(game, listen):
-    def webhook(*arguments):
-        out = io.StringIO()
-        call_command("webhook", *arguments, stdout=out)
-        return out.getvalue()
-
     receiver = listen()
     receiver.secret, receiver.status = webhook("add", f" {receiver.url} ").split()[-1], 503
     game.score(game.player("Ada"), 30_000)
