@@ -1,12 +1,10 @@
-"""The one form by which a moderator acts, on one target or on many."""
+"""The view that shows a decision's form, and acts on it."""
 
-from collections.abc import Callable, Iterable
-from datetime import timedelta
+from collections.abc import Iterator
 from typing import Any
 
-from django import forms
 from django.contrib import admin, messages
-from django.core.exceptions import BadRequest, PermissionDenied
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -14,152 +12,140 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.csrf import csrf_exempt
 
-from leaderboard import limits
-from leaderboard.admin.links import deed, undo_link
-from leaderboard.admin.listing import PERMISSION, ROWS, Rows
-from leaderboard.boards.ids import number_in
-from leaderboard.models import Action, Case, Lap, Player
-from leaderboard.models.players import FOREVER
+from leaderboard.admin import outcomes
+from leaderboard.admin.decision_form import LABELS, DecisionForm
+from leaderboard.admin.selection import (
+    Selection,
+    decision_url,
+    field_of,
+    name_choices,
+    read_selection,
+    ticked_names,
+)
+from leaderboard.models import Action, Flag, Lap, Player
 from leaderboard.moderation.actions import Kind, Target, moderate
-from leaderboard.moderation.reasons import clean_reason
+from leaderboard.moderation.preconditions import Seen, Stale
+from leaderboard.moderation.staff import PERMISSION
 from leaderboard.refusals import Refusal
 
-LABELS: dict[str, str] = {
-    Kind.CLEAR: "Clear flags",
-    Kind.DISQUALIFY: "Disqualify",
-    Kind.RESTORE: "Restore",
-    Kind.BAN: "Ban",
-    Kind.UNBAN: "Unban",
-    Kind.RENAME: "Force a rename",
-    Kind.UNDO: "Undo",
-}
-PRESETS: dict[str, list[str]] = {
-    Kind.CLEAR: ["Looked at, and found fair."],
-    Kind.DISQUALIFY: [
-        "The lap was not driven in real time.",
-        "The lap was copied from another lap or ghost.",
-        "The lap was driven by a program.",
-    ],
-    Kind.RESTORE: ["The appeal was upheld."],
-    Kind.BAN: ["Repeated cheating.", "Evading a ban.", "Abusive names or reports."],
-    Kind.UNBAN: ["The ban was lifted on appeal."],
-    Kind.RENAME: ["The name is offensive.", "The name impersonates someone."],
-    Kind.UNDO: ["The action was a mistake."],
-}
-BAN_DAYS = {"1": "1 day", "7": "7 days", "30": "30 days", "365": "1 year", "forever": "For good"}
+TYPED = ("preset", "words", "days")
+SHOWN_FLAGS = 10
 
 
-class DecisionForm(forms.Form):
-    preset = forms.ChoiceField(label="Reason", required=False)
-    words = forms.CharField(
-        label="In your own words",
-        required=False,
-        widget=forms.Textarea({"rows": 2, "maxlength": limits.REASON_CHARACTERS}),
-    )
-    days = forms.ChoiceField(label="Length of a ban", choices=list(BAN_DAYS.items()), initial="7")
-
-    def __init__(self, kinds: Iterable[str], data: QueryDict | None = None) -> None:
-        super().__init__(data, label_suffix="")
-        self.buttons = [(kind, LABELS[kind]) for kind in kinds]
-        groups = [(label, [(text, text) for text in PRESETS[kind]]) for kind, label in self.buttons]
-        self.fields["preset"].choices = [("", "Choose a preset"), *groups]  # type: ignore[attr-defined]
-        self.fields["preset"].error_messages["invalid_choice"] = (
-            "That reason belongs to another action. Choose again."
-        )
-        if Kind.BAN not in dict(self.buttons):
-            del self.fields["days"]
-
-    def clean(self) -> None:
-        text = " ".join(self.cleaned_data.get(field, "") for field in ("preset", "words"))
-        if not self.errors and not text.strip():
-            raise forms.ValidationError("Choose a reason, or write one.")
-        try:
-            self.reason = "" if self.errors else clean_reason(text, limits.REASON_CHARACTERS)
-        except Refusal as refusal:
-            raise forms.ValidationError(refusal.detail) from None
-
-
-def bulk_actions(*kinds: str) -> list[Callable[..., HttpResponse]]:
-    """A list's actions. Each leads to the form, for the rows that are ticked."""
-
-    def leading_to_form(kind: str) -> Callable[..., HttpResponse]:
-        def lead(model_admin: object, request: HttpRequest, rows: Rows) -> HttpResponse:
-            query = QueryDict(mutable=True)
-            query.update({"kind": kind, "next": request.get_full_path()})
-            for row in rows[:ROWS]:
-                target = (row.lap or row.player) if isinstance(row, Case) else row
-                query.appendlist(str(target._meta.model_name), str(target.pk))
-            return redirect(f"{reverse('admin:decide')}?{query.urlencode()}")
-
-        lead.__name__ = str(kind)
-        return admin.action(description=LABELS[kind])(lead)
-
-    return [leading_to_form(kind) for kind in kinds]
-
-
+@csrf_exempt  # `admin_view` checks the token. Doing so here lets a failure keep what was typed.
 def decide(request: HttpRequest) -> HttpResponse:
+    """A form that outlived its login is shown again as it was filled in, after logging in."""
+    response: HttpResponse = admin.site.admin_view(_decide)(request)
+    is_outlived = response.status_code == 403 or not admin.site.has_permission(request)
+    if request.method != "POST" or not is_outlived:
+        return response
+    messages.warning(request, "Your login had ended, so that decision is not made yet. It is kept.")
+    kept = request.POST.copy()
+    kept.pop("csrfmiddlewaretoken", None)
+    return redirect(f"{request.path}?{kept.urlencode()}")
+
+
+def _decide(request: HttpRequest) -> HttpResponse:
     if not request.user.has_perm(PERMISSION):
         raise PermissionDenied
-    given = request.POST if request.method == "POST" else request.GET
+    seen, is_sent = Seen.current(), request.method == "POST"
+    given = request.POST if is_sent else request.GET
     kind, back = given.get("kind", ""), given.get("next", "")
-    if kind not in LABELS:
-        raise BadRequest
     if not url_has_allowed_host_and_scheme(back, None) or not back.startswith("/"):
         back = reverse("admin:leaderboard_action_changelist")
-    targets = _targets(kind, given)
-    if not targets:
-        messages.error(request, f"{LABELS[kind]} applies to nothing that was chosen.")
+    selection = read_selection(kind, given)
+    if kind not in LABELS or not selection.targets:
+        messages.error(request, "Nothing was done: that action applies to nothing that was chosen.")
         return redirect(back)
-    form = DecisionForm([kind], request.POST if request.method == "POST" else None)
+    typed = {field: given[field] for field in TYPED if field in given}
+    form = DecisionForm(
+        [kind], timezone.now(), selection.players, given if is_sent else None, typed
+    )
     if form.is_valid():
-        _act(request, kind, targets, form)
-        return redirect(back)
+        if kind == Kind.RENAME and not any(_steps(kind, selection, given)):
+            form.add_error(None, "Tick a name to bar.")
+        elif changed := _act(request, kind, selection, form):
+            names = given.getlist("name")
+            return redirect(decision_url(kind, changed, next=back, name=names, **typed))
+        else:
+            return redirect(back)
+    renamed = selection.players if kind == Kind.RENAME else []
     context = {
         "title": LABELS[kind],
         "opts": Action._meta,
         "form": form,
         "next": back,
-        "targets": [(target._meta.model_name, target) for target in targets],
+        "seen": seen,
+        "fields": [field_of(row) for row in (*selection.targets, *selection.left_out)],
+        "names": [choice for player in renamed for choice in name_choices(player, given)],
+        "targets": [_shown(kind, target) for target in selection.targets],
+        "left_out": selection.left_out,
     }
     return TemplateResponse(
         request, "admin/moderation/decide.html", admin.site.each_context(request) | context
     )
 
 
-def _targets(kind: str, given: QueryDict) -> list[Target]:
-    def chosen(model: Any) -> list[Any]:
-        ids = [number_in(text) for text in given.getlist(model._meta.model_name)[:ROWS]]
-        return list(model.objects.filter(pk__in=ids).order_by("-pk"))
-
-    if kind == Kind.UNDO:
-        return chosen(Action)
-    laps, players = chosen(Lap), chosen(Player)
-    if kind in (Kind.DISQUALIFY, Kind.RESTORE):
-        return laps
+def _shown(kind: str, target: Target) -> dict[str, Any]:
+    """A target, with the flags that clearing would close."""
+    shown: dict[str, Any] = {field_of(target)[0]: target}
     if kind == Kind.CLEAR:
-        return laps + players
-    return list(dict.fromkeys(players + [lap.player for lap in laps]))
+        flags = Flag.objects.filter(closed_by=None).order_by("-id")
+        if isinstance(target, Lap):
+            flags = flags.filter(case__lap=target)
+        else:
+            flags = flags.filter(case__player=target.pk, case__lap=None)
+        shown |= {"flags": flags[:SHOWN_FLAGS], "more": flags[SHOWN_FLAGS:].exists()}
+    return shown
 
 
-def _act(request: HttpRequest, kind: str, targets: list[Target], form: DecisionForm) -> None:
-    """Each target is its own action, so one that is refused holds up no other."""
-    now, done = timezone.now(), []
-    days = form.cleaned_data.get("days", "forever")
-    until = FOREVER if days == "forever" else now + timedelta(days=int(days))
-    for target in targets:
+def _steps(kind: str, selection: Selection, given: QueryDict) -> Iterator[tuple[Target, str]]:
+    """Each target, and for a rename each of its names that is ticked."""
+    for target in selection.targets:
+        if kind == Kind.RENAME and isinstance(target, Player):
+            yield from ((target, name) for name in ticked_names(target, given))
+        else:
+            yield target, ""
+
+
+def _act(request: HttpRequest, kind: str, selection: Selection, form: DecisionForm) -> list[Target]:
+    """Each step is its own action, so a refusal holds up no other. Returns the stale targets."""
+    author, seen = request.user.get_username(), Seen.parse(request.POST.get("seen", ""))
+    done: list[Action] = []
+    skipped = ["A name case has no lap."] * len(selection.left_out)
+    changed: dict[Target, str] = {}
+    for target, name in _steps(kind, selection, request.POST):
+        if target in form.banned_longer and form.cleaned_data["longer"] == "keep":
+            skipped.append(f"{target} keeps their longer ban.")
+            continue
         try:
-            name = request.user.get_username()
-            done.append(moderate(kind, target, form.reason, name, now, until=until))
+            terms: dict[str, Any] = {"until": form.until, "name": name, "seen": seen}
+            done.append(moderate(kind, target, form.reason, author, timezone.now(), **terms))
         except Refusal as refusal:
-            messages.warning(request, refusal.detail)
-    if len(done) == 1:
-        subject = done[0].lap or done[0].player
-        text = format_html("{}: <bdi>{}</bdi>. {}", deed(done[0]), subject, undo_link(done[0]))
-        messages.success(request, text)
-    elif done and kind == Kind.UNDO:
-        messages.success(request, f"{len(done)} actions undone.")
+            skipped.append(refusal.detail)
+        except Stale as stale:
+            later = stale.later
+            if later and (later.kind, later.moderator, later.reason) == (kind, author, form.reason):
+                skipped.append(format_html("Already done: {}", outcomes.what_changed(stale)))
+            else:
+                changed[target] = outcomes.what_changed(stale)
+    total = len(done) + len(skipped) + len(changed)
+    _report(request, kind, done, total)
+    outcomes.warn(request, f"{len(skipped)} skipped." if total > 1 else "Nothing changed.", skipped)
+    heading = f"{len(changed)} not done" if total > 1 else "Not done"
+    heading += ", as the page was out of date. Look again, and then decide."
+    outcomes.warn(request, heading, list(changed.values()))
+    return list(changed)
+
+
+def _report(request: HttpRequest, kind: str, done: list[Action], total: int) -> None:
+    if done and total == 1:
+        messages.success(request, outcomes.outcome(done[0]))
     elif done:
-        query = "".join(f"&action={action.pk}" for action in done)
-        link = format_html('<a href="{}?kind=undo{}">Undo all</a>', reverse("admin:decide"), query)
-        messages.success(request, format_html("{}: {} done. {}", LABELS[kind], len(done), link))
+        undo = format_html('<a href="{}">Undo all</a>', decision_url(Kind.UNDO, [*done]))
+        text = f"{LABELS[kind]}: {len(done)} of {total} done."
+        messages.success(request, format_html("{} {}", text, "" if kind == Kind.UNDO else undo))
+        results = [result for action in done if (result := outcomes.result_of(action))]
+        outcomes.warn(request, "Note:", results)

@@ -3,13 +3,15 @@
 from typing import Any
 
 from django.db.models import F, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
 from django.utils import timezone
 
-from leaderboard.admin.deciding import DecisionForm
+from leaderboard.admin.decision_form import DecisionForm
 from leaderboard.admin.queue import next_case, screen_of
+from leaderboard.admin.selection import field_of, name_choices
 from leaderboard.models import Flag, Lap, Player
 from leaderboard.moderation.actions import Kind
+from leaderboard.moderation.former_names import former_names_of
 
 SHOWN = 12
 SHOWN_FLAGS = 50
@@ -37,8 +39,10 @@ def case_file(request: HttpRequest, player: Player, lap: Lap | None) -> dict[str
     return {
         "player": player,
         "flags": flags,
-        "form": DecisionForm(kinds),
-        "targets": [("lap", lap) if lap else ("player", player)],
+        "form": DecisionForm(kinds, timezone.now()),
+        "fields": [field_of(lap or player)],
+        "names": name_choices(player, QueryDict()),
+        "former_names": former_names_of(player),
         "next": request.path,
         "next_case": following and screen_of(following),
         "laps": laps[:SHOWN],

@@ -1,21 +1,14 @@
 """Finds a page of laps quickly, although laps are indexed by neither board nor verdict."""
 
-from contextlib import suppress
 from datetime import timedelta
 
 from django.db.models import F, Q
-from django.utils import timezone
 
 from leaderboard.admin.history import latest_first
 from leaderboard.admin.listing import Ask, Page, Rows, page_of, scan
-from leaderboard.boards.ids import number_in, parse_board_id
-from leaderboard.boards.lookup import find_board, with_track
 from leaderboard.laps.arrivals import first_id_since
-from leaderboard.laps.lookup import LAP_ID, id_in_link
-from leaderboard.models import Best, Board, Player
-from leaderboard.players.names import name_key
+from leaderboard.models import Best, Board
 from leaderboard.rankings import keys
-from leaderboard.refusals import Refusal
 
 SCANNED_LAPS = 50_000
 SKEW = timedelta(minutes=1)  # Laps may be stored a little out of the order they were received in.
@@ -29,40 +22,25 @@ STATUSES = {
 
 
 def find_laps(laps: Rows, ask: Ask) -> Page:
-    status, ids = ask.filters.get("status"), None
-    if board := _board_named(ask.search):
-        if status not in STATUSES:
-            return _ranking(laps, board, ask.cursor)
-        laps = laps.filter(board=board)
-        ids = range(
-            first_id_since(board.opens_at - SKEW), first_id_since(board.accepts_until + SKEW)
-        )
-    elif ask.search:
-        laps = laps.filter(_named(ask.search))
-    if status in ("pending", "disqualified") or (ask.search and not board):
+    status, search, ids = ask.filters.get("status"), ask.search, None
+    laps = laps.filter(
+        search.condition(Q(pk__in=[search.number]), player="player", lap="pk", board="board")
+    )
+    if status in ("pending", "disqualified") or search.words or "player" in search.ids:
         # An index finds these. Their ids come first, so that the sort holds no wide rows.
         found = laps.alias(number=F("id") + 0).filter(number__lte=ask.cursor or keys.LAST)
         page = page_of(latest_first(found).values_list("pk", flat=True), int)
         return Page(list(laps.filter(pk__in=page.rows).order_by("-pk")), page.next)
+    if len(search.boards) == 1 and status not in STATUSES:
+        return _ranking(laps, search.boards[0], ask.cursor)
+    if "board" in search.ids:
+        if not search.boards:
+            return Page([])
+        ids = range(
+            first_id_since(min(board.opens_at for board in search.boards) - SKEW),
+            first_id_since(max(board.accepts_until for board in search.boards) + SKEW),
+        )
     return scan(laps, ask.cursor, SCANNED_LAPS, ids)
-
-
-def _board_named(search: str) -> Board | None:
-    """A race or a room, by its id however it is spelled, or by a room's code."""
-    for text in (search, f"room-{search}"):
-        with suppress(Refusal):
-            return with_track(find_board(parse_board_id(text), timezone.now()))
-    return None
-
-
-def _named(search: str) -> Q:
-    """The laps of `player:ID` or of a name, and the lap with that id or link."""
-    players = list(Player.objects.filter(name_key=name_key(search)).values_list("pk", flat=True))
-    prefix, _, rest = search.lower().partition(":")
-    if prefix == "player" and (player_id := number_in(rest.strip())):
-        players.append(player_id)
-    lap_id = LAP_ID.fullmatch(id_in_link(search))
-    return Q(player__in=players) | Q(pk__in=[int(lap_id[1])] if lap_id else [])
 
 
 def _ranking(laps: Rows, board: Board, cursor: int | None) -> Page:

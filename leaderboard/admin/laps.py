@@ -8,16 +8,17 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import path, reverse
 
 from leaderboard.admin import links
-from leaderboard.admin.deciding import bulk_actions
 from leaderboard.admin.history import case_file, latest_first
 from leaderboard.admin.lap_search import STATUSES, find_laps
-from leaderboard.admin.listing import Ask, Listing, Page, Rows, choice_filter
+from leaderboard.admin.listing import Ask, Listing, Page, Rows, choice_filter, show
+from leaderboard.admin.selection import bulk_actions
 from leaderboard.admin.timeline import timeline
 from leaderboard.api.replies import reply
 from leaderboard.fairplay.copies import COPY
 from leaderboard.laps.reports import reason_in_words
 from leaderboard.models import Case, Flag, Lap, Medal
 from leaderboard.moderation.actions import Kind
+from leaderboard.moderation.preconditions import Seen
 from leaderboard.pages.wording import clock, medal_ghost_url
 from leaderboard.replay.ghosts import trace
 from trackgen.generate import generate
@@ -28,10 +29,6 @@ class Laps(Listing):
     list_display = ["id", "time", "who", "board", "state", "ticketed", "received_at"]
     list_filter = [choice_filter("status", "status", STATUSES)]
     list_select_related = []
-    search_fields = ["id"]
-    search_help_text = (
-        "A lap's id or link, a board's id, a room's code, a whole name, or player:ID."
-    )
     actions = bulk_actions(Kind.DISQUALIFY, Kind.RESTORE, Kind.CLEAR, Kind.BAN)
 
     def read_page(self, rows: Rows, ask: Ask) -> Page:
@@ -39,15 +36,17 @@ class Laps(Listing):
         prefetch_related_objects(page.rows, "player", "board")
         return page
 
-    def screen(self, request: HttpRequest, row: Lap) -> HttpResponse:
+    def screen(self, request: HttpRequest, row: Lap, seen: Seen) -> HttpResponse:
         context = case_file(request, row.player, row)
         if row.inputs:
             context |= _replay(row, context["flags"])
-        return self.show(
+        return show(
+            self,
             request,
             "lap",
             title=f"Lap {row.pk}: {clock(row.time_ms)}",
             lap=row,
+            seen=seen,
             rank=Case.objects.filter(lap=row).values_list("rank", flat=True).first(),
             problem=row.reason and reason_in_words(row),
             elapsed_s=row.started_at and (row.received_at - row.started_at).total_seconds(),

@@ -8,7 +8,9 @@ from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
 from leaderboard.models import Action, Flag, Lap, Player
+from leaderboard.models.moderation import SYSTEM
 from leaderboard.models.players import FOREVER
+from leaderboard.moderation.reports import names_in
 from leaderboard.pages.wording import clock
 
 register = template.Library()
@@ -63,10 +65,18 @@ def evidence(flag: Flag) -> str:
                 f"It shares {found['line']:.0%} of its line and {found['inputs']:.0%} of its "
                 f"inputs with {source}, the nearest of {found['compared']:,} compared."
             )
-    about = format_html(" (of the name <bdi>{}</bdi>)", found["name"]) if "name" in found else ""
-    return format_html("<q><bdi>{}</bdi></q>{}", found["text"], about)
+    names = format_html_join(", ", "<bdi>{}</bdi>", ([name] for name in names_in(found)))
+    texts = ([text] for text in found["text"].split("\n"))
+    about = format_html(" (of the name {})", names) if names else ""
+    return format_html("{}{}", format_html_join(" ", "<q><bdi>{}</bdi></q>", texts), about)
 
 
+@register.filter
+def author(action: Action) -> str:
+    return tag(SYSTEM, "system") if action.moderator == SYSTEM else action.moderator
+
+
+@register.filter
 def ban_length(until: datetime) -> str:
     return "for good" if until == FOREVER else f"until {timezone.localtime(until):%Y-%m-%d %H:%M}"
 
@@ -77,7 +87,8 @@ def deed(action: Action) -> str:
     if action.until:
         return f"Ban {ban_length(action.until)}"
     if action.kind == Action.Kind.RENAME and action.old_name:
-        return format_html("Rename from <bdi>{}</bdi>", action.old_name)
+        words = "Rename from" if action.new_name else "Bar the name"
+        return format_html("{} <bdi>{}</bdi>", words, action.old_name)
     if action.kind == Action.Kind.UNDO:
         return f"Undo action {action.undoes_id}"
     return action.get_kind_display()
@@ -85,7 +96,7 @@ def deed(action: Action) -> str:
 
 @register.filter
 def undo_link(action: Action) -> str:
-    if action.kind == Action.Kind.UNDO:
+    if action.kind == Action.Kind.UNDO or action.player_id is None:
         return ""
     if hasattr(action, "undone_by"):
         return tag("undone")

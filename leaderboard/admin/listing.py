@@ -11,9 +11,11 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.template.response import TemplateResponse
 from django.utils.text import capfirst
 
+from leaderboard.admin.search import HELP, Search, parse_search
 from leaderboard.boards.ids import number_in
+from leaderboard.moderation.preconditions import Seen
+from leaderboard.moderation.staff import PERMISSION
 
-PERMISSION = "leaderboard.moderate"
 ROWS = 50
 CURSOR = "from"
 
@@ -27,7 +29,7 @@ class Page(NamedTuple):
 
 
 class Ask(NamedTuple):
-    search: str
+    search: Search
     filters: QueryDict
     cursor: int | None
 
@@ -72,6 +74,12 @@ def choice_filter(name: str, label: str, choices: dict[str, tuple[str, Any]]) ->
     return Filter
 
 
+def show(screens: Any, request: HttpRequest, template: str, **context: Any) -> HttpResponse:
+    """A page among a `ModelAdmin`'s screens."""
+    context = screens.admin_site.each_context(request) | {"opts": screens.opts} | context
+    return TemplateResponse(request, f"admin/moderation/{template}.html", context)
+
+
 class _CursorList(ChangeList):
     def get_filters_params(self, params: Any = None) -> Any:
         # Dropped for good, so that a new search or filter starts from the first page.
@@ -81,9 +89,10 @@ class _CursorList(ChangeList):
 
     def get_results(self, request: HttpRequest) -> None:
         assert isinstance(self.model_admin, Listing)
-        ask = Ask(self.query.strip(), request.GET, number_in(request.GET.get(CURSOR, "")))
+        ask = Ask(parse_search(self.query), request.GET, number_in(request.GET.get(CURSOR, "")))
         page = self.model_admin.read_page(self.queryset, ask)
-        self.result_list, self.result_count, self.note = page.rows, len(page.rows), page.note
+        self.result_list, self.result_count = page.rows, len(page.rows)
+        self.note = f"{page.note} {ask.search.note}"
         self.next_url = page.next and self.get_query_string({CURSOR: page.next})
         self.first_url = ask.cursor and self.get_query_string()
         self.full_result_count = self.result_count  # Hides "50 results", which is no total.
@@ -96,18 +105,16 @@ class Listing(admin.ModelAdmin):  # type: ignore[type-arg]
 
     change_list_template = "admin/moderation/list.html"
     list_display_links = None
+    search_fields = ["id"]  # Only so that Django draws the box.
+    search_help_text = HELP
     show_facets = admin.ShowFacets.NEVER
     sortable_by = ()
 
     def read_page(self, rows: Rows, ask: Ask) -> Page:
         return newest(rows, ask.cursor)
 
-    def screen(self, request: HttpRequest, row: Any) -> HttpResponse:
+    def screen(self, request: HttpRequest, row: Any, seen: Seen) -> HttpResponse:
         raise Http404
-
-    def show(self, request: HttpRequest, template: str, **context: Any) -> HttpResponse:
-        context = self.admin_site.each_context(request) | {"opts": self.opts} | context
-        return TemplateResponse(request, f"admin/moderation/{template}.html", context)
 
     def find(self, request: HttpRequest, object_id: str) -> Any:
         if not self.has_view_permission(request):
@@ -122,7 +129,8 @@ class Listing(admin.ModelAdmin):  # type: ignore[type-arg]
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         if request.method not in ("GET", "HEAD"):
             raise PermissionDenied
-        return self.screen(request, self.find(request, object_id))
+        seen = Seen.current()
+        return self.screen(request, self.find(request, object_id), seen)
 
     def get_urls(self) -> list[Any]:
         return [

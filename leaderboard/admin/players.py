@@ -1,11 +1,10 @@
 """The list of players, and a player's screen."""
 
 from django.contrib import admin
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest, HttpResponse
 
 from leaderboard.admin import links
-from leaderboard.admin.deciding import bulk_actions
 from leaderboard.admin.history import case_file
 from leaderboard.admin.listing import (
     Ask,
@@ -15,13 +14,16 @@ from leaderboard.admin.listing import (
     choice_filter,
     newest,
     scan,
+    show,
 )
-from leaderboard.boards.ids import number_in
-from leaderboard.models import Player
+from leaderboard.admin.search import containing
+from leaderboard.admin.selection import bulk_actions
+from leaderboard.models import Lap, Player
 from leaderboard.moderation.actions import Kind
-from leaderboard.players.names import name_key
+from leaderboard.moderation.preconditions import Seen
 
 SCANNED_PLAYERS = 200_000
+BEST_MATCHES = 10
 
 _STATES = {
     "banned": ("Banned", Q(pk__in=Player.objects.exclude(banned_until=None).values("pk"))),
@@ -30,33 +32,37 @@ _STATES = {
 }
 
 
-def players_called(search: str) -> Q:
-    """The player with that whole name, and the one with that id."""
-    return Q(name_key=name_key(search)) | Q(pk__in=[number_in(search)])
-
-
 @admin.register(Player)
 class Players(Listing):
     list_display = ["id", "who", "country", "created_at", "ban"]
     list_filter = [choice_filter("only", "state", _STATES)]
-    search_fields = ["name"]
-    search_help_text = "An id, or any part of a name."
     actions = bulk_actions(Kind.BAN, Kind.UNBAN, Kind.RENAME, Kind.CLEAR)
 
     def read_page(self, rows: Rows, ask: Ask) -> Page:
-        exact = list(rows.filter(players_called(ask.search))) if ask.search else []
-        if ask.search:
-            rows = rows.filter(name_key__contains=name_key(ask.search))
-            rows = rows.exclude(pk__in=[player.pk for player in exact])
-        if ask.filters.get("only") == "banned":
+        search, best = ask.search, []
+        rows = rows.filter(
+            search.condition(containing(search.words) | Q(pk__in=[search.number]), player="pk")
+        )
+        if "board" in search.ids:
+            rows = rows.filter(
+                Exists(Lap.objects.filter(player=OuterRef("pk"), board__in=search.boards))
+            )
+        if search.words:
+            # The best matches lead the first page, however old those players are.
+            ids = [search.number, *search.named]
+            best = sorted(rows.filter(pk__in=ids), key=lambda player: ids.index(player.pk))[
+                :BEST_MATCHES
+            ]
+            rows = rows.exclude(pk__in=[player.pk for player in best])
+        if ask.filters.get("only") == "banned" or "player" in search.ids:
             page = newest(rows, ask.cursor)
         else:
             page = scan(rows, ask.cursor, SCANNED_PLAYERS)
-        return page if ask.cursor else page._replace(rows=exact + page.rows)
+        return page if ask.cursor else page._replace(rows=best + page.rows)
 
-    def screen(self, request: HttpRequest, row: Player) -> HttpResponse:
+    def screen(self, request: HttpRequest, row: Player, seen: Seen) -> HttpResponse:
         context = case_file(request, row, None)
-        return self.show(request, "player", title=f"Player {row.pk}", ban=self.ban(row), **context)
+        return show(self, request, "player", title=f"Player {row.pk}", seen=seen, **context)
 
     @admin.display(description="Name")
     def who(self, player: Player) -> str:

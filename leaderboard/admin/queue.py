@@ -10,10 +10,11 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
 from leaderboard.admin import links
-from leaderboard.admin.deciding import bulk_actions
 from leaderboard.admin.listing import Ask, Listing, Page, Rows, choice_filter, page_of
+from leaderboard.admin.selection import bulk_actions
 from leaderboard.models import Case, Flag, Lap, Player
 from leaderboard.moderation.actions import Kind
+from leaderboard.moderation.preconditions import Seen
 from leaderboard.pages.wording import ordinal
 
 CASE_IDS = 2**40  # A cursor is a stake and an id in one number.
@@ -64,13 +65,15 @@ class Queue(Listing):
         return queued()
 
     def read_page(self, rows: Rows, ask: Ask) -> Page:
+        by_id = Q(lap__in=[ask.search.number])
+        rows = rows.filter(ask.search.condition(by_id, player="player", lap="lap", board="board"))
         if ask.cursor:
             rows = _onwards(rows, *divmod(ask.cursor, CASE_IDS))
         flags = Prefetch("flags", _OPEN.only("case", "kind"))
         rows = rows.order_by("-stake", "-id").prefetch_related("lap", "player", "board", flags)
         return page_of(rows, lambda case: case.stake * CASE_IDS + case.pk)
 
-    def screen(self, request: HttpRequest, row: Case) -> HttpResponse:
+    def screen(self, request: HttpRequest, row: Case, seen: Seen) -> HttpResponse:
         return redirect(screen_of(row))
 
     @admin.display(description="Review")

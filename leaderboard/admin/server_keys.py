@@ -3,41 +3,45 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.template.response import TemplateResponse
 from django.utils import timezone
 
-from leaderboard.admin.superusers import ForSuperusers
-from leaderboard.models import ServerKey
-from leaderboard.players.tokens import issue_server_key, revoke_server_key
+from leaderboard.admin.listing import show
+from leaderboard.admin.superusers import Managed, Operation
+from leaderboard.models import Action, ServerKey
+from leaderboard.moderation import server_keys
 
 
 @admin.register(ServerKey)
-class ServerKeys(ForSuperusers):
-    list_display = ["label", "created_at", "revoked_at"]
+class ServerKeys(Managed):
+    list_display = ["id", "label", "fingerprint", "created_at", "revoked_at", "buttons"]
+    list_display_links = ["id", "label"]
     fields = ["label"]
-    actions = ["revoke"]
+    log_kind = Action.Kind.KEY
+    operations = {
+        "revoke": Operation(
+            "Revoke",
+            "A game server that uses a revoked key is refused at once. This cannot be undone.",
+            server_keys.revoke,
+            lambda key: key.revoked_at is None,
+        )
+    }
 
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
+    def title_of(self, row: ServerKey) -> str:
+        return server_keys.title_of(row)
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        if change:
-            obj.save(update_fields=["label"])
-        else:
-            key, obj.secret = issue_server_key(obj.label, timezone.now())
-            obj.pk = key.pk
+        author, now = request.user.get_username(), timezone.now()
+        if not change:
+            key, obj.secret = server_keys.create(obj.label, author, now)
+            obj.pk, obj.digest = key.pk, key.digest
+        elif form.has_changed():
+            server_keys.relabel(obj, author, now)
 
     def response_add(self, request: HttpRequest, obj: Any, *args: Any) -> HttpResponse:
         """The secret goes in this reply alone: a message would be stored in a cookie."""
-        context = {"title": f"Server key: {obj}", "opts": self.opts, "secret": obj.secret}
-        context |= self.admin_site.each_context(request)
-        return TemplateResponse(request, "admin/moderation/server_key.html", context)
+        return show(self, request, "server_key", title=self.title_of(obj), secret=obj.secret)
 
-    @admin.action(description="Revoke", permissions=["change"])
-    def revoke(self, request: HttpRequest, keys: QuerySet[ServerKey]) -> None:
-        for key in keys.filter(revoked_at=None):
-            revoke_server_key(key, timezone.now())
-            self.log_change(request, key, "Revoked.")
-            self.message_user(request, f"{key} is revoked.")
+    @admin.display(description="SHA-256 starts")
+    def fingerprint(self, key: ServerKey) -> str:
+        return server_keys.fingerprint(key)

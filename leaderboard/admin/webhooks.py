@@ -4,18 +4,56 @@ from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.html import format_html
 
-from leaderboard.admin.superusers import ForSuperusers
-from leaderboard.models import Delivery, Webhook
+from leaderboard.admin.superusers import ForSuperusers, Managed, Operation
+from leaderboard.models import Action, Delivery, Webhook
+from leaderboard.webhooks import managing
 
 
 @admin.register(Webhook)
-class Webhooks(ForSuperusers):
-    list_display = ["url", "failures", "created_at"]
+class Webhooks(Managed):
+    list_display = ["id", "url", "status", "buttons"]
+    list_display_links = ["id", "url"]
+    log_kind = Action.Kind.WEBHOOK
+    operations = {
+        "test": Operation(
+            "Send a test",
+            "A signed webhook.test message goes out within seconds. Deliveries shows the answer.",
+            managing.send_test,
+            lambda webhook: not webhook.disabled_at,
+        ),
+        "retry": Operation(
+            "Retry",
+            "Every undelivered message of the last week is sent now, even if it was given up.",
+            managing.retry,
+            lambda webhook: not webhook.disabled_at,
+        ),
+        "enable": Operation(
+            "Enable",
+            "New messages are sent again.",
+            managing.enable,
+            lambda webhook: bool(webhook.disabled_at),
+        ),
+        "remove": Operation(
+            "Remove", "Its secret and its unsent messages are lost for good.", managing.remove
+        ),
+    }
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         """The secret is made on saving, so an unsaved webhook has none to show."""
-        return ["secret", "failures"] if obj else []
+        return ["secret", "status", "buttons"] if obj else []
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        if form.has_changed():
+            managing.save(obj, request.user.get_username(), timezone.now())
+
+    @admin.display(description="Status")
+    def status(self, webhook: Webhook) -> str:
+        url = f"{reverse('admin:leaderboard_delivery_changelist')}?webhook__id__exact={webhook.pk}"
+        return format_html('<a href="{}">{}</a>', url, managing.status_of(webhook))
 
 
 @admin.register(Delivery)

@@ -9,6 +9,7 @@ from leaderboard.fairplay import cases
 from leaderboard.models import Action, Case, Flag, Lap, Player
 from leaderboard.models.players import FOREVER
 from leaderboard.moderation import bans, disqualifying, renaming
+from leaderboard.moderation.preconditions import Seen
 from leaderboard.moderation.reasons import clean_reason
 from leaderboard.rankings import writer
 from leaderboard.refusals import Refusal
@@ -25,35 +26,44 @@ def moderate(
     now: datetime,
     *,
     until: datetime = FOREVER,
+    name: str = "",
+    seen: Seen | None = None,
 ) -> Action:
     """Takes one action and logs it, or refuses and changes nothing.
 
     Disqualify and restore take a lap, and undo an action. Clear takes a lap, or a player for
-    their name. The rest take a player, or a lap for its player. A ban lasts `until`.
+    their name. The rest take a player, or a lap for its player. A ban lasts `until`. A
+    rename bars `name`, which is by default the present one. With `seen`, it raises `Stale` if the
+    target has changed since then.
     """
     reason = clean_reason(reason, limits.REASON_CHARACTERS)
     if kind == Kind.DISQUALIFY and isinstance(target, Lap):
         disqualifying.learn_path(target)
     with writer.writing(), cases.changing():
         player_id = target.pk if isinstance(target, Player) else target.player_id
+        if player_id is None:
+            raise Refusal("nothing_to_do", "Only a decision about a player can be undone.")
         action = Action(kind=kind, moderator=moderator, reason=reason, created_at=now)
-        action.player = Player.objects.get(pk=player_id)
+        action.player = player = Player.objects.get(pk=player_id)
         if isinstance(target, Action):
             action.undoes, action.lap = target, target.lap and Lap.objects.get(pk=target.lap.pk)
             if Action.objects.filter(undoes=target).exists():
                 raise Refusal("nothing_to_do", f"Action {target.pk} has already been undone.")
         elif isinstance(target, Lap) and kind in (Kind.CLEAR, Kind.DISQUALIFY, Kind.RESTORE):
             action.lap = Lap.objects.get(pk=target.pk)
-        elif action.player.deleted_at and kind != Kind.UNBAN:
+        elif player.deleted_at and kind != Kind.UNBAN:
             raise Refusal("nothing_to_do", f"Player {player_id} has been deleted.")
         action.until = until if kind == Kind.BAN else None
+        action.old_name = (name or player.name) if kind == Kind.RENAME else ""
+        if seen is not None:
+            seen.check_decision(action)
         action.save()
-        _apply(action, now)
+        _apply(action, player, now)
     return action
 
 
-def _apply(action: Action, now: datetime) -> None:
-    player, lap = action.player, action.lap
+def _apply(action: Action, player: Player, now: datetime) -> None:
+    lap = action.lap
     flags = Flag.objects.filter(case__player=player, closed_by=None)
     match action.kind:
         case Kind.CLEAR:
@@ -66,15 +76,16 @@ def _apply(action: Action, now: datetime) -> None:
             action.lifts = lap.disqualified_by
             disqualifying.release(lap, now)
         case Kind.BAN:
+            if player.banned_until == action.until == FOREVER:
+                raise Refusal("nothing_to_do", f"{player} is already banned for good.")
             _settle_ban(player, now)
         case Kind.UNBAN:
             if not player.is_banned(now):
                 raise Refusal("nothing_to_do", f"{player} is not banned.")
             _settle_ban(player, now)
         case Kind.RENAME:
-            action.old_name = player.name
-            action.new_name = renaming.give_neutral_name(player, now)
-            _set_closer(flags.filter(case__lap=None), action)
+            renaming.take_name(player, action, now)
+            _set_closer(renaming.reports_of(player, action.old_name), action)
         case Kind.UNDO if action.undoes:
             _undo(action.undoes, lap, player, now)
         case _:
@@ -93,6 +104,7 @@ def _undo(undone: Action, lap: Lap | None, player: Player, now: datetime) -> Non
         case Kind.RESTORE if lap and undone.lifts:
             disqualifying.disqualify(lap, undone.lifts, now)
         case Kind.BAN | Kind.UNBAN:
+            bans.check_undo(player, undone, now)
             _settle_ban(player, now)
             return
         case Kind.RENAME:

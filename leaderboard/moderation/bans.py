@@ -1,9 +1,10 @@
-"""A player's ban is read from the log, so bans and unbans can be undone in any order."""
+"""A player's ban is read from the log, so undoing a ban or an unban goes back to the one before."""
 
 from datetime import datetime
 
 from leaderboard.models import Action, Player
 from leaderboard.rankings import writer
+from leaderboard.refusals import Refusal
 
 LIFTED_PER_STEP = 20
 
@@ -14,9 +15,23 @@ def last_word(player: Player) -> Action | None:
     return player.actions.filter(kind__in=kinds, undone_by=None).order_by("id").last()
 
 
-def enforce(player: Player, now: datetime) -> None:
+def check_undo(player: Player, undone: Action, now: datetime) -> None:
+    """Refuses an undo, already in the log, that would leave the player as they are."""
     word = last_word(player)
-    player.banned_until = word.until if word and word.until and word.until > now else None
+    if word and word.pk > undone.pk:
+        raise Refusal(
+            "nothing_to_do", f"Action {word.pk} has replaced action {undone.pk}. Undo that first."
+        )
+    if not player.is_banned(now) and not _end_of(word, now):
+        raise Refusal("nothing_to_do", f"The ban of {player} has already run out.")
+
+
+def _end_of(word: Action | None, now: datetime) -> datetime | None:
+    return word.until if word and word.until and word.until > now else None
+
+
+def enforce(player: Player, now: datetime) -> None:
+    player.banned_until = _end_of(last_word(player), now)
     player.save(update_fields=["banned_until"])
     writer.rerank_player(player.pk, now)
 

@@ -6,13 +6,10 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 from django.test import Client
 
-from leaderboard.models import Action, Delivery, Webhook
-from leaderboard.players.tokens import find_server_key
-from leaderboard.webhooks.outbox import queue
+from leaderboard.models import Action
 from tests.admin.conftest import logged_in
+from tests.admin.forms import ADMIN
 from tests.moderation.acting import act
-
-ADMIN = "/admin/leaderboard"
 
 
 def log_in(password):
@@ -76,24 +73,3 @@ def test_not_even_a_superuser_can_edit_the_log_a_lap_or_a_player(game, superuser
         superuser.post(f"{ADMIN}/{model}/", deletion)
     kept = Action.objects.get()
     assert (kept.reason, kept.player.name, kept.lap_id) == ("Because", "Ann", lap)
-
-
-def test_a_superuser_sees_a_server_key_once_and_can_revoke_it(superuser):
-    reply = superuser.post(f"{ADMIN}/serverkey/add/", {"label": "Studio"})
-    secret = re.search(r"\brk_[\w-]+", reply.text)[0]
-    key = find_server_key(secret)
-    assert "no-store" in reply["Cache-Control"]
-    assert secret not in superuser.get(f"{ADMIN}/serverkey/{key.pk}/change/").text
-    superuser.post(f"{ADMIN}/serverkey/", {"action": "revoke", "_selected_action": key.pk})
-    assert find_server_key(secret) is None
-
-
-def test_a_superuser_adds_a_webhook_reads_its_secret_and_deletes_it(game, superuser):
-    assert "looks like" in superuser.post(f"{ADMIN}/webhook/add/", {"url": "nowhere"}).text
-    superuser.post(f"{ADMIN}/webhook/add/", {"url": "https://example.com/hook"})
-    webhook = Webhook.objects.get()
-    assert webhook.secret in superuser.get(f"{ADMIN}/webhook/{webhook.pk}/change/").text
-    queue(Delivery.Event.DAY_CLOSED, game.board().day_id, game.now)
-    assert "day closed</td>" in superuser.get(f"{ADMIN}/delivery/").text
-    superuser.post(f"{ADMIN}/webhook/{webhook.pk}/delete/", {"post": "yes"})
-    assert not Webhook.objects.exists()

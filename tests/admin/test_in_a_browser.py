@@ -64,11 +64,15 @@ def in_bulk(page, list_name, action):
     page.locator("button[name=index]").click()
 
 
-def test_a_moderator_works_through_the_queue_and_can_take_it_all_back(site, page):
-    page.goto(f"{site.url}/admin/")
-    page.get_by_label("Username").fill("mod")
-    page.get_by_label("Password").fill(site.password)
+def log_in(page, url, name, password):
+    page.goto(f"{url}/admin/")
+    page.get_by_label("Username").fill(name)
+    page.get_by_label("Password").fill(password)
     page.get_by_role("button", name="Log in").click()
+
+
+def test_a_moderator_works_through_the_queue_and_can_take_it_all_back(site, page):
+    log_in(page, site.url, "mod", site.password)
     page.get_by_role("link", name="Open the queue").click()
     flagged = page.locator("#result_list tr", has_text="Near copy")
     eventually(lambda: page.reload() and flagged.count())
@@ -108,3 +112,23 @@ def test_a_moderator_works_through_the_queue_and_can_take_it_all_back(site, page
 
     page.locator("#nav-sidebar").get_by_role("link", name="Audit log").click()
     expect(page.locator("#result_list tbody tr")).to_have_count(9)
+    for width in (1280, 360):
+        page.set_viewport_size({"width": width, "height": 2000})
+        for column in ("why", "undo"):
+            expect(page.locator(f".field-{column}").nth(2)).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_double_click_makes_one_key_and_still_shows_its_secret(server, page):
+    make = "User.objects.create_superuser('keys', password='a long quiet road')"
+    server.rally("shell", "-c", f"from django.contrib.auth.models import User; {make}")
+    log_in(page, server.url, "keys", "a long quiet road")
+    page.goto(f"{server.url}/admin/leaderboard/serverkey/add/")
+    page.get_by_label("Label").fill("Clicked twice")
+    # The second click comes after the first request has left.
+    page.locator("[name=_save]").evaluate(
+        "save => { save.click(); setTimeout(() => save.click(), 5) }"
+    )
+    expect(page.locator("#secret")).to_contain_text("rk_")
+    page.reload()
+    expect(page.locator(".messagelist")).to_contain_text("already sent")
+    expect(page.locator("#result_list tr", has_text="Clicked twice")).to_have_count(1)

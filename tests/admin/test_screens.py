@@ -6,7 +6,7 @@ from leaderboard.admin import lap_search, listing
 from leaderboard.admin.timeline import timeline
 from leaderboard.models import Action
 from leaderboard.replay.inputs import pack
-from tests.admin.test_access import ADMIN
+from tests.admin.forms import ADMIN
 from tests.fixtures import RACE1, RACE2
 from tests.moderation.acting import act
 
@@ -84,7 +84,7 @@ def test_odd_input_is_never_a_server_error(game, moderator):
         for model in LISTS:
             for name in ("q", "from", "status", "kind", "o", "p", "time_ms__gt"):
                 assert moderator.get(f"{ADMIN}/{model}/", {name: text}).status_code < 500
-        for name in ("lap", "player"):
+        for name in ("lap", "player", "kind"):
             query = {"kind": "ban", name: text, "next": text}
             assert moderator.get(f"{ADMIN}/action/decide/", query).status_code == 302
 
@@ -92,10 +92,10 @@ def test_odd_input_is_never_a_server_error(game, moderator):
 def test_a_decision_needs_a_reason_and_returns_only_to_this_site(game, moderator):
     decision = {"kind": "disqualify", "lap": game.score(game.player(), 30_000)}
     assert "Choose a reason" in moderator.post(f"{ADMIN}/action/decide/", decision).text
-    assert not Action.objects.exists()
+    assert not Action.objects.filter(kind="disqualify")
     decision |= {"words": "Mine", "next": "//example.com/"}
     assert moderator.post(f"{ADMIN}/action/decide/", decision).url == f"{ADMIN}/action/"
-    assert Action.objects.get().moderator == "mod"
+    assert Action.objects.get(kind="disqualify").moderator == "mod"
 
 
 def test_players_text_stays_text(game, moderator):
@@ -103,7 +103,7 @@ def test_players_text_stays_text(game, moderator):
     lap = game.score(ann, 30_000)
     for path in (f"players/{ann.id}", f"laps/{lap}"):
         game.post(f"{path}/reports", {"reason": "<i>Rude"}, ann)
-    decision = {"kind": "rename", "player": ann.id, "words": "<i>No"}
+    decision = {"kind": "rename", "player": ann.id, "name": f"{ann.id}:<i>Ann", "words": "<i>No"}
     pages = [f"{model}/" for model in LISTS] + [f"lap/{lap}/change/", f"player/{ann.id}/change/"]
     shown = [moderator.get(f"{ADMIN}/{page}").text for page in pages]
     shown.append(moderator.post(f"{ADMIN}/action/decide/", decision, follow=True).text)

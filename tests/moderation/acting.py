@@ -9,3 +9,7 @@ def act(game, kind, target, reason="Because", **options):
     elif hasattr(target, "token"):
         target = Player.objects.get(pk=target.id)
     return moderate(kind, target, reason, "mod", game.now, **options)
+
+
+def rename_self(game, player, name):
+    return game.request("PATCH", "players/me", {"name": name}, player).status_code

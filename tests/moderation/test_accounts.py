@@ -1,6 +1,9 @@
 """Where moderation meets a player's own account."""
 
-from leaderboard.models import Action, Case, Flag
+import pytest
+
+from leaderboard.models import Action, Case, Flag, Player
+from leaderboard.refusals import Refusal
 from tests.fixtures import refusal
 from tests.moderation.acting import act
 
@@ -24,4 +27,6 @@ def test_deleting_an_account_erases_its_old_names_and_reports_but_not_the_decisi
     assert list(Action.objects.values_list("old_name", "reason")) == [("", "Offensive")]
     assert not Flag.objects.exists()
     assert not Case.objects.filter(stake__gt=0).exists()
-    assert act(game, "undo", rename).player.name == ""
+    with pytest.raises(Refusal, match="deleted"):
+        act(game, "undo", rename)
+    assert Player.objects.get(pk=ann.id).name == ""

@@ -1,11 +1,13 @@
+import json
 from datetime import timedelta
 
 import pytest
 
 from leaderboard import limits
 from leaderboard.models import Case, Flag
+from leaderboard.moderation.reports import names_in
 from tests.fixtures import refusal
-from tests.moderation.acting import act
+from tests.moderation.acting import act, rename_self
 
 
 def report(game, path, by, reason="Too fast"):
@@ -26,6 +28,24 @@ def test_a_reporter_has_one_open_report_of_a_target_and_it_hides_nothing(game):
         {"text": "Too fast", "name": "Ann"},
     ]
     assert (queued(), game.names()) == (2, ["Ann"])
+
+
+def test_more_words_join_an_open_report_until_it_is_full_and_are_exported(game):
+    path, bob = f"laps/{game.score(game.player(), 30_000)}", game.player()
+    reasons = [f"Detail {n}" for n in range(limits.REPORT_PARTS)]
+    for reason in (*reasons, reasons[0]):
+        assert report(game, path, bob, reason).status_code < 300
+    assert refusal(report(game, path, bob, "Too much")) == (409, "limit_reached")
+    [exported] = json.loads(game.get("players/me/export", bob).getvalue())["reports"]
+    assert exported["reason"].splitlines() == reasons
+
+
+def test_a_report_of_a_players_next_name_keeps_the_first_name_too(game):
+    ann, bob = game.player("Rude"), game.player()
+    report(game, f"players/{ann.id}", bob)
+    rename_self(game, ann, "Worse")
+    report(game, f"players/{ann.id}", bob)
+    assert names_in(Flag.objects.get().evidence) == ["Rude", "Worse"]
 
 
 def test_undoing_a_clear_reopens_reports_but_not_one_that_was_repeated(game):

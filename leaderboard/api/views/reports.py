@@ -28,14 +28,14 @@ class Reported(msgspec.Struct):
     "laps/{lap}/reports",
     statuses=(201, 200),
     auth="token",
-    refuses=("bad_reason", "banned", "nothing_to_do"),
+    refuses=("bad_reason", "banned", "limit_reached", "nothing_to_do"),
     returns=Reported,
 )
 def report_lap(call: Call, lap: str, body: Report) -> HttpResponse:
     """Report a lap to the moderators.
 
     The lap stays ranked until one decides. While your report is open, another gives 200 and
-    changes nothing.
+    adds its reason to it.
     """
     reporter_id = _reporter(call)
     return _report(call, find_lap(lap), reporter_id, body)
@@ -46,13 +46,13 @@ def report_lap(call: Call, lap: str, body: Report) -> HttpResponse:
     "players/{player}/reports",
     statuses=(201, 200),
     auth="token",
-    refuses=("bad_reason", "banned"),
+    refuses=("bad_reason", "banned", "limit_reached"),
     returns=Reported,
 )
 def report_name(call: Call, player: str, body: Report) -> HttpResponse:
     """Report a player's name to the moderators.
 
-    While your report is open, another gives 200 and changes nothing.
+    While your report is open, another gives 200 and adds its reason to it.
     """
     reporter_id = _reporter(call)
     return _report(call, find_player(call.player_id(player)), reporter_id, body)

@@ -5,11 +5,14 @@ from getpass import getpass
 from typing import Any
 
 from django.contrib.auth.forms import UserCreationForm
-from django.contrib.auth.models import Permission, User
+from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError
 from django.db import transaction
+from django.utils import timezone
 
 from leaderboard.management.migrating import migrate
+from leaderboard.models.moderation import COMMAND_LINE
+from leaderboard.moderation import staff
 
 
 class Command(BaseCommand):
@@ -28,9 +31,9 @@ class Command(BaseCommand):
             except EOFError:
                 raise CommandError("No password was given, so no account was made.") from None
         with transaction.atomic():
-            form.instance.is_staff = True
             user = form.save()
-            user.user_permissions.add(Permission.objects.get(codename="moderate"))
+            staff.give_role(user, staff.Role.MODERATOR)
+            staff.log(user, "was created", COMMAND_LINE, timezone.now())
         self.stdout.write(f"{user} can now log in at /admin/.")
         if not asks:
             self.stdout.write(f"Password, shown only this once: {password}")

@@ -4,12 +4,15 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
+from django.db import transaction
 from django.utils import timezone
 
 from leaderboard import limits
 from leaderboard.management.migrating import migrate
 from leaderboard.models import ServerKey
-from leaderboard.players.tokens import issue_server_key, revoke_server_key
+from leaderboard.models.moderation import COMMAND_LINE
+from leaderboard.moderation import server_keys
+from leaderboard.refusals import Refusal
 
 
 class Command(BaseCommand):
@@ -32,24 +35,29 @@ class Command(BaseCommand):
         else:
             self.show_all()
 
+    @transaction.atomic
     def create(self, label: str) -> None:
         if not 0 < len(label) <= limits.KEY_LABEL_CHARACTERS or not label.isprintable():
             raise CommandError(
                 f"A label has 1 to {limits.KEY_LABEL_CHARACTERS} printable characters."
             )
-        key, secret = issue_server_key(label, timezone.now())
-        self.stderr.write(f"Key {key.pk} ({label}) is shown only this once:", style_func=str)
+        key, secret = server_keys.create(label, COMMAND_LINE, timezone.now())
+        self.stderr.write(f"{server_keys.title_of(key)} is shown only this once:", style_func=str)
         self.stdout.write(secret)
 
+    @transaction.atomic
     def revoke(self, key_id: int) -> None:
         key = ServerKey.objects.filter(pk=key_id).first()
         if key is None:
             raise CommandError(f"No key has the id {key_id}. `serverkey list` shows them.")
-        revoke_server_key(key, timezone.now())
-        self.stdout.write(f"Key {key.pk} ({key}) is revoked.")
+        try:
+            self.stdout.write(server_keys.revoke(key, COMMAND_LINE, timezone.now()).reason)
+        except Refusal as refusal:  # The key is stopped, which is what was asked.
+            self.stdout.write(refusal.detail)
 
     def show_all(self) -> None:
-        self.stdout.write(f"{'ID':<6}{'CREATED':<12}{'REVOKED':<12}LABEL")
+        self.stdout.write(f"{'ID':<6}{'CREATED':<12}{'REVOKED':<12}{'SHA-256':<10}LABEL")
         for key in ServerKey.objects.order_by("id"):
             revoked = f"{key.revoked_at:%Y-%m-%d}" if key.revoked_at else "-"
-            self.stdout.write(f"{key.pk:<6}{key.created_at:%Y-%m-%d}  {revoked:<12}{key}")
+            dates = f"{key.created_at:%Y-%m-%d}  {revoked:<12}"
+            self.stdout.write(f"{key.pk:<6}{dates}{server_keys.fingerprint(key):<10}{key}")
