@@ -17,8 +17,7 @@ from django.db.models import QuerySet
 from leaderboard import limits, throttle
 from leaderboard.accounts.locking import holding
 from leaderboard.boards.ids import CODE_LETTERS, room_code
-from leaderboard.models import Player
-from leaderboard.models.accounts import DeviceCode, RecoveryCode
+from leaderboard.models import DeviceCode, Player, RecoveryCode
 from leaderboard.players import tokens
 from leaderboard.refusals import Refusal
 from leaderboard.secret_keys import keyed_digests

@@ -9,8 +9,7 @@ from leaderboard.accounts.studios import remember_ban
 from leaderboard.laps import claims
 from leaderboard.laps.reports import ERASED
 from leaderboard.laps.verifying import REPLAY_FAILED
-from leaderboard.models import DeviceCode, Erasure, Follow, Lap, Player
-from leaderboard.models.accounts import RecoveryCode
+from leaderboard.models import DeviceCode, Erasure, Follow, Lap, Player, RecoveryCode
 from leaderboard.moderation.erasing import erase_traces
 from leaderboard.players.naming import store_name
 from leaderboard.rankings import writer

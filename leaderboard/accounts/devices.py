@@ -5,8 +5,7 @@ from datetime import datetime
 import msgspec
 
 from leaderboard.accounts.locking import holding
-from leaderboard.models import Token
-from leaderboard.models.accounts import DeviceCode, RecoveryCode
+from leaderboard.models import DeviceCode, RecoveryCode, Token
 from leaderboard.players.tokens import Caller
 from leaderboard.refusals import Refusal
 

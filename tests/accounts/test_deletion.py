@@ -3,8 +3,17 @@ from datetime import timedelta
 from django.apps import apps
 
 from leaderboard.laps import claims, verifying
-from leaderboard.models import BannedUser, Best, Claim, Follow, Lap, Member, Player, Token
-from leaderboard.models.accounts import RecoveryCode
+from leaderboard.models import (
+    BannedUser,
+    Best,
+    Claim,
+    Follow,
+    Lap,
+    Member,
+    Player,
+    RecoveryCode,
+    Token,
+)
 from tests.fixtures import RACE1, RACES, SET, refusal
 from tests.moderation.acting import act
 

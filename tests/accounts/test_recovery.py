@@ -6,8 +6,7 @@ import pytest
 from leaderboard import limits
 from leaderboard.accounts import codes
 from leaderboard.boards.ids import CODE_LETTERS
-from leaderboard.models import Token
-from leaderboard.models.accounts import RecoveryCode
+from leaderboard.models import RecoveryCode, Token
 from leaderboard.players import tokens
 from leaderboard.refusals import Refusal
 from tests.accounts.test_devices import code_of, redeem
