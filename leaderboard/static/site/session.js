@@ -1,107 +1,91 @@
-// Who is at this browser, and their client of the API.
+// Signing in, for every page and the game.
 //
-//   client.player                      {id, name, token} or null; assign to change it
+//   client.player                      {id, name, token} or null
 //   await client.request(method, path, body)   throws a RallyError, whose message is for people
 //   await needPlayer("Why we ask.")    the player, after asking for a name if need be; null if declined
+//   await restored                     a player whom storage has lost is back, if the cookie has them
+//   onVisitor(({player, notices}) => {})   who is here is known, or has changed
 //   retries.addEventListener("retry")  a lap could not be sent yet; `detail` is the RallyError
 
-/** @import { Player } from "../client/rally.js" */
-import { connect } from "../client/rally.js";
-import { element } from "./element.js";
+/** @import { Player, RallyError } from "../client/rally.js" */
+import { ask, askWayIn, hint, showRecoveryCode, warning } from "./dialogs.js";
+import { checkVisitor, client, isKept, restored, showStoredPlayer, visitor } from "./identity.js";
 
-export const retries = new EventTarget();
-export const client = connect(location.origin, {
-  onRetry: (detail) => retries.dispatchEvent(new CustomEvent("retry", { detail })),
-});
+export { client, onVisitor, restored, retries, visitor } from "./identity.js";
 
-document.head.append(element("link", { rel: "stylesheet", href: new URL("session.css", import.meta.url).href }));
+const WHY_A_CODE = "If this browser is cleared or lost, a recovery code gets you back in. The Account page has one for you at any time.";
+const NOTHING_KEPT = "This browser blocks both storage and cookies, so it will forget you when you leave this page.";
 
-const WAYS_IN = {
-  name: {
-    title: "Choose a name",
-    label: "Your name",
-    other: "I already play on another device",
-    async enter(/** @type {string} */ name) {
-      await client.signUp(name);
-    },
-  },
-  code: {
-    title: "Add this device",
-    label: "Device code, from the Account page on your other device",
-    other: "I am new here",
-    async enter(/** @type {string} */ code) {
-      client.player = await client.request("POST", "devices", { code });
-    },
-  },
-};
-
-/** @type {Promise<Player | null> | null} */
+/** @type {Promise<void> | null} */
 let asking = null;
 
 /** @param {string} [why] @returns {Promise<Player | null>} */
 export async function needPlayer(why = "It is shown beside your times. No email, no password.") {
-  if (client.player) return client.player;
-  asking ??= ask(why).finally(() => {
-    asking = null;
-  });
-  return asking;
+  await restored;
+  // Another tab has signed in or out, or the token has been revoked.
+  if (client.player?.id !== visitor()?.id) await showStoredPlayer();
+  if (!client.player) {
+    asking ??= signIn(why).finally(() => {
+      asking = null;
+    });
+    await asking;
+  }
+  return visitor();
 }
 
-/** @param {string} why @returns {Promise<Player | null>} */
-function ask(why) {
-  const title = element("h2", { id: "sign-up-title" });
-  const label = element("span");
-  const input = element("input", { name: "name", required: true, autocomplete: "off", spellcheck: false });
-  const problem = element("p", { className: "problem", role: "alert" });
-  const go = element("button", { className: "button primary" }, "Continue");
-  const later = element("button", { className: "button", type: "button" }, "Not now");
-  const other = element("button", { className: "sign-up-other", type: "button" });
-  const form = element(
-    "form",
-    { className: "stack" },
-    title,
-    element("p", { className: "muted" }, why),
-    element("label", { className: "field" }, label, input),
-    problem,
-    element("p", { className: "row" }, go, later),
-    other,
-  );
-  const dialog = element("dialog", { className: "card sign-up" }, form);
-  dialog.setAttribute("aria-labelledby", title.id);
-
-  let way = WAYS_IN.name;
-  function show() {
-    [title.textContent, label.textContent, other.textContent] = [way.title, way.label, way.other];
-    problem.textContent = input.value = "";
-    input.focus();
+/** @param {string} why */
+async function signIn(why) {
+  let isNew = false;
+  /** @param {"name" | "code"} way @param {string} text */
+  async function enter(way, text) {
+    await checkVisitor(); // Another tab or the cookie may have a player by now, with no other token.
+    if (client.player) return;
+    isNew = way === "name" && (await signUpUnlessCode(text));
+    if (!isNew) client.player = await redeem(text);
+    await showStoredPlayer();
   }
-  other.addEventListener("click", () => {
-    way = way === WAYS_IN.name ? WAYS_IN.code : WAYS_IN.name;
-    show();
-  });
-  later.addEventListener("click", () => dialog.close());
-  // A key that is still held from the race must not type.
-  input.addEventListener("keydown", (event) => event.repeat && !input.value && event.preventDefault());
-  form.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    go.disabled = true;
-    try {
-      if (!client.player) await way.enter(input.value); // Another tab may have a player by now, with no other token.
-      dialog.close();
-    } catch (error) {
-      problem.textContent = /** @type {Error} */ (error).message;
-      input.focus();
-    }
-    go.disabled = false;
-  });
+  const byName = () => askWayIn("name", hint(why), (text) => enter("name", text));
+  const whereFrom = "The Account page on a device that is signed in gives a device code.";
+  const byCode = () => askWayIn("code", hint(whereFrom), (text) => enter("code", text));
+  while ((await byName()) === "other" && (await byCode()) === "other");
 
-  document.body.append(dialog);
-  dialog.showModal();
-  show();
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      resolve(client.player);
-    });
-  });
+  if (!visitor()) return;
+  const kept = await isKept();
+  if (isNew) await offerRecoveryCode(kept ? hint(WHY_A_CODE) : warning(`${NOTHING_KEPT} Only a recovery code can get you back in.`));
+  else if (!kept) await ask("Signed in for now", [warning(NOTHING_KEPT)], { go: "Continue" });
+}
+
+/** @param {string} text @returns {Promise<boolean>} whether it was a name */
+async function signUpUnlessCode(text) {
+  try {
+    await client.signUp(text);
+    return true;
+  } catch (error) {
+    if (/** @type {RallyError} */ (error).code === "name_is_code") return false;
+    throw error;
+  }
+}
+
+/** @param {string} code @returns {Promise<Player>} */
+const redeem = (code) => client.request("POST", "devices", { code });
+
+/** Leaves the account on screen for a code's, once that code has worked. @param {Node} why */
+export function switchAccount(why) {
+  /** @param {string} code */
+  async function enter(code) {
+    const next = await redeem(code);
+    const leaving = client.request("DELETE", "players/me/tokens/current"); // It goes with the old token.
+    client.player = next;
+    await Promise.allSettled([leaving, showStoredPlayer()]);
+  }
+  return askWayIn("code", why, enter, { offerOther: false });
+}
+
+/** @param {Node} why @returns {Promise<boolean>} whether they took one */
+export async function offerRecoveryCode(why) {
+  let code = "";
+  const act = async () => ({ code } = await client.request("POST", "players/me/recovery-code"));
+  await ask("Keep your account", [why], { go: "Get a recovery code", act, cancel: "Not now" });
+  if (code) await showRecoveryCode(String(visitor()?.name), code);
+  return Boolean(code);
 }

@@ -1,6 +1,7 @@
 // Runs what a visitor asks for, and tells them how it went.
 
 import { element } from "../element.js";
+import { once } from "../once.js";
 
 const SHOWN_MS = 7000;
 
@@ -20,20 +21,12 @@ export function say(text) {
  * @param {string} type @param {string} selector @param {(target: any) => unknown} act
  */
 function handle(type, selector, act) {
-  let busy = false;
-  document.addEventListener(type, async (event) => {
+  const run = once(act, say);
+  document.addEventListener(type, (event) => {
     const target = event.target instanceof Element && event.target.closest(selector);
     if (!target) return;
     event.preventDefault();
-    if (busy) return;
-    busy = true;
-    try {
-      await act(target);
-    } catch (error) {
-      say(/** @type {Error} */ (error).message);
-    } finally {
-      busy = false;
-    }
+    run(target);
   });
 }
 

@@ -1,11 +1,12 @@
 // The Follow button on a player's page.
 
-import { client } from "../session.js";
+import { client, onVisitor } from "../session.js";
 import { onClick, say } from "./feedback.js";
 import { asPlayer } from "./visitor.js";
 
 const button = /** @type {HTMLButtonElement} */ (document.getElementById("follow"));
 let following = false;
+let newest = 0;
 
 /** @param {boolean} now */
 function show(now) {
@@ -15,13 +16,19 @@ function show(now) {
 }
 
 onClick("#follow", async () => {
-  await asPlayer(following ? "DELETE" : "PUT", `players/me/follows/${button.value}`);
-  show(!following);
+  const wanted = !following;
+  await asPlayer(wanted ? "PUT" : "DELETE", `players/me/follows/${button.value}`);
+  newest++; // A list that is on its way may be older than this.
+  show(wanted);
 });
 
-if (client.player) {
-  client.request("GET", "players/me/follows").then(
-    (/** @type {{players: {id: number}[]}} */ { players }) => show(players.some(({ id }) => `${id}` === button.value)),
-    (error) => say(error.message),
-  );
-}
+onVisitor(async ({ player }) => {
+  const turn = ++newest;
+  try {
+    /** @type {{players: {id: number}[]}} */
+    const { players } = player ? await client.request("GET", "players/me/follows") : { players: [] };
+    if (turn === newest) show(players.some(({ id }) => `${id}` === button.value));
+  } catch (error) {
+    say(/** @type {Error} */ (error).message);
+  }
+});

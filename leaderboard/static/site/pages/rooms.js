@@ -1,6 +1,7 @@
 // Making, joining and running a room.
 
 import { element } from "../element.js";
+import { recall, remember } from "../storage.js";
 import { onClick, onSubmit, say } from "./feedback.js";
 import { refresh } from "./live.js";
 import { asPlayer } from "./visitor.js";
@@ -10,9 +11,10 @@ const MOST_RECENT = 8;
 
 const code = document.getElementById("room")?.dataset.code;
 
-/** @param {{code: string}} room */
+/** Lasts until the visitor comes back, so that a click while the room loads makes no second one. @param {{code: string}} room */
 function enter(room) {
   location.assign(`/rooms/${room.code}`);
+  return new Promise((resolve) => addEventListener("pageshow", resolve, { once: true }));
 }
 
 /** @param {string} method @param {string} path @param {string} done */
@@ -23,12 +25,13 @@ async function change(method, path, done) {
 }
 
 onSubmit("#make-room", async ({ seed, hills }) => {
-  enter(await asPlayer("POST", "rooms", { seed: seed ? Number(seed) : null, hills: Boolean(hills) }));
+  await enter(await asPlayer("POST", "rooms", { seed: seed ? Number(seed) : null, hills: Boolean(hills) }));
 });
 onClick("[data-room=join]", () => change("POST", "players", "You are in."));
 onClick("[data-room=leave]", () => change("DELETE", "players/me", "You have left. Any time you set stays."));
 onClick("[data-room=remove]", async (button) => {
-  if (!confirm("Remove this player and their time? They cannot join again.")) return;
+  const name = button.querySelector("bdi")?.textContent?.trim(); // The list is live, so rows move by themselves.
+  if (!confirm(`Remove ${name} and their time? They cannot join again.`)) return;
   await change("DELETE", `players/${button.value}`, "Removed.");
 });
 onClick("[data-room=close]", async () => {
@@ -36,10 +39,9 @@ onClick("[data-room=close]", async () => {
 });
 onClick("[data-room=rematch]", async () => enter(await asPlayer("POST", `rooms/${code}/rematch`)));
 
-// Last, because a browser that refuses storage stops here.
-const recent = localStorage.getItem(RECENT_KEY)?.split(" ") ?? [];
+const recent = recall(RECENT_KEY).split(" ").filter(Boolean);
 
-if (code) localStorage.setItem(RECENT_KEY, [...new Set([code, ...recent])].slice(0, MOST_RECENT).join(" "));
+if (code) remember(RECENT_KEY, [...new Set([code, ...recent])].slice(0, MOST_RECENT).join(" "));
 
 const list = document.getElementById("recent-rooms");
 if (list && recent.length) {

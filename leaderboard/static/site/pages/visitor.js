@@ -4,20 +4,19 @@
 // data-if-me      shows only to the players with these ids
 // data-unless-me  shows to everyone else
 
-import { client, needPlayer } from "../session.js";
+import { client, needPlayer, onVisitor, visitor } from "../session.js";
 
 /**
  * Calls the API as the visitor, who is first asked for a name if they have none.
  * @param {string} method @param {string} path @param {object} [body]
  */
 export async function asPlayer(method, path, body) {
-  if (!(await needPlayer())) throw new Error("That needs a name.");
-  markVisitor();
+  if (!visitor() && !(await needPlayer())) throw new Error("That needs a name.");
   return client.request(method, path, body);
 }
 
 export function markVisitor() {
-  const me = client.player;
+  const me = visitor();
   /** @param {string | undefined} ids */
   const isMe = (ids) => String(ids).split(" ").includes(String(me?.id));
   /** @param {string} selector @returns {NodeListOf<HTMLElement>} */
@@ -27,3 +26,5 @@ export function markVisitor() {
   for (const each of all("[data-if-me]")) each.hidden = !isMe(each.dataset.ifMe);
   for (const each of all("[data-unless-me]")) each.hidden = isMe(each.dataset.unlessMe);
 }
+
+onVisitor(markVisitor);
