@@ -1,53 +1,11 @@
-"""The API client in Node, against a real server. A proxy in front of it can fail on cue."""
-
-import secrets
+"""How the client sends a lap, and what it does when that fails."""
 
 import httpx
 import msgspec
-import pytest
 
 from leaderboard.driver.laps import drive
-from tests.client.node import run_in_node
+from tests.client.conftest import NO_TICKETS
 from trackgen.track import Track
-
-# `faults` says what befalls each lap that is posted, in turn. `kept` is the client's storage.
-SETTING = """
-import { createServer } from "node:http";
-import { buffer } from "node:stream/consumers";
-const faults = given.faults ?? [], posts = [], retries = [], kept = given.kept ?? {};
-const proxy = createServer(async (request, response) => {
-    const { method, url, headers: { authorization = "" } } = request;
-    const body = method === "POST" ? await buffer(request) : undefined;
-    const isLap = url.endsWith("/laps");
-    if (isLap) posts.push({ at: performance.now(), ...JSON.parse(body) });
-    const fault = isLap ? faults.shift() : url.endsWith("/tickets") && given.ticket_fault;
-    if (fault === "cut") return request.socket.destroy();
-    if (fault?.status) return response.writeHead(fault.status, fault.headers).end("<h1>No</h1>");
-    const real = await fetch(given.url + url, { method, body, headers: { authorization } });
-    if (fault === "reply lost") return request.socket.destroy();
-    response.writeHead(real.status).end(await real.text());
-});
-await new Promise((listening) => proxy.listen(0, "127.0.0.1", listening));
-const url = given.direct ? given.url : `http://127.0.0.1:${proxy.address().port}`;
-const storage = { getItem: (key) => kept[key] ?? null, setItem: (key, text) => kept[key] = text };
-let onRetry = (error, waitMs) => retries.push([error.status, error.code, waitMs]);
-const client = rally.connect(url, { storage, onRetry: (...told) => onRetry(...told) });
-if (!client.player) await client.signUp(given.name);
-const attempt = () => client.attempt(given.board);
-// The server takes it, and then rejects it. Its ticket is soon old enough.
-const stub = (time_ms = 1) => ({ inputs: [[1, 0, 1]], time_ms });
-"""
-NO_TICKETS = {"status": 404}
-
-
-@pytest.fixture
-def run(tmp_path):
-    def against(server, script, **given):
-        board = httpx.get(f"{server.url}/api/v1/days/today").json()["boards"][2]
-        given |= {"url": server.url, "board": board, "name": f"Node {secrets.token_hex(4)}"}
-        return run_in_node(tmp_path, SETTING + script, **given)
-
-    return against
 
 
 def test_a_lap_outlasts_every_passing_failure_and_ranks_once(run, server):
@@ -85,16 +43,17 @@ def test_a_lap_waits_until_its_ticket_is_old_enough(run, server):
 
 
 def test_the_next_visit_sends_what_the_last_one_left_and_heeds_a_425(run, server):
-    leave = """
+    script = """
     const mine = attempt();
     await mine.ticket;
-    mine.submit(stub(4000));
-    answer(kept);
+    mine.submit(stub(1000));
+    const left = { ...kept };
+    const copy = { getItem: (key) => left[key], setItem: (key, text) => left[key] = text };
+    const next = rally.connect(url, { storage: copy, onRetry });
+    answer([next.unsent, await next.resumed, next.unsent, retries]);
     """
-    kept = run(server, leave, direct=True)
-    resume = "answer([client.unsent, await client.resumed, client.unsent, retries]);"
-    before, (outcome,), after, retries = run(server, resume, direct=True, kept=kept)
-    assert (before, outcome["value"]["time_ms"], after) == (1, 4000, 0)
+    before, (outcome,), after, retries = run(server, script, direct=True)
+    assert (before, outcome["value"]["time_ms"], after) == (1, 1000, 0)
     assert [retry[:2] for retry in retries] == [[425, "too_early"]]
 
 

@@ -149,20 +149,45 @@ export interface Verdict {
   detail: string | null;
 }
 
+/** A lap in the outbox. `player` is null while it waits for one. */
+export interface KeptLap {
+  key: string;
+  player: number | null;
+  board: string;
+  lap: { inputs: Run[]; time_ms: number; rules_version: number; ticket?: string };
+}
+
+/** What became of a kept lap. It has either a verdict or a refusal. */
+export interface LapReport {
+  key: string;
+  player: number | null;
+  board: string;
+  time_ms: number;
+  verdict: Verdict | null;
+  refusal: { code: string; message: string } | null;
+}
+
 export interface Options {
-  /** Where the player and unsent laps are kept: localStorage if there is one, or else memory. */
+  /** Where the player, unsent laps and reports are kept: localStorage if there is one, or else memory. */
   storage?: Pick<Storage, "getItem" | "setItem">;
   /** Called when sending a lap, or reading its verdict, has failed and will be tried again. */
   onRetry?: (error: RallyError, waitMs: number) => void;
 }
 
 export interface Client {
-  /** The stored player. Assign one that has a token, or null to sign out. */
+  /** The stored player. Assign one that has a token, which sends the laps that wait for it, or null to sign out. */
   player: Player | null;
   /** The verdicts on the laps that `connect` found unsent. */
   readonly resumed: Promise<PromiseSettledResult<Verdict>[]>;
-  /** How many laps wait to be sent. */
+  /** The laps that await a verdict: the stored player's, and those that have no player yet. */
+  readonly laps: KeptLap[];
+  /** How many those are. */
   readonly unsent: number;
+  /** What became of their earlier laps, oldest first. A report is kept until it is dismissed. */
+  readonly reports: LapReport[];
+  dismiss(report: LapReport): void;
+  /** Fires "change" when `player`, `laps` or `reports` may have changed, in this tab or another. */
+  readonly events: EventTarget;
   signUp(name: string, country?: string): Promise<Player>;
   track(id: string): Promise<Track>;
   /**
@@ -181,6 +206,9 @@ export interface Client {
 export interface Attempt {
   /** Never rejects: null means that no ticket could be had. */
   readonly ticket: Promise<string | null>;
-  /** Keeps the lap, sends it until the server takes or refuses it, and waits for its verdict. */
+  /**
+   * Keeps the lap, joins its room if need be, sends it until the server takes or refuses it, and waits for its verdict.
+   * With no player it rejects with `unauthenticated`, and the lap is sent once there is one.
+   */
   submit(lap: Pick<State, "inputs" | "time_ms">): Promise<Verdict>;
 }

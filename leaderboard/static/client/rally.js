@@ -410,37 +410,6 @@ function headingRadians(state) {
   return Math.atan2(state[HEADING_Y], state[HEADING_X]);
 }
 
-// source/outbox.js
-var MOST_LAPS = 20;
-var Outbox = class {
-  /** @param {Slot<Unsent[]>} slot */
-  constructor(slot) {
-    this.slot = slot;
-  }
-  all() {
-    return this.slot.read();
-  }
-  /** @param {Unsent} entry */
-  has(entry) {
-    return this.all().some(({ key }) => key === entry.key);
-  }
-  /** Adds or updates. When full it drops a lap that a faster one makes pointless, or else the oldest. @param {Unsent} entry */
-  keep(entry) {
-    const entries = [...this.all().filter(({ key }) => key !== entry.key), entry];
-    if (entries.length > MOST_LAPS) {
-      const beaten = entries.findIndex(
-        ({ player, board, lap }) => entries.some((other) => other.player === player && other.board === board && other.lap.time_ms < lap.time_ms)
-      );
-      entries.splice(Math.max(beaten, 0), 1);
-    }
-    this.slot.write(entries);
-  }
-  /** @param {Unsent} entry */
-  remove(entry) {
-    this.slot.write(this.all().filter(({ key }) => key !== entry.key));
-  }
-};
-
 // source/requests.js
 var TIMEOUT_MS = 15e3;
 var FIRST_WAIT_MS = 250;
@@ -456,6 +425,9 @@ var RallyError = class extends Error {
     this.retryAfterMs = retryAfterMs;
   }
 };
+function isRefusal(error, code) {
+  return error instanceof RallyError && error.code === code;
+}
 function sleep(ms) {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
@@ -495,13 +467,152 @@ async function persist(act, onRetry, mostTries = Infinity) {
   }
 }
 
+// source/outbox.js
+var MOST_LAPS = 20;
+var MOST_REPORTS = 2 * MOST_LAPS;
+function isBeaten({ player, board, lap }, entries) {
+  const rivals = entries.filter((other) => other.player === player && other.board === board);
+  return rivals.some((other) => other.lap.time_ms < lap.time_ms && (other.lap.ticket || !lap.ticket));
+}
+function without(items, key) {
+  return items.filter((item) => item.key !== key);
+}
+var Outbox = class {
+  /** @param {Slot<KeptLap[]>} laps @param {Slot<LapReport[]>} reports */
+  constructor(laps, reports) {
+    this.laps = laps;
+    this.reports = reports;
+  }
+  /** @param {KeptLap} entry */
+  has({ key }) {
+    return this.laps.read().some((other) => other.key === key);
+  }
+  /**
+   * Adds or replaces a lap. Of the laps that have no player, only each board's fastest is kept.
+   * A full outbox drops an earlier lap that a faster one makes pointless, or else the oldest, and reports that one.
+   * @param {KeptLap} entry
+   */
+  keep(entry) {
+    const all = [...without(this.laps.read(), entry.key), entry];
+    const entries = all.filter((each) => each.player !== null || !isBeaten(each, all));
+    if (entries.length > MOST_LAPS) {
+      const beaten = entries.findIndex((each) => each !== entry && isBeaten(each, entries));
+      const [dropped] = entries.splice(Math.max(beaten, 0), 1);
+      if (beaten < 0) this.report(dropped, new RallyError(0, "dropped", `Only ${MOST_LAPS} laps can wait to be sent.`));
+    }
+    this.laps.write(entries);
+  }
+  /** Stores a ticket that came after its lap was kept. @param {KeptLap} entry */
+  addTicket({ key, lap }) {
+    this.laps.write(this.laps.read().map((each) => each.key === key ? { ...each, lap } : each));
+  }
+  /** Gives the laps that have no player to this one, and returns all of theirs. @param {number} player */
+  claim(player) {
+    const before = this.laps.read();
+    const entries = before.map((each) => ({ ...each, player: each.player ?? player }));
+    if (before.some((each) => each.player === null)) this.laps.write(entries);
+    return entries.filter((each) => each.player === player);
+  }
+  /** Replaces a lap by its report, unless another tab has done so and the report is dismissed. @param {KeptLap} entry @param {Verdict | RallyError} outcome */
+  settle(entry, outcome) {
+    const corrects = !(outcome instanceof RallyError) && this.reports.read().some(({ key }) => key === entry.key);
+    if (!this.has(entry) && !corrects) return;
+    this.report(entry, outcome);
+    this.laps.write(without(this.laps.read(), entry.key));
+  }
+  /** @param {KeptLap} entry @param {Verdict | RallyError} outcome */
+  report({ key, player, board, lap }, outcome) {
+    const result = outcome instanceof RallyError ? { verdict: null, refusal: { code: outcome.code, message: outcome.message } } : { verdict: outcome, refusal: null };
+    const report = { key, player, board, time_ms: lap.time_ms, ...result };
+    this.reports.write([...without(this.reports.read(), key), report].slice(-MOST_REPORTS));
+  }
+  /** @param {string} key */
+  dismiss(key) {
+    this.reports.write(without(this.reports.read(), key));
+  }
+};
+
+// source/sender.js
+var FIRST_POLL_MS = 30;
+var LONGEST_POLL_MS = 2e3;
+var SIGNED_OUT = "This device was signed out. The lap is kept until its player signs in here again.";
+async function fetchVerdict(request, { board, lap }) {
+  const { id } = await request("POST", `boards/${encodeURIComponent(board)}/laps`, lap);
+  for (let waitMs = FIRST_POLL_MS; ; waitMs = Math.min(waitMs * 1.5, LONGEST_POLL_MS)) {
+    await sleep(waitMs);
+    const report = await request("GET", `laps/${id}`);
+    if (report.status !== "pending") return report;
+  }
+}
+async function fetchVerdictAsMember(request, entry) {
+  try {
+    return await fetchVerdict(request, entry);
+  } catch (error) {
+    if (!isRefusal(error, "not_a_member")) throw error;
+  }
+  const { id } = await request("GET", `boards/${encodeURIComponent(entry.board)}`);
+  await request("POST", `rooms/${id.slice("room-".length)}/players`);
+  return fetchVerdict(request, entry);
+}
+var Sender = class {
+  /** The laps that this tab is sending, by key. @type {Map<string, Promise<Verdict>>} */
+  sending = /* @__PURE__ */ new Map();
+  /**
+   * @param {Outbox} outbox @param {Slot<Player | null>} stored
+   * @param {(token: string) => Request} requestAs @param {Options["onRetry"]} onRetry
+   */
+  constructor(outbox, stored, requestAs, onRetry) {
+    this.outbox = outbox;
+    this.stored = stored;
+    this.requestAs = requestAs;
+    this.onRetry = onRetry;
+  }
+  /** Sends the stored player's laps, and those that have no player. Another player's laps stay. */
+  flush() {
+    const player = this.stored.read();
+    return Promise.allSettled(player ? this.outbox.claim(player.id).map((entry) => this.send(entry, player)) : []);
+  }
+  /** @param {KeptLap} entry @param {Player} player @param {Promise<void>} [ready] what to wait for first */
+  send(entry, player, ready = Promise.resolve()) {
+    const verdict = this.sending.get(entry.key) ?? ready.then(() => this.deliver(entry, player)).finally(() => this.sending.delete(entry.key));
+    this.sending.set(entry.key, verdict);
+    return verdict;
+  }
+  /** @param {KeptLap} entry @param {Player} player @returns {Promise<Verdict>} */
+  async deliver(entry, player) {
+    try {
+      const verdict = await fetchVerdictAsMember(this.patientRequest(entry, player), entry);
+      this.outbox.settle(entry, verdict);
+      return verdict;
+    } catch (error) {
+      if (isRefusal(error, "unauthenticated")) {
+        const current = this.stored.read();
+        if (current?.id === player.id && current.token !== player.token) return this.deliver(entry, current);
+        this.outbox.report({ ...entry, player: null }, new RallyError(401, "unauthenticated", SIGNED_OUT));
+      } else if (error instanceof RallyError) this.outbox.settle(entry, error);
+      throw error;
+    }
+  }
+  /** A lap that has left the outbox gets one more try, since another tab may have sent it. @param {KeptLap} entry @param {Player} player @returns {Request} */
+  patientRequest(entry, { token }) {
+    const request = this.requestAs(token);
+    const beforeRetry = (error, waitMs) => {
+      if (this.outbox.has(entry)) return this.onRetry?.(error, waitMs);
+      throw new RallyError(409, "dropped", `This lap is no longer kept, and its last try failed. ${error.message}`);
+    };
+    return (method, path, body) => persist(() => request(method, path, body), beforeRetry);
+  }
+};
+
 // source/slot.js
 var Slot = class {
   /** @param {import("../rally.js").Options["storage"]} storage @param {string} key @param {T} empty */
-  constructor(storage, key, empty) {
+  constructor(storage, key, empty, onWrite = () => {
+  }) {
     this.storage = storage;
     this.key = key;
     this.empty = empty;
+    this.onWrite = onWrite;
     this.unsaved = null;
   }
   /** Storage is read each time, since another tab may have written. @returns {T} */
@@ -521,100 +632,117 @@ var Slot = class {
     } catch {
       this.unsaved = { value };
     }
+    this.onWrite();
   }
 };
 
 // source/client.js
 var TICKET_TRIES = 4;
-var FIRST_POLL_MS = 30;
-var LONGEST_POLL_MS = 2e3;
 function connect(url, { storage, onRetry } = {}) {
   const server = new URL(String(url).trim(), globalThis.location?.href).href.replace(/(\/api\/v1)?\/*$/, "");
   const api = `${server}/api/v1/`;
-  const stored = new Slot(
-    storage,
-    `rally.player ${server}`,
-    /** @type {Player | null} */
-    null
+  const events = new EventTarget();
+  const changed = () => queueMicrotask(() => events.dispatchEvent(new Event("change")));
+  const stored = new Slot(storage, `rally.player ${server}`, null, changed);
+  const outbox = new Outbox(
+    new Slot(
+      storage,
+      `rally.unsent ${server}`,
+      /** @type {KeptLap[]} */
+      [],
+      changed
+    ),
+    new Slot(
+      storage,
+      `rally.reports ${server}`,
+      /** @type {LapReport[]} */
+      [],
+      changed
+    )
   );
-  const outbox = new Outbox(new Slot(
-    storage,
-    `rally.unsent ${server}`,
-    /** @type {Unsent[]} */
-    []
-  ));
-  async function sendAs(token, method, path, body, player) {
-    try {
-      return await send(method, api + path.replace(/^\//, ""), body, token, player);
-    } catch (error) {
-      const isRevoked = error instanceof RallyError && error.code === "unauthenticated";
-      if (isRevoked && stored.read()?.token === token) stored.write(null);
-      throw error;
-    }
+  const sender = new Sender(outbox, stored, requestAs, onRetry);
+  function requestAs(token) {
+    return async (method, path, body, { player } = {}) => {
+      try {
+        return await send(method, api + path.replace(/^\//, ""), body, token, player);
+      } catch (error) {
+        if (isRefusal(error, "unauthenticated") && stored.read()?.token === token) stored.write(null);
+        throw error;
+      }
+    };
   }
-  async function deliver(entry, token) {
-    const path = `boards/${encodeURIComponent(entry.board)}/laps`;
-    const post = () => sendAs(token, "POST", path, entry.lap).catch((error) => {
-      if (outbox.has(entry)) throw error;
-      throw new RallyError(409, "dropped", `This lap is no longer kept, and its last try failed. ${error.message}`);
-    });
-    const { id } = await persist(post, onRetry).finally(() => outbox.remove(entry));
-    for (let waitMs = FIRST_POLL_MS; ; waitMs = Math.min(waitMs * 1.5, LONGEST_POLL_MS)) {
-      await sleep(waitMs);
-      const report = await persist(() => sendAs(token, "GET", `laps/${id}`), onRetry);
-      if (report.status !== "pending") return report;
-    }
+  function store(player) {
+    stored.write(player);
+    sender.flush();
+  }
+  function mine(slot) {
+    const id = stored.read()?.id;
+    return slot.read().filter(({ player }) => player === null || player === id);
   }
   function attempt(board, earlier) {
-    const ask = () => send("POST", `${api}boards/${encodeURIComponent(board)}/tickets`);
+    const ask = () => requestAs(stored.read()?.token)("POST", `boards/${encodeURIComponent(board)}/tickets`);
+    const attemptKey = `${Date.now()} ${Math.random()}`;
     let ticketAtMs = -Infinity;
     let held = earlier ?? void 0;
     const fetchTicket = () => persist(ask, void 0, TICKET_TRIES).then(
       (reply) => {
         ticketAtMs = performance.now();
-        held = reply.ticket;
+        held = reply.ticket ?? void 0;
         return held ?? null;
       },
       () => null
     );
     const ticket = earlier === void 0 ? fetchTicket() : Promise.resolve(earlier);
     async function submit({ inputs, time_ms }) {
-      const player = stored.read();
-      if (!player) throw new RallyError(0, "unauthenticated", "Sign up before you submit a lap.");
       if (!time_ms) throw new RallyError(0, "never_finished", "This lap is not finished.");
+      const player = stored.read();
       const lap = { inputs, time_ms, rules_version: RULES_VERSION, ticket: held };
-      const entry = { key: `${Date.now()} ${Math.random()}`, player: player.id, board, lap };
+      const entry = { key: `${attemptKey} ${time_ms}`, player: player?.id ?? null, board, lap };
       outbox.keep(entry);
-      if (!held && await ticket) {
+      const ticketed = ticket.then(() => {
+        if (lap.ticket === held) return;
         lap.ticket = held;
-        outbox.keep(entry);
-      }
-      await sleep(Math.max(0, ticketAtMs + time_ms - performance.now()));
-      return deliver(entry, player.token);
+        outbox.addTicket(entry);
+      });
+      if (!player) throw new RallyError(0, "unauthenticated", "This lap is kept, and will be sent once you sign up.");
+      const ready = ticketed.then(() => sleep(Math.max(0, ticketAtMs + time_ms - performance.now())));
+      return sender.send(entry, player, ready);
     }
     return { ticket, submit };
   }
-  const returning = stored.read();
-  const left = outbox.all().filter((entry) => entry.player === returning?.id);
+  for (const type of ["storage", "focus", "visibilitychange"]) {
+    globalThis.addEventListener?.(type, (event) => {
+      if (!("key" in event) || event.key === stored.key) sender.flush();
+      changed();
+    });
+  }
   return {
     get player() {
       return stored.read();
     },
     set player(player) {
-      stored.write(player && { id: player.id, name: player.name, token: player.token });
+      store(player && { id: player.id, name: player.name, token: player.token });
+    },
+    get laps() {
+      return mine(outbox.laps);
     },
     get unsent() {
-      return outbox.all().length;
+      return mine(outbox.laps).length;
     },
-    resumed: Promise.allSettled(left.map((entry) => deliver(entry, String(returning?.token)))),
+    get reports() {
+      return mine(outbox.reports);
+    },
+    dismiss: ({ key }) => outbox.dismiss(key),
+    events,
+    resumed: sender.flush(),
     async signUp(name, country) {
       const player = await send("POST", `${api}players`, { name, country });
-      stored.write(player);
+      store(player);
       return player;
     },
     track: (id) => send("GET", `${api}tracks/${encodeURIComponent(id)}`),
     attempt,
-    request: (method, path, body, { player } = {}) => sendAs(stored.read()?.token, method, path, body, player)
+    request: (...given) => requestAs(stored.read()?.token)(...given)
   };
 }
 

@@ -1,63 +1,66 @@
-// The API client: the stored player, tickets, and the way of a lap from the finish to its verdict.
+// The API client: the stored player, tickets, and the outbox that keeps every lap from its finish to its verdict.
 
-/** @import { Attempt, Client, Options, Player, Verdict } from "../rally.js" */
-/** @import { Unsent } from "./outbox.js" */
+/** @import { Attempt, Client, KeptLap, LapReport, Options, Player } from "../rally.js" */
 import { RULES_VERSION } from "../physics.js";
 import { Outbox } from "./outbox.js";
-import { persist, RallyError, send, sleep } from "./requests.js";
+import { isRefusal, persist, RallyError, send, sleep } from "./requests.js";
+import { Sender } from "./sender.js";
 import { Slot } from "./slot.js";
 
 const TICKET_TRIES = 4;
-const FIRST_POLL_MS = 30;
-const LONGEST_POLL_MS = 2000;
 
 /** @param {string | URL} url @param {Options} [options] @returns {Client} */
 export function connect(url, { storage, onRetry } = {}) {
   const server = new URL(String(url).trim(), globalThis.location?.href).href.replace(/(\/api\/v1)?\/*$/, "");
   const api = `${server}/api/v1/`;
-  const stored = new Slot(storage, `rally.player ${server}`, /** @type {Player | null} */ (null));
-  const outbox = new Outbox(new Slot(storage, `rally.unsent ${server}`, /** @type {Unsent[]} */ ([])));
+  const events = new EventTarget();
+  // Listeners run once the change is complete, and may then make changes of their own.
+  const changed = () => queueMicrotask(() => events.dispatchEvent(new Event("change")));
+  /** @type {Slot<Player | null>} */
+  const stored = new Slot(storage, `rally.player ${server}`, null, changed);
+  const outbox = new Outbox(
+    new Slot(storage, `rally.unsent ${server}`, /** @type {KeptLap[]} */ ([]), changed),
+    new Slot(storage, `rally.reports ${server}`, /** @type {LapReport[]} */ ([]), changed),
+  );
+  const sender = new Sender(outbox, stored, requestAs, onRetry);
 
-  /** @param {string | undefined} token @param {string} method @param {string} path @param {unknown} [body] @param {number} [player] */
-  async function sendAs(token, method, path, body, player) {
-    try {
-      return await send(method, api + path.replace(/^\//, ""), body, token, player);
-    } catch (error) {
-      // A revoked token would fail every later request, reads too.
-      const isRevoked = error instanceof RallyError && error.code === "unauthenticated"; // A proxy's 401 has no code.
-      if (isRevoked && stored.read()?.token === token) stored.write(null);
-      throw error;
-    }
+  /** @param {string | undefined} token @returns {Client["request"]} */
+  function requestAs(token) {
+    return async (method, path, body, { player } = {}) => {
+      try {
+        return await send(method, api + path.replace(/^\//, ""), body, token, player);
+      } catch (error) {
+        // A revoked token would fail every later request, reads too. A proxy's 401 does not have this code.
+        if (isRefusal(error, "unauthenticated") && stored.read()?.token === token) stored.write(null);
+        throw error;
+      }
+    };
   }
 
-  /** @param {Unsent} entry @param {string} token @returns {Promise<Verdict>} */
-  async function deliver(entry, token) {
-    const path = `boards/${encodeURIComponent(entry.board)}/laps`;
-    // A lap that has left the outbox gets one more try, since another tab may have sent it.
-    const post = () =>
-      sendAs(token, "POST", path, entry.lap).catch((error) => {
-        if (outbox.has(entry)) throw error;
-        throw new RallyError(409, "dropped", `This lap is no longer kept, and its last try failed. ${error.message}`);
-      });
-    const { id } = await persist(post, onRetry).finally(() => outbox.remove(entry));
+  /** @param {Player | null} player */
+  function store(player) {
+    stored.write(player);
+    sender.flush();
+  }
 
-    for (let waitMs = FIRST_POLL_MS; ; waitMs = Math.min(waitMs * 1.5, LONGEST_POLL_MS)) {
-      await sleep(waitMs);
-      const report = await persist(() => sendAs(token, "GET", `laps/${id}`), onRetry);
-      if (report.status !== "pending") return report;
-    }
+  /** What belongs to the stored player, or to nobody. @template {{player: number | null}} T @param {Slot<T[]>} slot */
+  function mine(slot) {
+    const id = stored.read()?.id;
+    return slot.read().filter(({ player }) => player === null || player === id);
   }
 
   /** @param {string} board @param {string | null} [earlier] @returns {Attempt} */
   function attempt(board, earlier) {
-    const ask = () => send("POST", `${api}boards/${encodeURIComponent(board)}/tickets`);
+    // A ticket needs no token, but a member's lifts the limit on guessing room codes.
+    const ask = () => requestAs(stored.read()?.token)("POST", `boards/${encodeURIComponent(board)}/tickets`);
+    const attemptKey = `${Date.now()} ${Math.random()}`;
     let ticketAtMs = -Infinity;
     let held = earlier ?? undefined;
     const fetchTicket = () =>
       persist(ask, undefined, TICKET_TRIES).then(
         (reply) => {
           ticketAtMs = performance.now();
-          held = reply.ticket;
+          held = reply.ticket ?? undefined;
           return held ?? null;
         },
         () => null,
@@ -66,44 +69,58 @@ export function connect(url, { storage, onRetry } = {}) {
 
     /** @type {Attempt["submit"]} */
     async function submit({ inputs, time_ms }) {
-      const player = stored.read();
-      if (!player) throw new RallyError(0, "unauthenticated", "Sign up before you submit a lap.");
       if (!time_ms) throw new RallyError(0, "never_finished", "This lap is not finished.");
+      const player = stored.read();
       const lap = { inputs, time_ms, rules_version: RULES_VERSION, ticket: held };
-      const entry = { key: `${Date.now()} ${Math.random()}`, player: player.id, board, lap };
+      const entry = { key: `${attemptKey} ${time_ms}`, player: player?.id ?? null, board, lap };
       outbox.keep(entry);
-      if (!held && (await ticket)) {
+      const ticketed = ticket.then(() => {
+        if (lap.ticket === held) return;
         lap.ticket = held;
-        outbox.keep(entry);
-      }
+        outbox.addTicket(entry);
+      });
+      if (!player) throw new RallyError(0, "unauthenticated", "This lap is kept, and will be sent once you sign up.");
       // The ticket was issued before it came here, so after this wait the lap cannot be too early.
-      await sleep(Math.max(0, ticketAtMs + time_ms - performance.now()));
-      return deliver(entry, player.token);
+      const ready = ticketed.then(() => sleep(Math.max(0, ticketAtMs + time_ms - performance.now())));
+      return sender.send(entry, player, ready);
     }
     return { ticket, submit };
   }
 
-  const returning = stored.read();
-  const left = outbox.all().filter((entry) => entry.player === returning?.id);
+  // Another tab may have stored a player, or closed with laps unsent. A lap that it has only just kept is its own to send.
+  for (const type of ["storage", "focus", "visibilitychange"]) {
+    globalThis.addEventListener?.(type, (event) => {
+      if (!("key" in event) || event.key === stored.key) sender.flush();
+      changed();
+    });
+  }
 
   return {
     get player() {
       return stored.read();
     },
     set player(player) {
-      stored.write(player && { id: player.id, name: player.name, token: player.token });
+      store(player && { id: player.id, name: player.name, token: player.token });
+    },
+    get laps() {
+      return mine(outbox.laps);
     },
     get unsent() {
-      return outbox.all().length;
+      return mine(outbox.laps).length;
     },
-    resumed: Promise.allSettled(left.map((entry) => deliver(entry, String(returning?.token)))),
+    get reports() {
+      return mine(outbox.reports);
+    },
+    dismiss: ({ key }) => outbox.dismiss(key),
+    events,
+    resumed: sender.flush(),
     async signUp(name, country) {
       const player = await send("POST", `${api}players`, { name, country });
-      stored.write(player);
+      store(player);
       return player;
     },
     track: (id) => send("GET", `${api}tracks/${encodeURIComponent(id)}`),
     attempt,
-    request: (method, path, body, { player } = {}) => sendAs(stored.read()?.token, method, path, body, player),
+    request: (...given) => requestAs(stored.read()?.token)(...given),
   };
 }

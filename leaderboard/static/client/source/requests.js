@@ -16,6 +16,11 @@ export class RallyError extends Error {
   }
 }
 
+/** @param {unknown} error @param {string} code */
+export function isRefusal(error, code) {
+  return error instanceof RallyError && error.code === code;
+}
+
 /** @param {number} ms @returns {Promise<void>} */
 export function sleep(ms) {
   return new Promise((resolve) => setTimeout(resolve, ms));
@@ -53,7 +58,7 @@ export async function refusalIn(response) {
  * Repeats `act` while it fails in a way that will pass.
  * @template T
  * @param {() => Promise<T>} act
- * @param {(error: RallyError, waitMs: number) => void} [onRetry]
+ * @param {(error: RallyError, waitMs: number) => void} [onRetry] may throw, to give up
  * @returns {Promise<T>}
  */
 export async function persist(act, onRetry, mostTries = Infinity) {

@@ -3,10 +3,11 @@
 /** @template T */
 export class Slot {
   /** @param {import("../rally.js").Options["storage"]} storage @param {string} key @param {T} empty */
-  constructor(storage, key, empty) {
+  constructor(storage, key, empty, onWrite = () => {}) {
     this.storage = storage;
     this.key = key;
     this.empty = empty;
+    this.onWrite = onWrite;
     /** What storage has refused to take. @type {{value: T} | null} */
     this.unsaved = null;
   }
@@ -29,5 +30,6 @@ export class Slot {
     } catch {
       this.unsaved = { value }; // There is no storage, or it is blocked or full.
     }
+    this.onWrite();
   }
 }
