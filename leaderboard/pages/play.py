@@ -77,6 +77,7 @@ def _show_board(call: Call, board: Board, *, ranked: bool) -> HttpResponse:
         ranking=board_url(board),
         ranked=ranked,
         closes_in_ms=_ms_between(call.now, board.closes_at),
+        takes_laps=call.now < board.accepts_until,
         needs_ticket=ranked and settings.RALLY_TICKETS == "required",
         next_race=_next_race(board, "board" if ranked else "track"),
     )

@@ -40,6 +40,6 @@ def test_the_example_posts_a_verified_lap_from_another_origin(server, other_orig
     with page.expect_request("**/tickets"):
         page.goto(other_origin)
     seat.count_down(0)
-    seat.drive(runs)
+    seat.drive(runs, draws=True)
     time_ms = verdict(track, runs).time_ms
     expect(page.locator("p")).to_contain_text(f"verified: {time_ms} ms, rank ", timeout=60_000)

@@ -1,6 +1,5 @@
 """A driver's seat at the play page, on a clock that the test moves."""
 
-import time
 from itertools import groupby
 from unittest import mock
 
@@ -10,15 +9,17 @@ import msgspec
 from leaderboard.replay.inputs import BRAKE, NITRO, THROTTLE
 from leaderboard.replay.physics.tick import step
 from tests.driver import keyboard
+from tests.replay.samples import verdict
 from trackgen.track import Track
 
 TICK_MS = 1000 / 60
 COUNTDOWN_MS = 1800
+RESTART_MS = 900
 CARD_DELAY_MS = 800
 # Frames are drawn in software here, so a small window keeps a lap quick.
 SMALL = {"width": 420, "height": 560}
 
-# Frames come only from `runTo`, evenly at `hz` or else once, at its end.
+# Frames come only from `runTo`, evenly at `hz` or else once, at its end. `skipTo` draws none.
 CLOCK = """
 let now = 0, waiting = [];
 performance.now = () => now;
@@ -29,7 +30,20 @@ window.runTo = (ms, hz) => {
     for (let n = Math.floor(now * hz / 1000) + 1; n * 1000 / hz <= ms; n++) frame(n * 1000 / hz);
     now = ms;
 };
+window.skipTo = (ms) => { now = ms; };
 """
+
+# A whole lap in one call: the keys that go up, those that go down, and until when.
+TYPE_LAP = """async ([changes, draws]) => {
+    for (const [up, down, untilMs] of changes) {
+        for (const [type, codes] of [["keyup", up], ["keydown", down]]) {
+            for (const code of codes) {
+                dispatchEvent(new KeyboardEvent(type, { code, key: code }));
+            }
+        }
+        await (draws ? runTo : skipTo)(untilMs);
+    }
+}"""
 
 
 def keyboard_runs(track, seed=0, buttons=THROTTLE, before=()):
@@ -86,29 +100,52 @@ class Seat:
 
     def count_down(self, ms=COUNTDOWN_MS):
         """Waits until the middle of the first tick, so that no rounding can move an input."""
-        self.started_s = time.monotonic()
         self.wait(ms + TICK_MS / 2)
 
     def start(self):
         self.page.keyboard.press("Enter")
         self.count_down()
 
-    def press(self, steer, buttons):
-        wanted = controls_of(steer, buttons)
-        for control in self.held - wanted:
-            self.page.keyboard.up(self.KEYS[control])
-        for control in wanted - self.held:
-            self.page.keyboard.down(self.KEYS[control])
-        self.held = wanted
+    def restart(self):
+        self.page.keyboard.press("r")
+        self.count_down(RESTART_MS)
 
-    def drive(self, runs, press=None):
+    def _change_keys(self, steer, buttons):
+        """The keys to let go of, and those to press."""
+        before, self.held = self.held, {self.KEYS[each] for each in controls_of(steer, buttons)}
+        return list(before - self.held), list(self.held - before)
+
+    def press(self, steer, buttons):
+        """With the browser's own keyboard."""
+        up, down = self._change_keys(steer, buttons)
+        for key in up:
+            self.page.keyboard.up(key)
+        for key in down:
+            self.page.keyboard.down(key)
+
+    def drive(self, runs, draws=False):
+        """With key events made in the page, which is quick. Only the last frame is drawn."""
+        changes = []
         for ticks, steer, buttons in runs:
-            (press or self.press)(steer, buttons)
-            self.wait(ticks * TICK_MS)
+            self.now_ms += ticks * TICK_MS
+            changes.append([*self._change_keys(steer, buttons), self.now_ms])
+        self.page.evaluate(TYPE_LAP, [changes, draws])
+        self.wait(0)
 
     def finish(self):
         self.press(0, 0)
         self.wait(CARD_DELAY_MS)
+
+    def race(self, **how):
+        """Drives a `keyboard_runs` lap, up to the result card, and returns its time."""
+        runs = keyboard_runs(self.track, **how)
+        self.drive(runs)
+        self.finish()
+        return verdict(self.track, runs).time_ms
+
+    def give_name(self, name):
+        self.page.get_by_label("Your name").fill(name)
+        self.page.keyboard.press("Enter")
 
     def text(self, element_id):
         return self.page.text_content(f"#{element_id}").strip()

@@ -5,10 +5,11 @@ from playwright.sync_api import expect
 
 from leaderboard.pages.wording import clock
 from leaderboard.replay.inputs import BRAKE, NITRO, THROTTLE
-from tests.play.seat import controls_of, keyboard_runs
+from tests.play.seat import TICK_MS, controls_of, keyboard_runs
 from tests.replay.samples import verdict
 
 CIRCUIT = "?track=circuit-12345"
+TINY = {"width": 120, "height": 90}
 # Every control, and it leaves the truck near the grid.
 WARM_UP = [[7, 0, THROTTLE | NITRO], [5, -8, BRAKE], [3, 8, BRAKE]]
 
@@ -16,6 +17,7 @@ GAMEPAD = """
 window.pad = { axes: [0, 0], buttons: Array.from({ length: 16 }, () => ({ pressed: false })) };
 navigator.getGamepads = () => [null, pad];
 window.setPad = (tilt, pressed) => {
+    runTo(performance.now());
     pad.axes[0] = tilt;
     pad.buttons.forEach((button, index) => button.pressed = pressed.includes(index));
     runTo(performance.now());
@@ -24,12 +26,14 @@ window.setPad = (tilt, pressed) => {
 
 
 def assert_the_page_sends(seat, runs, press=None, hz=None):
-    """Frames come at `hz` for the first part of the lap, and then only as the controls change."""
+    """Frames come at `hz` for the first part of the lap, and then not until its end."""
     with seat.page.expect_request("**/practice", timeout=120_000) as sent:
-        seat.hz = hz
-        seat.drive(runs[:25], press)
-        seat.hz = None
-        seat.drive(runs[25:], press)
+        for index, (ticks, steer, buttons) in enumerate(runs):
+            (press or seat.press)(steer, buttons)
+            seat.now_ms += ticks * TICK_MS
+            move = "runTo" if hz and index < 25 else "skipTo"
+            seat.page.evaluate(f"{move}({seat.now_ms}, {hz or 0})")
+        seat.wait(0)
     time_ms = verdict(seat.track, runs).time_ms
     assert sent.value.post_data_json == {"inputs": runs, "time_ms": time_ms}
     seat.finish()
@@ -39,7 +43,7 @@ def assert_the_page_sends(seat, runs, press=None, hz=None):
 
 @pytest.mark.parametrize("hz", [30, 60, 144])
 def test_the_lap_is_the_same_at_any_display_rate(seat, hz):
-    seat.page.set_viewport_size({"width": 120, "height": 90})
+    seat.page.set_viewport_size(TINY)
     seat.open(CIRCUIT).start()
     assert_the_page_sends(seat, keyboard_runs(seat.track, buttons=THROTTLE | NITRO), hz=hz)
 
@@ -90,6 +94,7 @@ def test_two_thumbs_drive_a_lap(seat):
 
 def test_a_gamepad_starts_a_race_and_steers_by_degrees(seat):
     seat.page.add_init_script(GAMEPAD)
+    seat.page.set_viewport_size(TINY)
     seat.open(CIRCUIT)
 
     def press(steer, buttons):
@@ -100,3 +105,43 @@ def test_a_gamepad_starts_a_race_and_steers_by_degrees(seat):
     seat.page.evaluate("setPad(0, [0])")
     seat.count_down()
     assert_the_page_sends(seat, keyboard_runs(seat.track, before=[*WARM_UP, [2, 4, 0]]), press)
+
+    for pressed, phase in (([0], "finished"), ([], "finished"), ([9], "racing")):
+        seat.page.evaluate("(pressed) => setPad(0, pressed)", pressed)
+        assert seat.phase == phase  # A is also the throttle, so only Start or Y leaves the result.
+
+
+def test_an_axis_that_rests_at_full_lock_steers_only_once_it_has_moved(seat):
+    seat.open(CIRCUIT)
+    script = """async () => {
+        const gamepads = new (await import("/static/site/play/gamepads.js")).Gamepads();
+        return [[-1, 0], [-1, 0.1], [-1, 1], [-1, 0], [1, 0], [-1, 0]].map((tilts) => {
+            navigator.getGamepads = () =>
+                tilts.map((tilt, index) => ({ index, axes: [tilt], buttons: [] }));
+            gamepads.poll();
+            return gamepads.stick;
+        });
+    }"""
+    assert seat.page.evaluate(script) == [0, 0, 1, 0, 1, -1]
+
+
+def test_a_name_is_asked_for_only_once_the_hands_have_stopped_driving(seat):
+    page = seat.without_tickets().open("?board=today-race2").page
+    seat.start()
+    seat.drive(keyboard_runs(seat.track))
+    seat.press(0, 0)
+    for act in ("down", "down", "press", "down", "up"):  # W is held and repeats, and D is tapped.
+        getattr(page.keyboard, act)("d" if act == "press" else "w")
+        seat.wait(400)
+    assert (seat.phase, page.locator("dialog").count()) == ("finished", 0)
+    seat.wait(400)
+    expect(page.get_by_label("Your name")).to_have_value("")
+
+
+def test_a_double_click_acts_once(seat):
+    page = seat.without_tickets().open("?board=today-race2").page
+    page.dblclick("#ghosts")
+    assert page.get_attribute("#ghosts", "aria-pressed") == "false"
+    page.dblclick("#restart")
+    seat.count_down()  # A second restart would have shortened it.
+    assert seat.text("timer") == "0:00.008"

@@ -36,6 +36,13 @@ def test_a_closed_board_becomes_practice(game):
     assert "not ranked" in page
 
 
+def test_a_waiting_lap_can_be_posted_from_the_practice_page_until_the_grace_ends(game):
+    game.wait(hours=12, minutes=4)
+    assert "takes-laps" in settings_of(game, f"?track={RACE1}")[0]
+    game.wait(minutes=1)
+    assert "takes-laps" not in settings_of(game, f"?track={RACE1}")[0]
+
+
 def test_each_random_circuit_has_an_address_of_its_own(game):
     places = {game.client.get("/play?track=random")["Location"] for _ in range(3)}
     assert len(places) == 3
@@ -45,7 +52,9 @@ def test_each_random_circuit_has_an_address_of_its_own(game):
 
 def test_required_tickets_are_announced_before_the_start(game, settings):
     settings.RALLY_TICKETS = "required"
-    assert "only with a ticket" in settings_of(game)[1]
+    found, page = settings_of(game)
+    assert "needs-ticket" in found
+    assert "only with a ticket" in page
     assert "ticket" not in settings_of(game, f"?track={RACE1}")[1]
 
 

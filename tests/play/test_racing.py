@@ -1,24 +1,30 @@
 """The game in Chromium, from the grid to the board."""
 
-import time
-
 from playwright.sync_api import expect
 
 from leaderboard.pages.wording import clock, gap
 from leaderboard.replay.inputs import BRAKE, NITRO, THROTTLE
 from tests.pages.axe import faults
-from tests.play.seat import SMALL, Seat, keyboard_runs
+from tests.play.seat import RESTART_MS, SMALL, TICK_MS, keyboard_runs
 from tests.replay.samples import verdict
 from tests.servers import eventually
 
 MARKUP = "<img src=x onerror=f()>"
-RESTART_MS = 900
 
 BAN = """
 from django.utils.timezone import now
 from leaderboard.models import Player
 from leaderboard.moderation.actions import moderate
 moderate("ban", Player.objects.get(pk={player}), {reason!r}, "moderator", now())
+"""
+
+# The page's clock runs fast, but the server reads the real time off a ticket.
+OLD_TICKET = """
+from datetime import timedelta
+from django.utils.timezone import now
+from leaderboard.fairplay.tickets import issue
+from leaderboard.models import Board
+print(issue(Board.objects.get(name={board!r}), now() - timedelta(minutes=5)))
 """
 
 # Notes each label that is painted on a canvas.
@@ -32,20 +38,16 @@ CanvasRenderingContext2D.prototype.fillText = function (text, ...rest) {
 """
 
 
-def give_name(page, name):
-    page.get_by_label("Your name").fill(name)
-    page.keyboard.press("Enter")
-
-
-def test_a_first_lap_is_named_then_verified_on_the_board_with_the_time_shown(seat, site):
+def test_a_first_lap_is_named_then_verified_on_the_board_with_the_time_shown(seat, site, server):
     page = seat.open().page
     assert faults(page) == []
     runs = keyboard_runs(seat.track, seed=1, buttons=THROTTLE | NITRO)
     time_ms = verdict(seat.track, runs).time_ms
     page.set_viewport_size(SMALL)
-    with page.expect_response("**/tickets") as issued:
+    ticket = server.rally("shell", "-c", OLD_TICKET.format(board=site.race1)).stdout.split()[-1]
+    page.route("**/tickets", lambda route: route.fulfill(json={"ticket": ticket}))
+    with page.expect_response(f"**/boards/{site.race1}/tickets"):
         seat.start()
-    ticket, issued_s = issued.value.json()["ticket"], time.monotonic()
     seat.drive(runs[:9])
     assert faults(page) == []
     page.set_viewport_size(SMALL)
@@ -53,11 +55,9 @@ def test_a_first_lap_is_named_then_verified_on_the_board_with_the_time_shown(sea
     seat.finish()
     assert faults(page) == []
 
-    # The page's clock ran fast, but the server's ticket knows the real time.
-    time.sleep(max(0, issued_s + time_ms / 1000 - time.monotonic()))
     name = site.name(MARKUP)
     with page.expect_request("**/laps") as sent:
-        give_name(page, name)
+        seat.give_name(name)
     expect(page.locator("#verdict")).to_contain_text("Verified")
     assert sent.value.post_data_json["ticket"] == ticket
     assert faults(page) == []
@@ -87,7 +87,8 @@ def test_a_room_is_joined_and_raced_against_its_ghosts_its_medals_and_my_best(se
     runs = keyboard_runs(seat.track, before=[[90, 0, 0]])
     first = verdict(seat.track, runs)
     seat.start()
-    seat.drive(runs)
+    for first_run in range(0, len(runs), 20):  # In some frame, each label has room.
+        seat.drive(runs[first_run : first_run + 20])
     seat.finish()
     expect(page.locator("#rank")).to_have_text("2nd of 2")
     assert {rival.name, "Bronze"} <= set(page.evaluate("[...labels]"))
@@ -102,9 +103,10 @@ def test_a_room_is_joined_and_raced_against_its_ghosts_its_medals_and_my_best(se
     expect(page.locator("#targets")).to_contain_text(f"Your best {clock(first.time_ms)}")
     runs = keyboard_runs(seat.track)
     seat.start()
-    while seat.text("split") == "":
-        seat.drive([runs.pop(0)])
-    second = verdict(seat.track, keyboard_runs(seat.track))
+    second = verdict(seat.track, runs)
+    ticks = [[1, steer, buttons] for count, steer, buttons in runs for _ in range(count)]
+    seat.drive(ticks[:30])
+    seat.drive(ticks[30 : round(second.splits_ms[0] / TICK_MS) + 2])
     assert seat.text("split") == gap(second.splits_ms[0] - first.splits_ms[0])
     assert "Your best" in page.evaluate("[...labels]")
 
@@ -114,8 +116,7 @@ def test_a_lap_finished_offline_is_posted_when_the_connection_returns(seat, site
     site.sign_in(page, site.player())
     seat.open("?board=today-race2").start()
     page.context.set_offline(True)
-    seat.drive(keyboard_runs(seat.track, seed=2))
-    seat.finish()
+    seat.race(seed=2)
     expect(page.locator("#verdict")).to_contain_text("Your lap is kept")
     page.context.set_offline(False)
     expect(page.locator("#verdict")).to_contain_text("Verified")
@@ -127,9 +128,8 @@ def test_a_declined_name_can_be_given_later_as_a_device_code(seat, site, console
     ada = site.player()
     page = seat.without_tickets().open("?board=today-race2").page
     seat.start()
-    seat.drive(keyboard_runs(seat.track, seed=3))
-    seat.finish()
-    give_name(page, ada.name)
+    seat.race(seed=3)
+    seat.give_name(ada.name)
     expect(page.get_by_role("alert")).to_contain_text("name")
     assert ["409" in error for error in console_errors] == [True]
     console_errors.clear()
@@ -199,9 +199,26 @@ def test_a_banned_player_reads_why_before_the_start(seat, site, server):
     assert faults(seat.page) == []
 
 
-def test_where_tickets_are_required_a_driver_without_one_is_warned_at_once(page, start_server):
-    seat = Seat(page, start_server(RALLY_TICKETS="required").url).without_tickets().open()
-    expect(page.locator("#intro")).to_contain_text("only with a ticket")
+def test_many_notices_leave_the_start_button_in_sight(seat, site):
+    player = site.player()
+    notice = {"kind": "disqualified", "reason": "A copy", "lap": "1-0", "board": site.race1}
+    me = site.call("GET", "players/me", by=player)
+    me["notices"] = [notice | {"time_ms": 30_000 + n} for n in range(42)]
+    site.sign_in(seat.page, player)
+    seat.page.route("**/players/me", lambda route: route.fulfill(json=me))
+    seat.open()
+    expect(seat.page.locator("#notices")).to_contain_text("42 laps were disqualified")
+    expect(seat.page.locator("#start")).to_be_in_viewport(ratio=1)
+
+
+def test_where_tickets_are_required_a_driver_without_one_is_warned_at_once(seat):
+    def as_if_required(route):  # test_page.py checks that the setting marks the page so.
+        marked = route.fetch().text().replace('id="game"', 'id="game" data-needs-ticket')
+        route.fulfill(body=marked, content_type="text/html")
+
+    page = seat.without_tickets().page
+    page.route("**/play", as_if_required)
+    seat.open()
     page.keyboard.press("Enter")
     eventually(lambda: seat.wait(1) or "No ticket" in seat.text("warning"))
 

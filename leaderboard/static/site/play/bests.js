@@ -1,15 +1,17 @@
-// The best lap on each recent track, kept in this browser: practice and nameless laps have no other home.
+// The best lap on each recent track, kept in this browser: practice laps have no other home.
 
 /** @import { Run, Trace, Track } from "../../client/rally.js" */
 /** @import { Road } from "../scene/road.js" */
 import { start, step } from "../../client/rally.js";
+import { Slot } from "../../client/source/slot.js";
 import { client } from "../session.js";
-import { Recent } from "./recent.js";
 
 /** @typedef {{time_ms: number, splits_ms: number[], trace: Trace}} Best */
 
-/** @type {Recent<Run[]>} */
-const kept = new Recent("rally.bests");
+const MOST_TRACKS = 30;
+
+/** Newest first. @type {Slot<[string, Run[]][]>} */
+const kept = new Slot(undefined, "rally.bests", []);
 
 /** @param {Track} track */
 const keyOf = (track) => `${client.player?.id ?? 0} ${track.id}`;
@@ -38,10 +40,11 @@ export function bestFrom(track, road, inputs) {
 
 /** @param {Track} track @returns {Run[]} */
 export function recallBest(track) {
-  return kept.get(keyOf(track)) ?? [];
+  return new Map(kept.read()).get(keyOf(track)) ?? [];
 }
 
 /** @param {Track} track @param {Run[]} inputs */
 export function keepBest(track, inputs) {
-  kept.set(keyOf(track), inputs);
+  const others = kept.read().filter(([key]) => key !== keyOf(track));
+  kept.write([[keyOf(track), inputs], ...others.slice(0, MOST_TRACKS - 1)]);
 }

@@ -1,6 +1,7 @@
 // Keyboard, touch and gamepad, read as one steering value and one set of buttons.
 
 import { BRAKE, MAX_STEER, NITRO, THROTTLE } from "../../client/rally.js";
+import { Gamepads } from "./gamepads.js";
 import { game, part } from "./page.js";
 
 /**
@@ -26,24 +27,12 @@ const KEYS = {
   ShiftLeft: "nitro",
   ShiftRight: "nitro",
 };
-// The standard layout: A B X Y are 0 to 3, the bumpers 4 and 5, the triggers 6 and 7, and Start 9.
-const PAD = {
-  throttle: [0, 7],
-  brake: [2, 6],
-  nitro: [1, 4, 5],
-  left: [14],
-  right: [15],
-  restart: [3, 9],
-  confirm: [0],
-};
-const DEAD_ZONE = 0.15;
 
 export class Controls {
   /** What each key and finger holds. @type {Map<string | number, string>} */
   holds = new Map();
-  /** @type {string[]} */
-  pad = [];
-  stick = 0;
+  pads = new Gamepads();
+  activeAtMs = 0;
 
   /** @param {Listener} listener */
   constructor(listener) {
@@ -56,7 +45,10 @@ export class Controls {
 
     const touch = part("touch");
     game.classList.toggle("by-touch", matchMedia("(pointer: coarse)").matches);
-    game.addEventListener("pointerdown", (event) => event.pointerType === "touch" && game.classList.add("by-touch"));
+    game.addEventListener("pointerdown", (event) => {
+      this.activeAtMs = performance.now();
+      if (event.pointerType === "touch") game.classList.add("by-touch");
+    });
     touch.addEventListener("pointerdown", (event) => this.point(event));
     touch.addEventListener("pointermove", (event) => event.buttons && this.point(event));
     touch.addEventListener("contextmenu", (event) => event.preventDefault());
@@ -68,6 +60,7 @@ export class Controls {
   hold(source, control) {
     if (this.holds.get(source) === control) return;
     this.listener.beforeChange();
+    this.activeAtMs = performance.now();
     if (control) this.holds.set(source, control);
     else this.holds.delete(source);
     const held = [...this.holds.values()];
@@ -111,28 +104,29 @@ export class Controls {
 
   /** A gamepad sends no events, so call this each frame. */
   pollGamepads() {
-    const pads = [...(navigator.getGamepads?.() ?? [])].filter((pad) => pad !== null);
-    const before = this.pad;
-    this.pad = Object.entries(PAD)
-      .filter(([, buttons]) => pads.some((pad) => buttons.some((index) => pad.buttons[index]?.pressed)))
-      .map(([control]) => control);
-    const tilt = pads.map((pad) => pad.axes[0]).find((axis) => Math.abs(axis) > DEAD_ZONE) ?? 0;
-    this.stick = tilt && (tilt - Math.sign(tilt) * DEAD_ZONE) / (1 - DEAD_ZONE);
-    const fresh = this.pad.filter((control) => !before.includes(control));
+    const fresh = this.pads.poll();
+    if (this.pads.held.length) this.activeAtMs = performance.now();
     const dialog = document.querySelector("dialog");
     if (dialog) {
       if (fresh.includes("restart")) dialog.close(); // A gamepad cannot type a name, but must get past it.
-    } else if (fresh.includes("restart")) this.listener.restart();
-    else if (fresh.includes("confirm")) this.listener.confirm(true);
+    } else if (fresh.includes("restart")) {
+      if (game.dataset.phase === "racing") this.listener.restart();
+      else this.listener.confirm(true);
+    } else if (fresh.includes("confirm")) this.listener.confirm(false);
+  }
+
+  /** For how long no control has been held, and the screen not touched. @param {number} nowMs */
+  restedMs(nowMs) {
+    return this.holds.size ? 0 : nowMs - this.activeAtMs;
   }
 
   /** Nitro brings the throttle with it, so that one thumb is enough. */
   read() {
-    const held = new Set([...this.holds.values(), ...this.pad]);
+    const held = new Set([...this.holds.values(), ...this.pads.held]);
     const lock = Number(held.has("right")) - Number(held.has("left"));
     const nitro = held.has("nitro") ? NITRO | THROTTLE : 0;
     return {
-      steer: (lock || this.stick) * MAX_STEER,
+      steer: (lock || this.pads.stick) * MAX_STEER,
       buttons: nitro | (held.has("throttle") ? THROTTLE : 0) | (held.has("brake") ? BRAKE : 0),
     };
   }

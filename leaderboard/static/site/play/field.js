@@ -31,8 +31,6 @@ export class Field {
   /** @type {Ghost[]} */
   challenge = [];
   shown = true;
-  /** How many of my laps await their verdicts. */
-  unjudged = 0;
 
   /** @param {Track} track @param {Road} road @param {() => void} onChange */
   constructor(track, road, onChange) {
@@ -52,9 +50,17 @@ export class Field {
     this.onChange();
   }
 
-  /** The easiest medal that is still to be won. */
-  nextMedal() {
-    return this.medals.findLast(([, neededMs]) => neededMs < (this.best?.time_ms ?? Infinity));
+  /** For a lap that did not count. @param {number} timeMs */
+  forgetLap(timeMs) {
+    if (this.best?.time_ms !== timeMs) return;
+    this.best = null;
+    keepBest(this.track, []);
+    this.onChange();
+  }
+
+  /** The easiest medal that this time does not win. */
+  medalAfter(timeMs = Infinity) {
+    return this.medals.findLast(([, neededMs]) => neededMs < timeMs);
   }
 
   /** Never rejects: whatever cannot be loaded is simply not on the track. */
@@ -69,7 +75,7 @@ export class Field {
     if (!client.player) return;
     const lap = await (await fetch(`/play/best?board=${event.board}&me=${client.player.id}`)).json();
     const replaces = () =>
-      event.ranked && !this.unjudged
+      event.ranked && !client.laps.some(({ board }) => board === event.board)
         ? lap?.time_ms !== this.best?.time_ms
         : lap?.time_ms < (this.best?.time_ms ?? Infinity);
     const trace = lap && replaces() && (await client.request("GET", `laps/${lap.id}/ghost`));
@@ -106,7 +112,7 @@ export class Field {
       this.medals = /** @type {[Medal, number][]} */ (Object.entries(medals)).sort((a, b) => a[1] - b[1]);
       this.onChange();
     }
-    const [medal] = this.nextMedal() ?? this.medals[0] ?? [];
+    const [medal] = this.medalAfter(this.best?.time_ms) ?? this.medals[0] ?? [];
     if (medal) {
       const trace = await client.request("GET", `boards/${event.board}/medals/${medal}/ghost`);
       const colour = getComputedStyle(game).getPropertyValue(`--${medal}`);

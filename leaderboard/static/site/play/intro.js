@@ -4,9 +4,9 @@
 /** @import { Field } from "./field.js" */
 import { clock } from "../clock.js";
 import { element } from "../element.js";
-import { noticeRow } from "../notices.js";
+import { noticeList } from "../notices.js";
 import { client } from "../session.js";
-import { event, part } from "./page.js";
+import { part } from "./page.js";
 import { medalMark, medalName } from "./wording.js";
 
 /** @param {Field} field */
@@ -18,11 +18,11 @@ export function showTargets({ medals, challenge, best }) {
   part("targets").replaceChildren(...rows, ...named, ...(best ? [row(best.time_ms, "Your best")] : []));
 }
 
-/** A disqualification is shown only on its own board. Never rejects: a race needs none of this. */
+/** Never rejects: a race needs none of this. */
 export async function showNotices() {
   /** @type {{notices: Notice[]} | null} */
   const me = client.player && (await client.request("GET", "players/me").catch(() => null));
-  const notices = me?.notices.filter(({ board }) => !board || board === event.board) ?? [];
-  part("notices").replaceChildren(...notices.map(noticeRow));
+  const notices = me?.notices ?? [];
+  part("notices").replaceChildren(noticeList(notices));
   part("notices").hidden = !notices.length;
 }

@@ -9,6 +9,8 @@ import { Camera } from "../scene/camera.js";
 import { Effects } from "../scene/effects.js";
 import { openScene } from "../scene/scene.js";
 import { client } from "../session.js";
+import { guardButtons } from "./buttons.js";
+import { checkRoom, isClosed, noteRefusal } from "./closing.js";
 import { Controls } from "./controls.js";
 import { Field } from "./field.js";
 import { announce, showCountdown, showInstruments, showWarning } from "./hud.js";
@@ -22,13 +24,14 @@ const MY_COLOUR = "#ff6a2b";
 const FIRST_BEAT_MS = 600;
 const RESTART_BEAT_MS = 300;
 const CARD_DELAY_MS = 700;
+const NAME_AFTER_REST_MS = 600;
 
 /** @param {Track} track @param {Scene} scene */
 function run(track, scene) {
   const [effects, camera] = [new Effects(), new Camera()];
   const drawMinimap = openMinimap(part("minimap"), scene.road);
   const field = new Field(track, scene.road, () => showTargets(field));
-  const poster = new Poster(field, () => enter("finished"));
+  const poster = new Poster(field, { showResult: () => enter("finished"), refused: noteRefusal });
   const controls = new Controls({ beforeChange: () => advance(performance.now()), restart, confirm, toggleGhosts });
   let race = new Race(track, scene.road, effects, Infinity);
   /** @type {Attempt | null} */
@@ -41,7 +44,9 @@ function run(track, scene) {
   function enter(phase) {
     game.dataset.phase = phase;
     showCard(/** @type {const} */ ({ ready: "intro", racing: null, finished: "result", closed: "closed" })[phase]);
-    if (phase === "finished") part("result").focus();
+    if (phase !== "finished") return;
+    part("result").focus();
+    queueMicrotask(() => poster.followOutbox()); // A verdict that came before the card has now been shown.
   }
 
   /** Back to the grid. @param {"ready" | "closed"} phase */
@@ -55,7 +60,7 @@ function run(track, scene) {
   }
 
   function restart() {
-    if (Date.now() >= event.closesAtMs) return stop("closed");
+    if (isClosed()) return stop("closed");
     beatMs = beatMs ? RESTART_BEAT_MS : FIRST_BEAT_MS;
     race = new Race(track, scene.road, effects, performance.now() + 3 * beatMs);
     finished = false;
@@ -68,10 +73,11 @@ function run(track, scene) {
     mine.ticket.then((ticket) => {
       if (!ticket && event.needsTicket && mine === attempt) announce("No ticket: this lap will not count. Restart");
     });
-    poster.join().catch((error) => announce(error.message));
+    if (event.room)
+      checkRoom().then(() => isClosed() && game.dataset.phase === "racing" && !finished && stop("closed"));
   }
 
-  /** A key that drives must not dismiss a result that has only just appeared. @param {boolean} firm */
+  /** A key or a gamepad button that drives must not dismiss a result. @param {boolean} firm */
   function confirm(firm) {
     const { phase } = game.dataset;
     if (phase === "ready" || (firm && phase === "finished")) restart();
@@ -91,10 +97,7 @@ function run(track, scene) {
     if (time_ms === null) return;
     if (!finished) poster.finish({ inputs, time_ms, attempt });
     finished = true;
-    if (game.dataset.phase === "racing" && nowMs - race.goMs > time_ms + CARD_DELAY_MS) {
-      enter("finished");
-      poster.offerName();
-    }
+    if (game.dataset.phase === "racing" && nowMs - race.goMs > time_ms + CARD_DELAY_MS) enter("finished");
   }
 
   /** @param {number} nowMs */
@@ -102,6 +105,8 @@ function run(track, scene) {
     requestAnimationFrame(frame);
     advance(nowMs);
     controls.pollGamepads();
+    // Hands that are still driving would type into the name box, or tap it away.
+    if (game.dataset.phase === "finished" && controls.restedMs(nowMs) > NAME_AFTER_REST_MS) poster.offerName();
     const me = { ...race.truckAt(nowMs), colour: MY_COLOUR };
     const ghosts = game.dataset.phase === "racing" ? field.trucksAt(race.drawnMs(nowMs)) : [];
     scene.draw(camera.follow(me, race.state.speed, Math.max(0, nowMs - lastFrameMs)), [...ghosts, me], effects);
@@ -130,6 +135,7 @@ function run(track, scene) {
   requestAnimationFrame(frame);
 }
 
+guardButtons();
 markVisitor();
 showNotices();
 try {

@@ -13,7 +13,7 @@ export function write(id, text, className = "") {
 }
 
 export const game = part("game");
-const { track = "", board = "", closesInMs, needsTicket, rival, rivalName = "" } = game.dataset;
+const { track = "", board = "", closesInMs, takesLaps, needsTicket, rival, rivalName = "" } = game.dataset;
 
 export const event = {
   track,
@@ -22,6 +22,8 @@ export const event = {
   room: board.startsWith("room-") ? board.slice("room-".length) : null,
   title: String(game.querySelector("h1")?.textContent),
   ranked: closesInMs !== undefined,
+  /** Also during the grace after the close, when new attempts are only practice. */
+  takesLaps: takesLaps !== undefined,
   needsTicket: needsTicket !== undefined,
   /** The lap that the visitor came to beat. */
   rival: rival ? { lap: rival, name: rivalName } : null,

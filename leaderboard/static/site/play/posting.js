@@ -1,148 +1,152 @@
-// Takes a finished lap to its verdict: asks for a name if need be, joins the room, and sends it.
+// Hands each finished lap to the client's outbox, and shows what the outbox reports. Practice is only checked.
 
-/** @import { Attempt, Run } from "../../client/rally.js" */
+/** @import { Attempt, KeptLap, LapReport, Run } from "../../client/rally.js" */
 /** @import { Field } from "./field.js" */
-/** @import { Outcome } from "./result.js" */
-import { RallyError } from "../../client/rally.js";
-import { sleep } from "../../client/source/requests.js";
 import { clock } from "../clock.js";
+import { isVerified } from "../lap-reports.js";
 import { markVisitor } from "../pages/visitor.js";
 import { client, needPlayer, retries } from "../session.js";
-import { keepBest } from "./bests.js";
 import { announce } from "./hud.js";
-import { event, part } from "./page.js";
-import { Recent } from "./recent.js";
-import { showOutcome, showStatus, showTime } from "./result.js";
+import { event, game, part } from "./page.js";
+import { showFailure, showOutcome, showStatus, showTime } from "./result.js";
 import { place } from "./wording.js";
 
-/** @typedef {{inputs: Run[], time_ms: number, attempt: Attempt | null, formerBestMs?: number}} Lap */
+/**
+ * @typedef {object} Lap
+ * @property {Run[]} inputs
+ * @property {number} time_ms
+ * @property {Attempt | null} [attempt]
+ * @property {number} [formerBestMs]
+ * @property {"nameless" | "sending" | "done"} [stage] where a ranked lap is on its way
+ * @property {string} [key] of its report
+ */
+/** @typedef {{showResult: () => void, refused: (code: string) => void}} Listener */
 
-const JOIN_AGAIN_MS = 2000;
-const JOIN_TRIES = 10;
-const POST_BUTTONS = ["post-early", "post"]; // on the card before a race, and on the one after
-
-/** By board, the lap that waits for a name. @type {Recent<{inputs: Run[], time_ms: number, ticket: string | null} | null>} */
-const waiting = new Recent("rally.nameless");
+const postButtons = /** @type {NodeListOf<HTMLButtonElement>} */ (game.querySelectorAll("[data-post]"));
 
 export class Poster {
   /** The lap on the result card. @type {Lap | null} */
   shown = null;
-  /** The fastest lap that waits for a name. @type {Lap | null} */
-  nameless = null;
+  /** The fastest lap that waits for a name. @type {KeptLap["lap"] | undefined} */
+  nameless;
   asked = false;
-  joined = !event.room;
+  /** The reports that have been handled, as JSON. Those from before this page are not news to the game. */
+  handled = new Set(client.reports.map((report) => JSON.stringify(report)));
 
-  /** @param {Field} field @param {() => void} showResult */
-  constructor(field, showResult) {
+  /** @param {Field} field @param {Listener} listener */
+  constructor(field, listener) {
     this.field = field;
-    this.showResult = showResult;
-    for (const id of POST_BUTTONS) part(id).addEventListener("click", () => this.askForName());
-    const left = event.ranked && waiting.get(event.board);
-    if (left) this.offer({ ...left, attempt: client.attempt(event.board, left.ticket) });
+    this.listener = listener;
+    for (const button of postButtons) button.addEventListener("click", () => this.askForName());
     retries.addEventListener("retry", () => {
-      if (this.shown && part("verdict").className === "")
-        showStatus("No answer yet. Your lap is kept, and will be sent again.");
+      if (this.shown?.stage === "sending") showStatus("No answer yet. Your lap is kept, and will be sent again.");
     });
-    client.resumed.then((results) => {
-      const [lap] = results.filter((each) => each.status === "fulfilled" && each.value.status === "verified");
-      if (!lap) return;
-      announce("A lap from your last visit is now posted", true);
-      field.refresh();
-    });
+    client.events.addEventListener("change", () => this.followOutbox());
+    this.followOutbox();
   }
 
   /** @param {Lap} lap */
   finish(lap) {
-    this.shown = lap;
     lap.formerBestMs = this.field.best?.time_ms;
-    showTime(lap.time_ms, lap.formerBestMs);
+    if (lap.attempt) this.submit(lap);
+    else this.practise(lap);
     this.field.noteLap(lap.inputs, lap.time_ms);
-    if (event.ranked && !client.player) this.hold(lap);
-    else this.post(lap);
   }
 
   /** @param {Lap} lap */
-  hold(lap) {
-    showStatus("Not posted yet: a time needs a name.", "behind");
-    part("post-row").hidden = false;
-    if (this.nameless && this.nameless.time_ms <= lap.time_ms) return;
-    this.offer(lap);
-    const { inputs, time_ms } = lap;
-    lap.attempt?.ticket.then((ticket) => lap === this.nameless && waiting.set(event.board, { inputs, time_ms, ticket }));
+  submit(lap) {
+    lap.attempt?.submit(lap).catch(() => {}); // Its report says why.
+    this.show(lap, client.player ? "sending" : "nameless");
   }
 
-  /** @param {Lap | null} lap */
-  offer(lap) {
-    this.nameless = lap;
-    part("post-early").hidden = !lap;
-    if (!lap) waiting.set(event.board, null);
-    else for (const id of POST_BUTTONS) part(id).textContent = `Post my ${clock(lap.time_ms)}`;
+  /** @param {Lap} lap */
+  async practise(lap) {
+    this.show(lap);
+    const { inputs, time_ms } = lap;
+    try {
+      const outcome = await client.request("POST", `tracks/${event.track}/practice`, { inputs, time_ms });
+      const best = time_ms < (lap.formerBestMs ?? Infinity);
+      if (lap === this.shown) showOutcome({ ...outcome, best }, this.field);
+    } catch (error) {
+      if (lap === this.shown) showStatus(`Not checked. ${/** @type {Error} */ (error).message}`, "behind");
+    }
+    this.field.refresh();
+  }
+
+  /** @param {Lap} lap @param {Lap["stage"]} [stage] */
+  show(lap, stage) {
+    this.shown = Object.assign(lap, { stage });
+    showTime(lap.time_ms, lap.formerBestMs);
+    if (stage === "nameless") showStatus("Not posted yet: a time needs a name.", "behind");
+    else showStatus("Replaying your lap\u2026");
+  }
+
+  /** Any tab may name a lap, send it, or dismiss its report. */
+  followOutbox() {
+    const kept = event.takesLaps ? client.laps.filter(({ board }) => board === event.board).map(({ lap }) => lap) : [];
+    if (this.nameless && client.player) this.showNamed(this.nameless);
+    [this.nameless] = client.player ? [] : kept.toSorted((a, b) => a.time_ms - b.time_ms);
+    for (const button of postButtons) {
+      button.hidden = !this.nameless;
+      if (this.nameless) button.textContent = `Post my ${clock(this.nameless.time_ms)}`;
+    }
+    for (const report of client.reports.filter(({ board }) => board === event.board)) this.handle(report);
+    const { shown } = this;
+    if (shown?.stage === "sending" && client.player && !kept.some((lap) => lap.time_ms === shown.time_ms)) {
+      showStatus("Another tab has this lap. The ranking shows whether it is posted.");
+    }
+  }
+
+  /** @param {KeptLap["lap"]} lap */
+  showNamed({ inputs, time_ms }) {
+    markVisitor();
+    if (game.dataset.phase === "racing" && !this.shown) return;
+    this.show(this.shown?.time_ms === time_ms ? this.shown : { inputs, time_ms }, "sending");
+    this.listener.showResult();
+  }
+
+  /** A report that the card has not shown stays, for lap-reports.js to show once the race is over. @param {LapReport} report */
+  handle(report) {
+    const text = JSON.stringify(report);
+    if (!this.handled.has(text)) {
+      this.handled.add(text);
+      if (this.shown?.stage === "sending" && this.shown.time_ms === report.time_ms) this.showReport(report, this.shown);
+      else if (game.dataset.phase === "racing") this.announceReport(report);
+      if (report.refusal) this.listener.refused(report.refusal.code);
+      if (!isVerified(report)) this.field.forgetLap(report.time_ms);
+      this.field.refresh();
+    }
+    if (report.key === this.shown?.key && game.dataset.phase === "finished" && !document.hidden) client.dismiss(report);
+  }
+
+  /** @param {LapReport} report @param {Lap} lap */
+  showReport(report, lap) {
+    Object.assign(lap, { stage: "done", key: report.key });
+    if (report.verdict) showOutcome(report.verdict, this.field);
+    // The token was revoked, so whoever has just driven this lap is asked for a name.
+    else if (report.refusal?.code === "unauthenticated" && lap.attempt && !client.player) this.submit(lap);
+    else showFailure(`Not posted. ${report.refusal?.message}`);
+  }
+
+  /** @param {LapReport} report */
+  announceReport(report) {
+    const { status = "not posted", best, rank, total } = report.verdict ?? {};
+    announce(
+      `${clock(report.time_ms)} ${status}${best && rank && total ? `: ${place(rank, total)}` : ""}`,
+      isVerified(report),
+    );
+    if (isVerified(report)) client.dismiss(report);
   }
 
   /** Once a visit. After a refusal, the card's button is enough. */
   offerName() {
-    if (this.nameless && !this.asked && !client.player) this.askForName();
+    if (this.shown?.stage === "nameless" && !this.asked) this.askForName();
   }
 
   async askForName() {
-    const lap = this.nameless;
-    if (!lap) return;
+    if (!this.nameless) return;
     this.asked = true;
-    const player = await needPlayer(`You drove ${clock(lap.time_ms)}. Put it on the board: no email, no password.`);
-    if (!player || lap !== this.nameless) return;
-    markVisitor();
-    this.field.noteLap(lap.inputs, lap.time_ms); // It may be from an earlier visit.
-    if (lap.time_ms === this.field.best?.time_ms) keepBest(this.field.track, lap.inputs);
-    this.shown = lap;
-    this.offer(null);
-    showTime(lap.time_ms, lap.formerBestMs);
-    this.showResult();
-    await this.post(lap);
-  }
-
-  /** Throws if the room refuses. Without an answer, the next call tries again. */
-  async join() {
-    if (this.joined || !client.player) return;
-    try {
-      await client.request("POST", `rooms/${event.room}/players`);
-      this.joined = true;
-    } catch (error) {
-      // Any other cause passes, or refuses the lap too.
-      if (error instanceof RallyError && ["room_full", "removed_from_room"].includes(error.code)) throw error;
-    }
-  }
-
-  /** @param {Lap} lap @returns {Promise<Outcome>} */
-  async judge({ inputs, time_ms, attempt }) {
-    if (!attempt) return client.request("POST", `tracks/${event.track}/practice`, { inputs, time_ms });
-    for (let tries = 1; ; tries++) {
-      await this.join();
-      try {
-        return await attempt.submit({ inputs, time_ms });
-      } catch (error) {
-        if (!(error instanceof RallyError && error.code === "not_a_member") || tries > JOIN_TRIES) throw error;
-        this.joined = false;
-        await sleep(tries * JOIN_AGAIN_MS);
-      }
-    }
-  }
-
-  /** @param {Lap} lap */
-  async post(lap) {
-    showStatus("Replaying your lap\u2026");
-    this.field.unjudged++;
-    try {
-      const outcome = await this.judge(lap);
-      const { status, rank, total } = outcome;
-      if (lap === this.shown) showOutcome(outcome, this.field);
-      else announce(`${clock(lap.time_ms)} ${status}${rank && total ? `: ${place(rank, total)}` : ""}`, true);
-    } catch (error) {
-      const { message, code } = /** @type {RallyError} */ (error);
-      if (lap !== this.shown) announce(`Your last lap was not taken. ${message}`);
-      else if (code === "unauthenticated") this.hold(lap);
-      else showStatus(`${event.ranked ? "Not posted" : "Not checked"}. ${message}`, "behind");
-    }
-    this.field.unjudged--;
-    await this.field.refresh();
+    await needPlayer(`You drove ${clock(this.nameless.time_ms)}. Put it on the board: no email, no password.`);
+    if (game.dataset.phase === "finished") part("result").focus();
   }
 }

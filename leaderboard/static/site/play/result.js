@@ -16,7 +16,7 @@ import { gap, medalMark, medalName, place } from "./wording.js";
  * @property {string} [id]
  * @property {number | null} [rank]
  * @property {number | null} [total]
- * @property {boolean} [best]
+ * @property {boolean} best
  */
 
 const line = /** @type {HTMLTextAreaElement} */ (part("share-line"));
@@ -29,16 +29,22 @@ part("share").addEventListener("click", async () => {
 export function showTime(timeMs, formerBestMs) {
   write("result-time", clock(timeMs));
   if (formerBestMs === undefined) write("result-gain", "");
-  else if (timeMs < formerBestMs) write("result-gain", `${gap(timeMs - formerBestMs)} new best`, "ahead");
-  else write("result-gain", gap(timeMs - formerBestMs), "behind");
+  else write("result-gain", gap(timeMs - formerBestMs), timeMs < formerBestMs ? "ahead" : "behind");
+  part("new-best").hidden = true;
   for (const id of ["rank", "medal", "next-medal"]) write(id, "");
-  part("share-row").hidden = part("post-row").hidden = true;
+  part("share-row").hidden = true;
   part("share").textContent = "Copy";
 }
 
 /** @param {string} text @param {"" | "ahead" | "behind"} [tone] */
 export function showStatus(text, tone = "") {
   write("verdict", text, tone);
+}
+
+/** A lap that does not count has gained nothing. @param {string} text */
+export function showFailure(text) {
+  write("result-gain", "");
+  showStatus(text, "behind");
 }
 
 /** @param {Outcome} outcome */
@@ -48,18 +54,21 @@ function shareLine({ id, time_ms, medal, rank, total, best }) {
   return `Rally \u00b7 ${event.title}: ${facts.filter(Boolean).join(", ")} ${location.origin}${path}`;
 }
 
-/** @param {Outcome} outcome @param {Field} field */
+/** The awards are this lap's own. What a faster lap has earned is said in words. @param {Outcome} outcome @param {Field} field */
 export function showOutcome(outcome, field) {
-  const { status, medal, rank, total, best } = outcome;
-  if (status !== "verified") {
-    showStatus(`This lap is ${status}. ${outcome.detail ?? ""}`, "behind");
-    return;
-  }
-  const remark = !event.ranked ? " Practice is not ranked." : best ? "" : " Your best stands.";
+  const { id, status, medal, rank, total, best } = outcome;
+  if (status !== "verified") return showFailure(`This lap is ${status}. ${outcome.detail ?? ""}`);
+  const standing = rank && total ? place(rank, total) : "";
+  const remark = !id ? " Practice is not ranked." : !best && standing ? ` Your best stands, ${standing}.` : "";
   showStatus(`\u2713 Verified by replay.${remark}`, "ahead");
-  write("rank", rank && total ? place(rank, total) : "");
+  // The gain was reckoned from this browser's best, which another device may have beaten.
+  if (part("result-gain").className === "ahead") {
+    if (best) part("new-best").hidden = false;
+    else write("result-gain", "");
+  }
+  write("rank", best ? standing : "");
   part("medal").replaceChildren(...(medal ? [medalMark(medal), ` ${medalName(medal)}`] : []));
-  const next = field.nextMedal();
+  const next = best && field.medalAfter(outcome.time_ms);
   if (next) {
     const [kind, neededMs] = next;
     const short = ((outcome.time_ms - neededMs) / 1000).toFixed(3);
