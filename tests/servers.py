@@ -1,21 +1,37 @@
 """Fixtures for real servers and a real browser."""
 
 import os
+import subprocess
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
 
 import pytest
 from django.conf import settings
+from filelock import FileLock
 from playwright.sync_api import sync_playwright
 
 from bench.drills.record import AWAY, query
 from scripts.services import program
-from scripts.throwaway import Embedded, Stack
+from scripts.throwaway import RALLY, Embedded, Stack, Stores, Throwaway
+from tests.dumps import RestoredEmbedded, RestoredStack, dump_database
 
 ON_STACK = bool(settings.REDIS_URL)
 QUIET_CHROMIUM = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-_SKIP_PLANNING_OF_ROOMS = (
+# These decide what today's boards are.
+SETTINGS_OF_A_DAY = {"RALLY_DATA_DIR", "RALLY_SEALED", "RALLY_SURFACES", "RALLY_TIME_ZONE"}
+PLAN_TODAY = """
+from django.core.management import call_command
+from django.utils import timezone
+from leaderboard import jobs
+call_command("migrate", verbosity=0)
+jobs.open_today(timezone.now())
+while jobs.plan_next_board(timezone.now()):
+    pass
+"""
+SKIP_PLANNING_OF_ROOMS = (
     "UPDATE board SET planned_at = %s WHERE planned_at IS NULL AND day_id IS NULL"
 )
 
@@ -37,11 +53,31 @@ def eventually(look, within_s=60):
     return found
 
 
-def new_server(**options):
-    if not ON_STACK:
-        return Embedded(**options)
-    # At its usual priority, the slow lane would get almost no CPU while other tests run.
-    return Stack(durable=False, RALLY_SLOW_LANE_NICENESS="1", **options)
+@cache
+def planned_day():
+    """A dump of a new database in which today is open and has its medals.
+
+    Each server would otherwise spend seconds of CPU on the same migrations and medals.
+    """
+    dump = Path(settings.TEST_RUN_FOLDER, "planned-day.sql")
+    with FileLock(dump.with_suffix(".lock")):
+        if not dump.exists():
+            with Stores(durable=False) if ON_STACK else closing(Throwaway()) as place:
+                subprocess.run(
+                    [*RALLY, "shell", "-v0", "-c", PLAN_TODAY], env=place.env, check=True
+                )
+                dump.write_text(dump_database(place.env), "utf-8")
+    return dump
+
+
+def new_server(dump=None, **options):
+    """Its database starts as `dump`, or else as `planned_day` if that suits its settings."""
+    if ON_STACK:
+        # At its usual priority, the slow lane would get almost no CPU while other tests run.
+        options = {"durable": False, "RALLY_SLOW_LANE_NICENESS": "1"} | options
+    if not dump and SETTINGS_OF_A_DAY & options.keys():
+        return (Stack if ON_STACK else Embedded)(**options)
+    return (RestoredStack if ON_STACK else RestoredEmbedded)(dump or planned_day(), **options)
 
 
 @pytest.fixture(scope="session")
@@ -58,7 +94,7 @@ def _plan_no_finished_tests_rooms(request):
     yield
     if server:
         with suppress(*AWAY):
-            query(server, _SKIP_PLANNING_OF_ROOMS, datetime.now(UTC))
+            query(server, SKIP_PLANNING_OF_ROOMS, datetime.now(UTC))
 
 
 @pytest.fixture

@@ -14,6 +14,8 @@ if "--stack" in sys.argv:
     os.environ["TEST_ON_STACK"] = "1"  # xdist's workers inherit this, but not the command line.
 _home = Stores(durable=False).__enter__() if os.environ.get("TEST_ON_STACK") else Throwaway()
 atexit.register(_home.close)
+# For what the processes of one run share. Workers inherit it from the process that starts them.
+TEST_RUN_FOLDER = os.environ.setdefault("TEST_RUN_FOLDER", str(_home.folder))
 
 for _name in list(filter(is_setting, os.environ)):
     del os.environ[_name]

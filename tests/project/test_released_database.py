@@ -1,20 +1,15 @@
 """Every released database opens whole. `released/make.py` says where they come from."""
 
 import json
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import httpx
 import msgspec
-import psycopg
 import pytest
 
 from bench.drills.record import query
 from leaderboard.replay.compiled import judge
-from rally.data_folder import DATABASE_FILE
-from scripts.throwaway import Embedded, Stack
-from tests.servers import ON_STACK, eventually
+from tests.servers import ON_STACK, eventually, new_server
 from trackgen.generate import generate
 from trackgen.spec import Spec
 
@@ -23,27 +18,9 @@ DUMPS = sorted(
 )
 
 
-class UpgradedEmbedded(Embedded):
-    def start(self):
-        folder = Path(self.env["RALLY_DATA_DIR"])
-        folder.mkdir()
-        with closing(sqlite3.connect(folder / DATABASE_FILE)) as database:
-            database.executescript(self.dump.read_text("utf-8"))
-        super().start()
-
-
-class UpgradedStack(Stack):
-    def start_rally(self):
-        with psycopg.connect(self.env["DATABASE_URL"]) as database:
-            database.execute(self.dump.read_text("utf-8"))
-        super().start_rally()
-
-
 @pytest.fixture(scope="module", params=DUMPS, ids=lambda dump: dump.parent.name)
 def server(request):
-    upgraded = UpgradedStack(durable=False) if ON_STACK else UpgradedEmbedded()
-    upgraded.dump = request.param
-    with upgraded:
+    with new_server(dump=request.param) as upgraded:
         eventually(lambda: not query(upgraded, "SELECT id FROM lap WHERE verdict = 'pending'"))
         yield upgraded
 

@@ -8,23 +8,19 @@ what operators have, and later migrations must open them as they are.
 
 import json
 import os
-import re
-import sqlite3
 import subprocess
 import sys
 import tomllib
-from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
 import django
 import time_machine
 from django.core.management import call_command
-from django.db import connection
 
-from scripts.services import program
 from scripts.throwaway import Stores, Throwaway
 from tests import ROOT
+from tests.dumps import dump_database
 
 HERE = Path(__file__).parent
 NOON = datetime(2025, 6, 2, 12, tzinfo=UTC)
@@ -84,17 +80,6 @@ def play(game):
     return cat, [*paths, f"rooms/{room['code']}", "players/me", "players/me/follows"]
 
 
-def dump():
-    if url := os.environ.get("DATABASE_URL"):
-        command = [program("pg_dump"), "--inserts", "--no-owner", "--no-privileges", url]
-        # Comments, psql's own commands and session settings differ between PostgreSQL's versions.
-        return re.sub(
-            r"(?m)^(--.*|\\.*|SET .*|)\n", "", subprocess.check_output(command, text=True)
-        )
-    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as database:
-        return "\n".join(database.iterdump()) + "\n"
-
-
 def write(stem):
     django.setup()
     from tests.fixtures import Game
@@ -103,7 +88,7 @@ def write(stem):
     with time_machine.travel(NOON, tick=False) as clock:
         game = Game(clock)
         player, paths = play(game)
-        Path(f"{stem}.sql").write_text(dump(), "utf-8")
+        Path(f"{stem}.sql").write_text(dump_database(os.environ), "utf-8")
         game.wait(days=2)
         game.work()
         replies = {path: game.read(path, player) for path in paths}
