@@ -12,6 +12,7 @@ from leaderboard.accounts.follows import followed_by
 from leaderboard.laps.reports import path_hash_text, splits_of
 from leaderboard.models import Lap, Player
 from leaderboard.models.laps import Status
+from leaderboard.moderation.former_names import former_names_of
 from leaderboard.moderation.notices import Notice, notices_for
 from leaderboard.players.lookup import find_player
 from leaderboard.players.shapes import PlayerRef, player_ref
@@ -57,6 +58,7 @@ class OwnData(msgspec.Struct):
 
     exported_at: datetime
     player: Account
+    former_names: list[str]
     tokens: list[Device]
     recovery_code: LiveRecoveryCode | None
     follows: list[PlayerRef]
@@ -82,6 +84,7 @@ def export(caller: Caller, now: datetime) -> Iterator[bytes]:
     head = OwnData(
         now,
         account_of(player, now),
+        former_names_of(player),
         devices_of(caller),
         recovery_code_of(caller.id),
         [player_ref(followed) for followed in followed_by(caller.id)],

@@ -8,7 +8,8 @@ from tests.fixtures import RACE1
 
 
 def test_an_export_holds_my_laps_follows_rooms_and_reports_but_no_secret(game):
-    ann, bob = game.player("Ann", "FI"), game.player("Bob")
+    ann, bob = game.player("Annie", "FI"), game.player("Bob")
+    game.request("PATCH", "players/me", {"name": "Ann"}, ann)
     lap = game.race(ann, seed=5)
     game.race(bob, seed=6)
     game.enter(ann, 200_000)
@@ -24,6 +25,7 @@ def test_an_export_holds_my_laps_follows_rooms_and_reports_but_no_secret(game):
     assert data["player"] == game.read("players/me", ann)
     assert (data["rooms"], data["follows"][0]["name"]) == ([room["code"]], "Bob")
     assert [(each["player"], each["reason"]) for each in data["reports"]] == [(bob.id, "Rude")]
+    assert data["former_names"] == ["Annie"]
     first, second = data["laps"]
     assert (first["id"], first["board"], second["status"]) == (lap["id"], RACE1, "pending")
     assert first["inputs"] == game.lap(seed=5)["inputs"]
