@@ -8,8 +8,14 @@ from leaderboard.models import NameTerm, Player
 from leaderboard.players.folding import name_key, search_terms
 from leaderboard.refusals import Refusal
 
-_TERMS = sql.Batch(
-    "player_id int", "SELECT start, term, player_id FROM given JOIN name_term USING (player_id)"
+# A join could read every term, and `+ 0` keeps both planners off the index that sorts them.
+_BEST_TERM = """
+    FROM name_term WHERE player_id = given.player AND term >= %s AND term < %s
+    ORDER BY start + 0, term LIMIT 1
+"""
+_BEST_TERMS = sql.Batch(
+    "player int",
+    f"SELECT (SELECT start {_BEST_TERM}), (SELECT term {_BEST_TERM}), player FROM given",
 )
 
 
@@ -50,9 +56,8 @@ def search_players(text: str, most: int = limits.NAME_MATCHES) -> Matches:
 def matching_ids(text: str, most: int) -> list[int]:
     """Reads a range of the index, and no more of it than it needs."""
     found = _exact_ids(text)
-    for prefix in search_terms(text)[:1]:
-        # No UTF-8 holds the byte FF.
-        terms = NameTerm.objects.filter(term__gte=prefix, term__lt=prefix + b"\xff")
+    if span := _span(text):
+        terms = NameTerm.objects.filter(term__gte=span[0], term__lt=span[1])
         for start in NameTerm.Start:
             ids = terms.filter(start=start).order_by("term", "player_id").values_list("player")
             read = 0
@@ -67,9 +72,9 @@ def matching_ids(text: str, most: int) -> list[int]:
 def matching_ids_among(text: str, player_ids: Collection[int]) -> list[int]:
     """As `matching_ids`, at a cost that depends only on how many players are given."""
     found = [pk for pk in _exact_ids(text) if pk in player_ids]
-    for prefix in search_terms(text)[:1]:
-        terms = _TERMS.run([(pk,) for pk in player_ids])
-        found += [pk for _, _, pk in sorted(row for row in terms if row[1].startswith(prefix))]
+    if span := _span(text):
+        terms = _BEST_TERMS.run([(pk,) for pk in player_ids], *span, *span)
+        found += [pk for _, _, pk in sorted(row for row in terms if row[1] is not None)]
     return list(dict.fromkeys(found))
 
 
@@ -81,6 +86,12 @@ def first_matches(text: str, player_ids: Sequence[int], most: int = limits.NAME_
     if len(same) > 1:
         same = [player for player in same if player.name == text]
     return Matches(players, same[0] if len(same) == 1 else None, len(player_ids) > most)
+
+
+def _span(text: str) -> tuple[bytes, bytes] | None:
+    """The bounds of the terms that begin with the text. No UTF-8 holds the byte FF."""
+    terms = search_terms(text)
+    return (terms[0], terms[0] + b"\xff") if terms else None
 
 
 def _exact_ids(text: str) -> list[int]:
