@@ -1,27 +1,20 @@
 """The golden laps. If one of these changes, the rules have changed and need a new version."""
 
-import json
-import re
-from types import SimpleNamespace
-
 import msgspec
 import pytest
 
 from leaderboard.replay import compiled, golden, interpreted
 from leaderboard.replay.inputs import pack
 from leaderboard.replay.physics import state as at
-from tests import ROOT
-from tests.replay.samples import TRACKS, all_states
+from tests.replay.listings import COURSES, EDGES, LAPS, REAL, SOURCE, stretches
+from tests.replay.samples import DIRT, TRACKS, all_states
 from trackgen.spec import RULES_VERSION
 
-SPEC = ROOT / "docs/spec"
-VECTORS = json.loads((SPEC / "vectors/laps.json").read_text())
 
-
-@pytest.mark.parametrize("lap", VECTORS["laps"], ids=lambda lap: lap["name"])
+@pytest.mark.parametrize("lap", LAPS, ids=lambda lap: lap["name"])
 def test_a_published_lap_replays_as_published(lap):
-    course = VECTORS["courses"][lap["course"]]["course"]
-    track = msgspec.structs.replace(TRACKS[lap["course"]], course=course)
+    # A replay reads nothing of a track but its course.
+    track = msgspec.structs.replace(DIRT, course=COURSES[lap["course"]])
     for engine in (compiled, interpreted):
         [found] = engine.judge(track, [(pack(lap["inputs"]), None)])
         for field in ("reason", "time_ms", "splits_ms", "tick", "path_hash"):
@@ -30,32 +23,26 @@ def test_a_published_lap_replays_as_published(lap):
     assert [states[state[at.TICK]][: at.SPLITS] for state in lap["states"]] == lap["states"]
 
 
-@pytest.mark.parametrize("lap", VECTORS["laps"], ids=lambda lap: lap["name"])
+@pytest.mark.parametrize("lap", LAPS, ids=lambda lap: lap["name"])
 def test_the_listings_of_the_spec_are_enough_to_replay_it(lap):
-    text = (SPEC / "physics.md").read_text(encoding="utf-8")
-    table = re.findall(r"^\| \d \| [^|]+" + r"\| (\d+) " * 4, text, re.MULTILINE)
-    port = {"SURFACES": [tuple(map(int, row)) for row in table]}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), port)
-
-    course, fields = VECTORS["courses"][lap["course"]]["course"], VECTORS["fields"]
-    state = SimpleNamespace(**dict.fromkeys(fields, 0), splits=[])
-    port["start"](state, course)
-    states = [[getattr(state, field) for field in fields]]
-    for ticks, steer, buttons in lap["inputs"]:
-        for _ in range(ticks):
-            port["step"](state, course, steer, buttons)
-            states.append([getattr(state, field) for field in fields])
-    assert [states[published[0]] for published in lap["states"]] == lap["states"]
-    assert state.splits == lap["splits_ms"]
+    port = {}
+    exec(SOURCE, port)
+    assert [each.after["tick"] for each in stretches(lap) if not each.passes(port)] == []
 
 
 def test_the_published_courses_are_those_of_their_tracks():
-    assert VECTORS["rules_version"] == RULES_VERSION
-    assert VECTORS["fields"] == [name.lower() for name in at.FIELDS]
+    assert REAL["rules_version"] == EDGES["rules_version"] == RULES_VERSION
+    assert REAL["fields"] == EDGES["fields"] == [name.lower() for name in at.FIELDS]
     for name, track in TRACKS.items():
-        assert VECTORS["courses"][name]["track"] == track.id
-        assert VECTORS["courses"][name]["course"] == track.course
+        assert REAL["courses"][name]["track"] == track.id
+        assert REAL["courses"][name]["course"] == track.course
 
 
 def test_the_laps_checked_at_load_cover_both_grounds():
     assert {lap.course[0] for lap in golden.laps()} == {0, 1}
+
+
+def test_the_blocks_of_a_dirt_course_are_in_driving_order():
+    body, west, north, columns = DIRT.course[7:11]
+    used = [DIRT.course[body + (tile.y - north) * columns + tile.x - west] for tile in DIRT.tiles]
+    assert list(dict.fromkeys(used)) == sorted(set(used))
