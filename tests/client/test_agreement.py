@@ -26,7 +26,7 @@ JUDGE = """(rally, {courses, laps}) => laps.map(([name, inputs]) => {
 })"""
 
 
-@pytest.fixture(params=["node", "chromium"])
+@pytest.fixture(params=["node", pytest.param("chromium", marks=pytest.mark.slow)])
 def judge(request, tmp_path):
     def in_node(**given):
         return run_in_node(tmp_path, f"answer(({JUDGE})(rally, given))", **given)

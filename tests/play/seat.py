@@ -147,6 +147,11 @@ class Seat:
         self.page.get_by_label("Your name").fill(name)
         self.page.keyboard.press("Enter")
 
+    def sign_up(self, name):
+        self.give_name(name)
+        offer = self.page.get_by_role("dialog", name="Keep your account")
+        offer.get_by_role("button", name="Not now").click()
+
     def text(self, element_id):
         return self.page.text_content(f"#{element_id}").strip()
 

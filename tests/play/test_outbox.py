@@ -71,6 +71,7 @@ def test_a_name_chosen_in_another_tab_posts_the_lap_on_the_card(seat, site):
     site.sign_in(page.context.new_page(), me)
     expect(page.locator("#verdict")).to_contain_text("Verified")
     expect(page.locator("#post")).to_be_hidden()
+    expect(page.locator("#account-name")).to_have_text(me.name)
     assert time_on(site, seat.track.id, me) == time_ms
 
 

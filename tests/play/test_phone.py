@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 
 from leaderboard.replay.inputs import THROTTLE
 
+pytestmark = pytest.mark.embedded
+
 SCREENS = [(320, 568), (390, 844), (568, 320), (844, 390)]
 
 

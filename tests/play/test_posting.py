@@ -51,7 +51,7 @@ def test_a_nameless_lap_can_be_posted_on_a_later_visit_with_its_own_ticket(seat,
     page.route("**/laps", strip_ticket)
     seat.open("?board=today-race2")
     page.get_by_role("button", name=f"Post my {shown}").click()
-    seat.give_name(site.name())
+    seat.sign_up(site.name())
     expect(page.locator("#verdict")).to_contain_text("Verified")
     assert (seat.phase, seat.text("result-time"), tickets) == ("finished", shown, ["first"])
     seat.open("?board=today-race2")
@@ -95,7 +95,7 @@ def test_after_midnight_the_closed_card_and_the_practice_page_offer_to_post(seat
     assert (seat.phase, post.is_visible()) == ("closed", True)
     seat.open("?track=today-race2")
     post.click()
-    seat.give_name(site.name())
+    seat.sign_up(site.name())
     expect(page.locator("#verdict")).to_have_text("\u2713 Verified by replay.")
 
 
@@ -108,6 +108,6 @@ def test_a_lap_under_a_revoked_token_waits_for_a_name(seat, site, console_errors
     seat.race(seed=9)
     expect(page.locator("#verdict")).to_contain_text("needs a name")
     page.click("#post")
-    seat.give_name(site.name())
+    seat.sign_up(site.name())
     expect(page.locator("#verdict")).to_contain_text("Verified")
     assert set(statuses_of(console_errors)) == {401}

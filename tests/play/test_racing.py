@@ -57,7 +57,7 @@ def test_a_first_lap_is_named_then_verified_on_the_board_with_the_time_shown(sea
 
     name = site.name(MARKUP)
     with page.expect_request("**/laps") as sent:
-        seat.give_name(name)
+        seat.sign_up(name)
     expect(page.locator("#verdict")).to_contain_text("Verified")
     assert sent.value.post_data_json["ticket"] == ticket
     assert faults(page) == []
@@ -134,8 +134,8 @@ def test_a_declined_name_can_be_given_later_as_a_device_code(seat, site, console
     assert ["409" in error for error in console_errors] == [True]
     console_errors.clear()
     page.get_by_text("Not now").click()
-    page.click("#post")
-    page.get_by_text("I already play on another device").click()
+    page.press("#post", "Enter")
+    page.get_by_text("I play on another device").click()
     code = site.call("POST", "players/me/device-codes", by=ada)["code"]
     page.get_by_label("Device code").fill(code.lower())
     page.keyboard.press("Enter")
@@ -202,10 +202,9 @@ def test_a_banned_player_reads_why_before_the_start(seat, site, server):
 def test_many_notices_leave_the_start_button_in_sight(seat, site):
     player = site.player()
     notice = {"kind": "disqualified", "reason": "A copy", "lap": "1-0", "board": site.race1}
-    me = site.call("GET", "players/me", by=player)
-    me["notices"] = [notice | {"time_ms": 30_000 + n} for n in range(42)]
-    site.sign_in(seat.page, player)
-    seat.page.route("**/players/me", lambda route: route.fulfill(json=me))
+    notices = [notice | {"time_ms": 30_000 + n} for n in range(42)]
+    session = {"player": vars(player), "notices": notices}
+    seat.page.route("**/session", lambda route: route.fulfill(json=session))
     seat.open()
     expect(seat.page.locator("#notices")).to_contain_text("42 laps were disqualified")
     expect(seat.page.locator("#start")).to_be_in_viewport(ratio=1)

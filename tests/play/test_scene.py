@@ -1,5 +1,7 @@
 import pytest
 
+pytestmark = pytest.mark.embedded
+
 # The largest difference that a ghost makes to any pixel, in the middle of an arm of the crossing.
 VISIBILITY = """async (id) => {
     const { openScene } = await import("/static/site/scene/scene.js");

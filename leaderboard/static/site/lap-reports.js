@@ -5,6 +5,7 @@ import { Slot } from "../client/source/slot.js";
 import { clock } from "./clock.js";
 import { element } from "./element.js";
 import { boardTitle } from "./notices.js";
+import { once } from "./once.js";
 import { place } from "./play/wording.js";
 import { client } from "./session.js";
 
@@ -64,8 +65,8 @@ function importNamelessLaps() {
   if (laps.length) slot.write([]);
 }
 
-// The second click of a double click would dismiss reports that nobody has read.
-ok.addEventListener("click", ({ detail }) => detail < 2 && shown.forEach(client.dismiss));
+const dismissShown = once(() => shown.forEach(client.dismiss), reportError);
+ok.addEventListener("click", dismissShown);
 document.querySelector("main")?.append(box);
 client.events.addEventListener("change", show);
 importNamelessLaps();

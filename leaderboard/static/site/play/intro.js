@@ -5,7 +5,6 @@
 import { clock } from "../clock.js";
 import { element } from "../element.js";
 import { noticeList } from "../notices.js";
-import { client } from "../session.js";
 import { part } from "./page.js";
 import { medalMark, medalName } from "./wording.js";
 
@@ -18,11 +17,8 @@ export function showTargets({ medals, challenge, best }) {
   part("targets").replaceChildren(...rows, ...named, ...(best ? [row(best.time_ms, "Your best")] : []));
 }
 
-/** Never rejects: a race needs none of this. */
-export async function showNotices() {
-  /** @type {{notices: Notice[]} | null} */
-  const me = client.player && (await client.request("GET", "players/me").catch(() => null));
-  const notices = me?.notices ?? [];
+/** @param {{notices: Notice[]}} session */
+export function showNotices({ notices }) {
   part("notices").replaceChildren(noticeList(notices));
   part("notices").hidden = !notices.length;
 }

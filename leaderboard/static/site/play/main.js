@@ -4,12 +4,13 @@
 
 /** @import { Attempt, Track } from "../../client/rally.js" */
 /** @import { Scene } from "../scene/scene.js" */
-import { markVisitor } from "../pages/visitor.js";
+import "../pages/visitor.js";
+import { showStoredPlayer } from "../identity.js";
 import { Camera } from "../scene/camera.js";
 import { Effects } from "../scene/effects.js";
 import { openScene } from "../scene/scene.js";
-import { client } from "../session.js";
-import { guardButtons } from "./buttons.js";
+import { client, onVisitor, restored, visitor } from "../session.js";
+import { onPress } from "./buttons.js";
 import { checkRoom, isClosed, noteRefusal } from "./closing.js";
 import { Controls } from "./controls.js";
 import { Field } from "./field.js";
@@ -123,11 +124,13 @@ function run(track, scene) {
     advance(performance.now());
     if (!finished) stop("ready", "That attempt ended when you left the page.");
   });
-  part("ghosts").addEventListener("click", toggleGhosts);
-  for (const button of /** @type {NodeListOf<HTMLButtonElement>} */ (game.querySelectorAll("[data-start]"))) {
-    button.addEventListener("click", restart);
-    button.disabled = false;
-  }
+  // A lap goes to the stored player, so the page shows that one, even if another tab has changed it.
+  client.events.addEventListener("change", () => {
+    if (client.player?.id !== visitor()?.id) showStoredPlayer().then(() => field.refresh());
+  });
+  onPress("#ghosts", toggleGhosts);
+  onPress("[data-start]", restart);
+  for (const button of game.querySelectorAll("[data-start]")) button.removeAttribute("disabled");
 
   stop("ready");
   showTargets(field);
@@ -135,11 +138,9 @@ function run(track, scene) {
   requestAnimationFrame(frame);
 }
 
-guardButtons();
-markVisitor();
-showNotices();
+onVisitor(showNotices);
 try {
-  const track = await client.track(event.track);
+  const [track] = await Promise.all([client.track(event.track), restored]);
   run(track, await openScene(part("scene"), track));
 } catch (error) {
   write(

@@ -4,8 +4,8 @@
 /** @import { Field } from "./field.js" */
 import { clock } from "../clock.js";
 import { isVerified } from "../lap-reports.js";
-import { markVisitor } from "../pages/visitor.js";
 import { client, needPlayer, retries } from "../session.js";
+import { onPress } from "./buttons.js";
 import { announce } from "./hud.js";
 import { event, game, part } from "./page.js";
 import { showFailure, showOutcome, showStatus, showTime } from "./result.js";
@@ -37,7 +37,7 @@ export class Poster {
   constructor(field, listener) {
     this.field = field;
     this.listener = listener;
-    for (const button of postButtons) button.addEventListener("click", () => this.askForName());
+    onPress("[data-post]", () => this.askForName());
     retries.addEventListener("retry", () => {
       if (this.shown?.stage === "sending") showStatus("No answer yet. Your lap is kept, and will be sent again.");
     });
@@ -99,7 +99,6 @@ export class Poster {
 
   /** @param {KeptLap["lap"]} lap */
   showNamed({ inputs, time_ms }) {
-    markVisitor();
     if (game.dataset.phase === "racing" && !this.shown) return;
     this.show(this.shown?.time_ms === time_ms ? this.shown : { inputs, time_ms }, "sending");
     this.listener.showResult();

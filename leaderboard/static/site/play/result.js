@@ -4,6 +4,7 @@
 /** @import { Field } from "./field.js" */
 import { copy } from "../clipboard.js";
 import { clock } from "../clock.js";
+import { onPress } from "./buttons.js";
 import { event, part, write } from "./page.js";
 import { gap, medalMark, medalName, place } from "./wording.js";
 
@@ -21,7 +22,7 @@ import { gap, medalMark, medalName, place } from "./wording.js";
 
 const line = /** @type {HTMLTextAreaElement} */ (part("share-line"));
 
-part("share").addEventListener("click", async () => {
+onPress("#share", async () => {
   part("share").textContent = (await copy(line)) ? "Copied" : "Selected";
 });
 
