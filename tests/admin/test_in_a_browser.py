@@ -17,7 +17,7 @@ from trackgen.spec import circuit_spec
 
 
 class Site:
-    """A room in which Bob has traced the ghost of Ann, and Ann has reported his name."""
+    """A room in which Bob has copied part of a lap of Ann, and Ann has reported his name."""
 
     def __init__(self, server):
         self.url = server.url
@@ -28,7 +28,7 @@ class Site:
         self.api(f"rooms/{room['code']}/players", {}, self.bob)
         track = generate(circuit_spec(5))
         lap = driven(circuit_spec(5))
-        copy = forge("traced_faster", track, pack(lap["inputs"]), random.Random(1))
+        copy = forge("spliced", track, pack(lap["inputs"]), random.Random(1))
         copied = {"inputs": unpack(copy), "time_ms": judge(track, [(copy, None)])[0].time_ms}
         self.api(f"boards/{self.board}/laps", lap, self.ann)
         self.copy = self.api(f"boards/{self.board}/laps", copied, self.bob)["id"]
