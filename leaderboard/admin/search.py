@@ -19,13 +19,13 @@ from leaderboard.players.lookup import matching_ids
 from leaderboard.refusals import Refusal
 
 HELP = "Any of these together: part of a name, present or former; a board; a room's code; a link."
-LONGEST_SEARCH = 500
+MOST_WORDS = 30
 MOST_PLAYERS = 100
 BOARD_WORDS = 5  # as in "7 Sep 2026 race 1"
 
 # Such as /players/7, /admin/leaderboard/lap/7/change/, ?board=room-CODE and player:7.
 _REFERENCE = re.compile(
-    r"(?:^|[/?&=])(player|lap|board|room|case|action)s?[/=:]([^/?&#=\s]+)", re.IGNORECASE
+    r"(?:^|[/?&=])(player|lap|board|room|track|case|action)s?[/=:]([^/?&#=\s]+)", re.IGNORECASE
 )
 
 
@@ -57,8 +57,8 @@ class Search:
 
 def parse_search(text: str) -> Search:
     search, words = Search(), []
-    text = re.sub(r"(?i)\b(player|lap|board|room|action): ", r"\1:", text[:LONGEST_SEARCH])
-    for word in text.split():
+    text = re.sub(r"(?i)\b(player|lap|board|room|action): ", r"\1:", text)
+    for word in text.split()[:MOST_WORDS]:
         references = _REFERENCE.findall(unquote_plus(word).replace("\0", ""))
         if not references or not (re.match("(?i)[a-z]+:", word) or "/" in word):
             words.append(word)
@@ -72,18 +72,20 @@ def parse_search(text: str) -> Search:
 
 
 def _add_reference(search: Search, kind: str, value: str) -> None:
-    if kind in ("board", "room"):
+    if kind in ("board", "room", "track"):
         _add_board(search, _board_named(value))
     elif kind == "player":
         search.ids.setdefault("player", []).append(number_in(value))
     elif kind == "lap":
         found = LAP_ID.fullmatch(value.lower())
-        lap = Lap.objects.filter(pk=int(found[1]) if found else None)
+        lap = Lap.objects.filter(pk=int(found[1]) if found else 0)
         _add_subject(search, lap.values_list("player", "pk").first())
     else:
         rows = Case.objects if kind == "case" else Action.objects
         search.ids.setdefault(kind, []).append(number_in(value))
-        _add_subject(search, rows.filter(pk=number_in(value)).values_list("player", "lap").first())
+        _add_subject(
+            search, rows.filter(pk__in=[number_in(value)]).values_list("player", "lap").first()
+        )
 
 
 def _add_subject(search: Search, subject: tuple[int | None, int | None] | None) -> None:

@@ -29,11 +29,11 @@ class RoleField(forms.Form):
     )
 
 
-class NewAccountForm(RoleField, UserCreationForm):  # type: ignore[type-arg,misc]
+class NewAccountForm(RoleField, UserCreationForm):  # type: ignore[type-arg]
     pass
 
 
-class AccountForm(RoleField, UserChangeForm):  # type: ignore[type-arg,misc]
+class AccountForm(RoleField, UserChangeForm):  # type: ignore[type-arg]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["role"] = staff.role_of(self.instance)

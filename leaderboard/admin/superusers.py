@@ -8,7 +8,6 @@ from urllib.parse import urlencode
 
 from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
-from django.contrib.admin.templatetags.admin_urls import admin_urlname
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
@@ -64,6 +63,14 @@ class Managed(ForSuperusers):
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         return self.once(request, partial(super().changeform_view, request, *args, **kwargs))
 
+    def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
+        """Django would report a change even if there was none."""
+        seen = Seen.parse(request.POST.get("seen", ""))
+        if Action.objects.filter(kind=self.log_kind, pk__gt=seen.action).exists():
+            return super().response_change(request, obj)
+        messages.info(request, "Nothing changed.")
+        return redirect(self.url_of("changelist"))
+
     def once(self, request: HttpRequest, view: Callable[[], HttpResponse]) -> HttpResponse:
         """Runs a view with a form, unless the form is older than the latest change."""
         if not self.has_change_permission(request):
@@ -112,7 +119,7 @@ class Managed(ForSuperusers):
         outcomes.warn(request, f"{len(skipped)} skipped." if done else "Nothing changed.", skipped)
 
     def url_of(self, view: str, *args: Any) -> str:
-        return reverse(admin_urlname(self.opts, view), args=args)
+        return reverse(f"admin:{self.opts.app_label}_{self.opts.model_name}_{view}", args=args)
 
     def confirmation_url(self, name: str, ids: list[Any]) -> str:
         return f"{self.url_of('confirm', name)}?{urlencode({'id': ids}, doseq=True)}"

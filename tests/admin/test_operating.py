@@ -73,7 +73,7 @@ def test_a_moderator_is_made_by_choosing_a_role_and_an_old_tab_cannot_bring_it_b
     hers = logged_in(maria)
     assert [hers.get(path).status_code for path in (f"{ADMIN}/case/", f"{USERS}/")] == [200, 403]
     old_tab, new_tab = (Form(superuser, f"{USERS}/{maria.pk}/change/") for _ in range(2))
-    new_tab.send(role="none")
+    assert said(new_tab.send(role="none"))[0].startswith("success")
     assert "Account maria (no access) was edited" in said(old_tab.send(username="mary"))[0]
     assert hers.get(f"{ADMIN}/case/").status_code == 302
     Form(superuser, f"{USERS}/confirm/delete/?id={maria.pk}").send()
@@ -82,7 +82,8 @@ def test_a_moderator_is_made_by_choosing_a_role_and_an_old_tab_cannot_bring_it_b
 
 def test_a_superuser_cannot_lock_themselves_out(superuser):
     root = User.objects.get()
-    Form(superuser, f"{USERS}/{root.pk}/change/").send(role="none")
+    saved = Form(superuser, f"{USERS}/{root.pk}/change/").send(role="none")
+    assert said(saved) == ["info: Nothing changed."]
     refused = Form(superuser, f"{USERS}/confirm/delete/?id={root.pk}").send()
     assert "cannot delete" in said(refused)[-1]
     assert User.objects.get().is_superuser
