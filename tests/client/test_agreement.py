@@ -12,6 +12,7 @@ from leaderboard.replay import compiled, interpreted
 from leaderboard.replay.inputs import pack
 from leaderboard.replay.physics import state as at
 from tests.client.node import ROOT, run_in_node
+from tests.replay.listings import COURSES, LAPS
 from tests.replay.samples import TRACKS
 
 STREAMS = 1000
@@ -68,11 +69,9 @@ def streams():
 
 
 def test_every_golden_lap_gets_its_verdict(judge):
-    golden = json.loads((ROOT / "docs/spec/vectors/laps.json").read_text())
-    courses = {name: each["course"] for name, each in golden["courses"].items()}
-    found = judge(courses=courses, laps=[(lap["course"], lap["inputs"]) for lap in golden["laps"]])
+    found = judge(courses=COURSES, laps=[(lap["course"], lap["inputs"]) for lap in LAPS])
     assert found
-    for lap, (replayed, time_ms, *_) in zip(golden["laps"], found, strict=True):
+    for lap, (replayed, time_ms, *_) in zip(LAPS, found, strict=True):
         assert replayed == {key: lap[key] for key in ("time_ms", "splits_ms", "reason", "tick")}
         assert time_ms == lap["time_ms"]
 
