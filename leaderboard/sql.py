@@ -37,6 +37,7 @@ class Lock(IntEnum):
     RANKINGS = 2
     CASES = 3
     LEADERS = 4
+    ADMIN_FORMS = 5
 
 
 def run(statement: str, *params: object, prepare: bool = False) -> list[Row]:

@@ -17,12 +17,12 @@ from django.urls import path, reverse
 from django.utils import timezone
 from django.utils.html import format_html_join
 
+from leaderboard import sql
 from leaderboard.admin import outcomes
 from leaderboard.admin.listing import show
 from leaderboard.admin.selection import rows_by_id
 from leaderboard.models import Action
 from leaderboard.moderation.preconditions import Seen, Stale
-from leaderboard.rankings import writer
 from leaderboard.refusals import Refusal
 
 
@@ -80,7 +80,7 @@ class Managed(ForSuperusers):
             response = view()
         else:
             try:
-                with writer.writing():
+                with sql.exclusive(sql.Lock.ADMIN_FORMS):
                     Seen.parse(request.POST.get("seen", "")).check_log(Q(kind=self.log_kind))
                     response = view()
             except Stale as stale:

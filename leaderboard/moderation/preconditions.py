@@ -40,7 +40,7 @@ class Seen(NamedTuple):
         return f"{self.action}.{self.flag}"
 
     def check_log(self, about: Q) -> None:
-        """Call it under `writer.writing()`, which whoever would add such a line holds too."""
+        """Call it under the lock that another form holds while it adds such a line."""
         if later := Action.objects.filter(about, pk__gt=self.action).order_by("pk").last():
             raise Stale(later)
 
