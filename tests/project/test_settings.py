@@ -42,6 +42,7 @@ def load(monkeypatch):
         ("RALLY_WEB_THREADS", "0"),
         ("RALLY_SECRET_KEY", "hunter2"),
         ("RALLY_SECRET_KEY", ""),
+        ("RALLY_SECRET_KEY_FALLBACKS", "hunter2"),
         ("DATABASE_URL", "mysql://rally:hunter2@db/rally"),
         ("DATABASE_URL", "postgres://rally:hunter2@db:port/rally"),
         ("DATABASE_URL", ""),
@@ -85,6 +86,18 @@ def test_the_secret_key_is_made_on_first_use_and_kept_private(load, tmp_path):
     assert not (tmp_path / "data").exists()
     assert str(key) == (tmp_path / "data/secret-key").read_text()
     assert stat.S_IMODE((tmp_path / "data/secret-key").stat().st_mode) == 0o600
+
+
+def test_earlier_keys_come_from_the_setting_and_from_below_the_first_line_of_the_file(
+    load, tmp_path
+):
+    first, second, with_comma = "abcde" * 10, "fghij" * 10, "k,lmn" * 10
+    (tmp_path / "secret-key").write_text("new\r\n\r\nold\r\n", encoding="utf-8-sig")
+    settings = load(
+        RALLY_DATA_DIR=str(tmp_path), RALLY_SECRET_KEY_FALLBACKS=f"{first},{second}, {with_comma}"
+    )
+    assert str(settings["SECRET_KEY"]) == "new"
+    assert settings["SECRET_KEY_FALLBACKS"] == [first, second, with_comma, "old"]
 
 
 def test_offline_commands_leave_no_data_folder(unstarted):
