@@ -25,6 +25,7 @@ from trackgen.spec import circuit_spec
 
 EXAMPLES = 30
 PAGES = ["/" + re.sub("<(?:.*?:)?(.*?)>", r"{\1}", str(page.pattern)) for page in pages]
+METHODS_OF_PAGES = {"/session": "PUT"}  # The others take GET.
 PAGE_PARAMETERS = ["around", "me", "cursor", "country", "name", "vs", "month", "week", "code"]
 PAGE_PARAMETERS += ["board", "track", "from_rank"]
 HEADERS = ["IF_NONE_MATCH", "ORIGIN", "ACCEPT", "X_FORWARDED_FOR", "COOKIE", "RANGE", "HOST"]
@@ -150,9 +151,10 @@ def test_an_endpoint_succeeds_at_least_once_and_never_gives_a_500(game, unlimite
 @pytest.mark.parametrize("route", PAGES)
 def test_a_page_opens_at_least_once_and_never_gives_a_500(game, unlimited, route):
     player, sound = sound_values(game)
-    statuses = fuzz(game, "GET", route, PAGE_PARAMETERS, [], player.token, sound)
+    method = METHODS_OF_PAGES.get(route, "GET")
+    statuses = fuzz(game, method, route, PAGE_PARAMETERS, [], player.token, sound)
     query = first_values(["board", "me"], sound)
-    status, _ = send(game, "GET", route, path_values(route, sound), query, {}, player.token, b"")
+    status, _ = send(game, method, route, path_values(route, sound), query, {}, player.token, b"")
     assert min(status, *statuses) < 400, (
         f"{route} never opened. Give its parameters values in tests/limits/sound_values.py."
     )
