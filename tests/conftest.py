@@ -1,6 +1,6 @@
 """One suite, two passes: `pytest` runs it embedded, `pytest --stack` on PostgreSQL and Redis.
 
-`--quick` leaves out the tests that need a real server or a browser.
+`--quick` leaves out the tests that need a real server or a browser, and samples fewer circuits.
 """
 
 import os

@@ -28,7 +28,8 @@ class Circuit:
 
 @pytest.fixture(scope="module", params=[False, True], ids=["flat", "hills"])
 def circuits(request):
-    return [Circuit(generate(circuit_spec(seed, hills=request.param))) for seed in SEEDS]
+    seeds = SEEDS[::10] if request.config.getoption("--quick") else SEEDS
+    return [Circuit(generate(circuit_spec(seed, hills=request.param))) for seed in seeds]
 
 
 def test_no_corner_folds_over_itself_out_to_the_barrier(circuits):
