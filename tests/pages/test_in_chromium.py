@@ -3,6 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.pages.axe import faults, violations
+from tests.pages.signing_in import decline_recovery_code
 from tests.pages.test_viewer import open_viewer
 
 MARKUP = "<img src=x onerror=a()>\"'\N{ARABIC LETTER MEEM}"
@@ -129,6 +130,7 @@ def test_a_newcomer_makes_a_room_and_runs_it(site, page, browser):
     assert violations(page) == []
     page.get_by_label("Your name").fill(site.name())
     page.keyboard.press("Enter")
+    decline_recovery_code(page)
     page.wait_for_url(re.compile("/rooms/."))
     code = page.url.rpartition("/")[2]
     assert site.call("GET", f"rooms/{code}")["track"] == "circuit-12-hills"
