@@ -1,9 +1,12 @@
 """Makes the keys and search terms of every stored name. No name changes, even where two collide."""
 
+from collections.abc import Sequence
 from itertools import chain
 
 import django.db.models.deletion
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 # The keys must be those that the running code looks for, so this cannot be a frozen copy.
 # tests/players/test_folding.py pins what these functions give for every character.
@@ -21,8 +24,8 @@ SET_KEYS = """
 ADD_TERMS = "INSERT INTO name_term (player_id, start, term) VALUES {}"
 
 
-def fold_names(apps, schema_editor):
-    def write(statement, rows):
+def fold_names(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
+    def write(statement: str, rows: Sequence[tuple[int | str | bytes, ...]]) -> None:
         if rows:
             values = ", ".join(["(%s, %s, %s)"] * len(rows))
             cursor.execute(statement.format(values), list(chain.from_iterable(rows)))
