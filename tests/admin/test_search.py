@@ -1,3 +1,7 @@
+from importlib import import_module
+
+from django.apps import apps
+
 from leaderboard.admin import search
 from leaderboard.models import Board, Case
 from leaderboard.models.moderation import FormerName
@@ -68,3 +72,12 @@ def test_a_search_says_when_it_is_cut_short_and_stores_nothing(game, moderator, 
     assert sorted(walk(moderator, "player", q="player")) == players
     assert walk(moderator, "lap", q="2020-01-01-race1") == []
     assert not Board.objects.filter(name__startswith="2020")
+
+
+def test_the_upgrade_makes_names_that_were_barred_before_it_searchable(game, moderator):
+    zoe = game.player("Rude Zoë")
+    act(game, "rename", zoe)
+    FormerName.objects.all().delete()
+    upgrade = import_module("leaderboard.migrations.0005_audit_log_and_webhooks")
+    upgrade.remember_barred_names(apps, None)
+    assert walk(moderator, "player", q="rude zoe") == [zoe.id]
