@@ -84,7 +84,7 @@ def _add_reference(search: Search, kind: str, value: str) -> None:
         rows = Case.objects if kind == "case" else Action.objects
         search.ids.setdefault(kind, []).append(number_in(value))
         _add_subject(
-            search, rows.filter(pk__in=[number_in(value)]).values_list("player", "lap").first()
+            search, rows.filter(pk=number_in(value) or 0).values_list("player", "lap").first()
         )
 
 
