@@ -6,6 +6,7 @@ import pycountry
 import regex
 
 from leaderboard.players.folding import without_accents, words
+from leaderboard.players.names import trimmed
 from leaderboard.refusals import Refusal
 
 # In everyday use, but not in the standard.
@@ -45,11 +46,11 @@ _SPELLED_OUT = {"the": "", "and": "", "st": "saint"}
 @lru_cache(maxsize=1024)
 def clean_country(text: str | None) -> str:
     """The code of a country given by code, flag or English name, or "" for none."""
-    if not words(text or ""):
+    typed = " ".join(trimmed(text or "").split())
+    if not typed:
         return ""
-    if code := _codes().get(_key(text or "")):
+    if code := _codes().get(_key(typed)):
         return code
-    typed = " ".join((text or "").split())
     raise Refusal(
         "bad_country", f"Rally knows no country {typed[:40]!r}. Use its ISO code, such as DE."
     )

@@ -43,7 +43,7 @@ def clean_name(text: str, current: str = "") -> str:
 
     A player's `current` name passes even if it would no longer be allowed.
     """
-    spaced = regex.sub(r"\p{Zs}+", " ", _EDGES.sub("", text))
+    spaced = regex.sub(r"\p{Zs}+", " ", trimmed(text))
     # Many keyboards give this accent for an apostrophe.
     apostrophised = spaced.replace("\N{ACUTE ACCENT}", "\N{RIGHT SINGLE QUOTATION MARK}")
     name = unicodedata.normalize("NFC", apostrophised)
@@ -51,6 +51,10 @@ def clean_name(text: str, current: str = "") -> str:
         _check_characters(name)
         _check_not_reserved(name)
     return name
+
+
+def trimmed(text: str) -> str:
+    return _EDGES.sub("", text)
 
 
 def neutral_name() -> str:
