@@ -30,7 +30,7 @@ function decision({ kind, until, lap, board, time_ms }) {
 }
 
 /** @param {Notice} notice */
-export function noticeRow(notice) {
+function noticeRow(notice) {
   return element("li", {}, element("b", {}, ...decision(notice), ". "), element("bdi", {}, notice.reason));
 }
 
