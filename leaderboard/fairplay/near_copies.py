@@ -5,6 +5,7 @@ from typing import Any
 from django.db.models import F, Q
 from django.db.models.functions import Abs
 
+from leaderboard import sql
 from leaderboard.fairplay.likeness import Likeness, Outline, likeness, outline
 from leaderboard.fairplay.sources import Source, laps_by_id, later_bests, sources_for
 from leaderboard.models import Board, CertainCopy, Lap
@@ -12,6 +13,13 @@ from trackgen.generate import generate
 from trackgen.track import Track
 
 OWN_LAPS = 200
+
+_SPARES = f"""
+    SELECT id FROM lap WHERE player_id = %s AND board_id = %s AND id > %s
+        AND verdict = 'verified' AND disqualified_by_id IS NULL
+        AND (SELECT COUNT(*) FROM certain_copy WHERE lap_id = lap.id) < 1
+    ORDER BY time_ms LIMIT {OWN_LAPS}
+"""
 
 Evidence = dict[str, Any]
 
@@ -46,15 +54,29 @@ def queue_later_if_certain(track: Track, board: Board, one: Source, other: Sourc
 
 
 def _queue_if_certain(track: Track, board: Board, lap: Source, source: Source) -> bool:
-    if not lap.finish_tick:
+    """Its player's spare copies go with it, or each in turn would take its place for a while."""
+    theirs = outline(track, source.inputs)
+    queued = _as_certain_copy(track, board, lap, source, theirs)
+    if queued is None:
         return False
-    own = outline(track, lap.inputs)
-    found = likeness(own, outline(track, source.inputs))
-    if not found.is_certain or _drove_it_first(track, board, lap, own, source):
-        return False
-    evidence = _evidence(source, found, compared=1)
-    CertainCopy.objects.get_or_create(lap_id=lap.lap_id, defaults={"evidence": evidence})
+    spares = laps_by_id(pk for (pk,) in sql.run(_SPARES, lap.player_id, board.pk, source.lap_id))
+    others = [
+        _as_certain_copy(track, board, each, source, theirs) for each in spares if each != lap
+    ]
+    CertainCopy.objects.bulk_create([queued, *filter(None, others)], ignore_conflicts=True)
     return True
+
+
+def _as_certain_copy(
+    track: Track, board: Board, lap: Source, source: Source, theirs: Outline
+) -> CertainCopy | None:
+    if not lap.finish_tick:
+        return None
+    own = outline(track, lap.inputs)
+    found = likeness(own, theirs)
+    if not found.is_certain or _drove_it_first(track, board, lap, own, source):
+        return None
+    return CertainCopy(lap_id=lap.lap_id, evidence=_evidence(source, found, compared=1))
 
 
 def _drove_it_first(track: Track, board: Board, lap: Source, own: Outline, source: Source) -> bool:

@@ -9,11 +9,11 @@ from leaderboard.models.moderation import SYSTEM
 from leaderboard.moderation.actions import moderate
 from leaderboard.rankings import writer
 
-REMOVED_PER_STEP = 100
+REMOVED_PER_STEP = 5
 
 
 def remove_certain_copies(now: datetime) -> bool:
-    """Each has a transaction of its own, so that verdicts can pass in between."""
+    """It holds the rankings lock, so it runs in the fast lane, a few laps between verdicts."""
     waiting = list(CertainCopy.objects.order_by("pk")[:REMOVED_PER_STEP])
     for copy in waiting:
         with writer.writing(), cases.changing():
@@ -22,7 +22,7 @@ def remove_certain_copies(now: datetime) -> bool:
                 _flag(lap, copy.evidence, now)
                 moderate(Action.Kind.DISQUALIFY, lap, _reason(copy.evidence), SYSTEM, now)
             copy.delete()
-    return bool(waiting)  # Their players' next laps have risen, and may be copies too.
+    return len(waiting) == REMOVED_PER_STEP
 
 
 def _is_undecided(lap: Lap) -> bool:

@@ -21,8 +21,8 @@ def examine(game, par=None, par_ms=1):
             board=game.board(), kind="par", time_ms=par_ms, inputs=inputs, path_hash=0
         )
     Board.objects.update(planned_at=game.now)
-    game.work()
-    game.work("slow")
+    for lane in ("fast", "slow", "fast"):
+        game.work(lane)
 
 
 def flags_of(lap_id):

@@ -5,6 +5,9 @@ from datetime import date
 
 import pytest
 
+from leaderboard.driver.laps import follow_route
+from leaderboard.driver.medals import EXPERT
+from leaderboard.driver.routes import racing_route
 from leaderboard.fairplay.likeness import CERTAIN_SHARE, likeness, outline
 from leaderboard.replay.compiled import judge
 from leaderboard.replay.inputs import NITRO, THROTTLE, pack
@@ -39,5 +42,14 @@ def test_two_players_who_let_the_walls_steer_are_alike_but_never_certain(runs):
     laps = [pack([(wait, 0, 0), *runs]) for wait in (5, 12)]
     assert all(verdict.time_ms for verdict in judge(track, [(lap, None) for lap in laps]))
     found = likeness(*(outline(track, lap) for lap in laps))
+    assert found.line > CERTAIN_SHARE
+    assert not found.is_certain
+
+
+def test_one_rule_for_steering_at_two_speeds_is_not_a_certain_copy():
+    track = generate(circuit_spec(5))
+    styles = [EXPERT._replace(cruise=cruise) for cruise in (0.6, 0.66)]
+    laps = [follow_route(track, racing_route(track), style) for style in styles]
+    found = likeness(*(outline(track, pack(lap.inputs)) for lap in laps))
     assert found.line > CERTAIN_SHARE
     assert not found.is_certain
