@@ -20,10 +20,12 @@ from leaderboard.accounts.studios import forget_ended_bans
 from leaderboard.archive.closing import close_days
 from leaderboard.boards import calendar
 from leaderboard.fairplay.flags import examine_next_lap
+from leaderboard.fairplay.screening import screen_new_bests
 from leaderboard.fairplay.surveys import survey_boards
 from leaderboard.laps.planning import plan_next_board
 from leaderboard.laps.verifying import verify_abandoned_laps, verify_new_laps
 from leaderboard.moderation.bans import lift_expired_bans
+from leaderboard.moderation.certain_copies import remove_certain_copies
 from leaderboard.rankings.sync import rebuild_cold_boards
 from leaderboard.webhooks.leaders import announce_leaders
 from leaderboard.webhooks.outbox import prune_outbox
@@ -57,7 +59,9 @@ JOBS = [
     Job("fast", verify_abandoned_laps, rest_s=0.9),
     Job("fast", rebuild_cold_boards, rest_s=0.9),
     Job("fast", lift_expired_bans, rest_s=0.9),
+    Job("fast", remove_certain_copies, share=0.5),
     Job("slow", open_today),
+    Job("slow", screen_new_bests, share=0.1),
     Job("slow", announce_leaders, rest_s=1.9),
     Job("slow", close_days, rest_s=1.9),
     Job("slow", send_webhooks, rest_s=0.9),
