@@ -7,6 +7,9 @@ The backend of a daily racing game. It replays every lap to prove its time.
 
 Sign up with `POST /players`, and give the token to **Authorize**. Every error is RFC 9457 problem
 JSON with a stable `code`. Paths have no trailing slash, and any origin may call them.
+
+A body may also be written as game engines do: `7.0` for 7, `1` and `0` for booleans, and `null`
+for an optional field that is left out.
 """
 
 # In the order in which a game needs them. The other modules of views follow.
