@@ -133,7 +133,7 @@ MALFORMED = [
     b'{"inputs": [[1, 0, 1]], "time_ms": -1}',
     b'{"inputs": [[1, 0, 1]], "time_ms": 1, "ticket": "\\ud800"}',
     b'{"inputs": [[1, 0, 1]], "time_ms": 1, "ticket": "\xff"}',
-    b'{"inputs": [[1, 0, 1]], "time_ms": 1, "x": ' + b"[" * 100_000 + b"]" * 100_000 + b"}",
+    b'{"inputs": [[1, 0, 1]], "time_ms": 1, "x": ' + b"[" * 500_000 + b"]" * 500_000 + b"}",
 ]
 
 
