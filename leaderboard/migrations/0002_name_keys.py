@@ -60,20 +60,14 @@ class Migration(migrations.Migration):
             name="NameTerm",
             fields=[
                 (
-                    "pk",
-                    models.CompositePrimaryKey(
-                        "player",
-                        "term",
-                        blank=True,
-                        editable=False,
-                        primary_key=True,
-                        serialize=False,
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
                 (
                     "player",
                     models.ForeignKey(
-                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="leaderboard.player",

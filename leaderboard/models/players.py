@@ -60,8 +60,8 @@ class NameTerm(models.Model):
         NAME = 0
         WORD = 1
 
-    pk = models.CompositePrimaryKey("player", "term")
-    player = models.ForeignKey(Player, models.CASCADE, related_name="+", db_index=False)
+    # `loaddata` cannot read a composite key with a binary part, so this has a plain id.
+    player = models.ForeignKey(Player, models.CASCADE, related_name="+")
     start = models.SmallIntegerField(choices=Start)
     term = models.BinaryField()
 
