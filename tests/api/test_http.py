@@ -39,9 +39,9 @@ def test_another_origin_can_read_errors_and_revalidate(api):
 def test_a_wrong_path_or_method_gets_a_problem(api):
     assert refusal(api.get("nowhere")) == (404, "not_found")
     assert "trailing slash" in api.get("days/today/").json()["detail"]
-    refused = api.post("players/me")
+    refused = api.put("players/me")
     assert refusal(refused) == (405, "method_not_allowed")
-    assert refused.headers["Allow"] == "GET, PATCH, DELETE, HEAD, OPTIONS"
+    assert refused.headers["Allow"] == "GET, POST, PATCH, DELETE, HEAD, OPTIONS"
 
 
 @pytest.mark.parametrize("path", ["tracks/today-race1", "boards/today-set/export.csv"])

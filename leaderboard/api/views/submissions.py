@@ -70,21 +70,19 @@ def _receive_together(posts: list[_Post]) -> list[Receipt | Refusal]:
     """Authenticates, counts and stores concurrent laps with one round trip for each step."""
     now = datetime.now(UTC)
     players = callers([post.token for post in posts], now)
-    costs = [1 + len(post.inputs) // limits.BYTES_COUNTED_AS_A_LAP for post in posts]
-    refusals = throttle.spend_each(
-        [
-            [(limits.LAPS_BY_PLAYER, player.id, cost), (limits.LAPS_BY_ADDRESS, post.address, cost)]
-            if player
-            else [(limits.BAD_TOKENS, post.address, 1)]
-            for post, player, cost in zip(posts, players, costs, strict=True)
-        ],
-        now,
-    )
+    refusals = throttle.spend_each(list(map(_charges, posts, players)), now)
     entries = [
         refusal or _entry(post, player)
         for post, player, refusal in zip(posts, players, refusals, strict=True)
     ]
     return submit(entries, now)
+
+
+def _charges(post: _Post, player: Caller | None) -> list[throttle.Charge]:
+    if player is None:
+        return [(limits.BAD_TOKENS, post.address, 1)]
+    cost = 1 + len(post.inputs) // limits.BYTES_COUNTED_AS_A_LAP
+    return [(limits.LAPS_BY_PLAYER, player.id, cost), (limits.LAPS_BY_ADDRESS, post.address, cost)]
 
 
 def _entry(post: _Post, player: Caller | None) -> Entry | Refusal:
