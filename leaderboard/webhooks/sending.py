@@ -92,6 +92,7 @@ def _record(delivery: Delivery, outcome: Outcome, now: datetime) -> None:
     )
     # If the URL was changed meanwhile, this answer says nothing about the new receiver.
     same_receiver = Webhook.objects.filter(pk=webhook.pk, url=webhook.url)
-    rests_until = now + max(rest, outcome.retry_after)
+    # Not `now` after a success: if the clock were ahead, that would hold up later messages.
+    rests_until = now + max(rest, outcome.retry_after) if error else webhook.rests_until
     if same_receiver.update(failures=failures, rests_until=rests_until) and outcome.is_gone:
         disable(webhook, now)

@@ -177,3 +177,15 @@ def test_a_running_server_announces_its_first_leader(start_server, listen):
         headers = {"Authorization": f"Bearer {token}"}
         api.post(f"boards/{spec.id}/laps", json=driven(spec), headers=headers).raise_for_status()
     assert eventually(lambda: leaders(receiver)) == ["Ada"]
+
+
+def test_a_delivery_made_while_the_clock_ran_ahead_holds_up_no_later_one(game, subscribe):
+    receiver = subscribe()
+    game.board()
+    game.wait(days=1)
+    send(game)
+    game.wait(days=-1)
+    close_days(game.now)
+    game.score(game.player("Ada"), 31_000)
+    send(game)
+    assert [each["type"] for each in receiver.messages] == ["day.closed", "leader.changed"]
