@@ -50,8 +50,10 @@ def decide(request: HttpRequest) -> HttpResponse:
 def _decide(request: HttpRequest) -> HttpResponse:
     if not request.user.has_perm(PERMISSION):
         raise PermissionDenied
-    seen, is_sent = Seen.current(), request.method == "POST"
+    is_sent = request.method == "POST"
     given = request.POST if is_sent else request.GET
+    # A form that is drawn again, after an error or a login, has shown no more than it did at first.
+    seen = Seen.parse(given["seen"]) if "seen" in given else Seen.current()
     kind, back = given.get("kind", ""), given.get("next", "")
     if not url_has_allowed_host_and_scheme(back, None) or not back.startswith("/"):
         back = reverse("admin:leaderboard_action_changelist")

@@ -162,6 +162,16 @@ def test_a_decision_outlives_its_login(game, password, login):
     assert (ban.reason, ban.until) == ("Evading a ban. Zoë & <b>", game.now + timedelta(days=30))
 
 
+def test_a_form_that_is_drawn_again_still_knows_what_it_did_not_show(game, moderator):
+    ann = game.player()
+    form = screen(moderator, "player", ann.id)
+    act(game, "ban", ann, until=game.now + timedelta(days=1))
+    without_a_reason = form.send(kind="ban", days="30")
+    reply = Form.on(without_a_reason).send(kind="ban", preset="Evading a ban.")
+    assert "out of date" in said(reply)[0]
+    assert Action.objects.filter(kind="ban").count() == 1
+
+
 def test_a_bulk_action_counts_what_it_did_and_what_it_skipped(game, moderator):
     ann, bob = game.player(), game.player()
     laps = [game.score(ann, 30_000 + n) for n in range(8)]
