@@ -1,8 +1,10 @@
-import unicodedata
 from typing import Any
 
 import django.db.models.deletion
 from django.db import migrations, models
+
+# The keys must be those that the running code looks for, as in migration 0002.
+from leaderboard.players.folding import search_key
 
 
 def remember_barred_names(apps: Any, schema_editor: Any) -> None:
@@ -13,7 +15,7 @@ def remember_barred_names(apps: Any, schema_editor: Any) -> None:
         former_name(
             player_id=player_id,
             name=name,
-            search_key="".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold()))),
+            search_key=search_key(name),
         )
         for player_id, name in renames.values_list("player", "old_name").distinct()
     )

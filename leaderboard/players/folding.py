@@ -91,3 +91,8 @@ def _skeleton(text: str) -> str:
 def _table(name: str) -> dict[int, str]:
     file = Path(__file__).parent / "unicode" / f"{name}.json"
     return {ord(each): to for each, to in json.loads(file.read_bytes())["table"].items()}
+
+
+def search_key(name: str) -> str:
+    """The whole name's search term, as text."""
+    return b"".join(search_terms(name)[:1]).decode(errors="ignore")
