@@ -20,10 +20,12 @@ from leaderboard.accounts.studios import forget_ended_bans
 from leaderboard.archive.closing import close_days
 from leaderboard.boards import calendar
 from leaderboard.fairplay.flags import examine_next_lap
-from leaderboard.fairplay.screening import screen_new_bests
+from leaderboard.fairplay.screening import FINGERPRINTS_KEPT, screen_new_bests
 from leaderboard.fairplay.surveys import survey_boards
+from leaderboard.laps.arrivals import first_id_since
 from leaderboard.laps.planning import plan_next_board
 from leaderboard.laps.verifying import verify_abandoned_laps, verify_new_laps
+from leaderboard.models import Fingerprint
 from leaderboard.moderation.bans import lift_expired_bans
 from leaderboard.moderation.certain_copies import remove_certain_copies
 from leaderboard.rankings.sync import rebuild_cold_boards
@@ -54,6 +56,11 @@ def open_today(now: datetime) -> bool:
     return False
 
 
+def forget_old_fingerprints(now: datetime) -> bool:
+    Fingerprint.objects.filter(lap__lt=first_id_since(now - FINGERPRINTS_KEPT)).delete()
+    return False
+
+
 JOBS = [
     Job("fast", verify_new_laps),
     Job("fast", verify_abandoned_laps, rest_s=0.9),
@@ -71,6 +78,7 @@ JOBS = [
     Job("slow", examine_next_lap, share=0.05),
     Job("slow", finish_next_erasure, rest_s=30),
     Job("slow", forget_expired_codes, rest_s=600),
+    Job("slow", forget_old_fingerprints, rest_s=3600),
     Job("slow", forget_ended_bans, rest_s=600),
 ]
 

@@ -56,30 +56,27 @@ def queue_later_if_certain(track: Track, board: Board, one: Source, other: Sourc
 def _queue_if_certain(track: Track, board: Board, lap: Source, source: Source) -> bool:
     """Its player's spare copies go with it, or each in turn would take its place for a while."""
     theirs = outline(track, source.inputs)
-    queued = _as_certain_copy(track, board, lap, source, theirs)
-    if queued is None:
+    queued = _as_certain_copy(track, lap, source, theirs)
+    if queued is None or _drove_it_first(track, board, lap, source):
         return False
     spares = laps_by_id(pk for (pk,) in sql.run(_SPARES, lap.player_id, board.pk, source.lap_id))
-    others = [
-        _as_certain_copy(track, board, each, source, theirs) for each in spares if each != lap
-    ]
+    others = [_as_certain_copy(track, each, source, theirs) for each in spares if each != lap]
     CertainCopy.objects.bulk_create([queued, *filter(None, others)], ignore_conflicts=True)
     return True
 
 
 def _as_certain_copy(
-    track: Track, board: Board, lap: Source, source: Source, theirs: Outline
+    track: Track, lap: Source, source: Source, theirs: Outline
 ) -> CertainCopy | None:
     if not lap.finish_tick:
         return None
-    own = outline(track, lap.inputs)
-    found = likeness(own, theirs)
-    if not found.is_certain or _drove_it_first(track, board, lap, own, source):
+    found = likeness(outline(track, lap.inputs), theirs)
+    if not found.is_certain:
         return None
     return CertainCopy(lap_id=lap.lap_id, evidence=_evidence(source, found, compared=1))
 
 
-def _drove_it_first(track: Track, board: Board, lap: Source, own: Outline, source: Source) -> bool:
+def _drove_it_first(track: Track, board: Board, lap: Source, source: Source) -> bool:
     """Whether the lap is like one that its player sent before `source`, which copied that one."""
     earlier = Lap.objects.filter(
         Q(board=board) | Q(board__track_spec=board.track_spec),
@@ -87,7 +84,7 @@ def _drove_it_first(track: Track, board: Board, lap: Source, own: Outline, sourc
         pk__lt=source.lap_id,
     ).exclude(verdict=Lap.Verdict.REJECTED)
     nearest = earlier.order_by(Abs(F("time_ms") - lap.time_ms), "id").values_list("pk", flat=True)
-    laps = laps_by_id(nearest[:OWN_LAPS])
+    own, laps = outline(track, lap.inputs), laps_by_id(nearest[:OWN_LAPS])
     return any(likeness(own, outline(track, each.inputs)).degree >= 1 for each in laps)
 
 

@@ -17,6 +17,7 @@ from leaderboard.replay.verdicts import course_salt
 from trackgen.generate import generate
 
 WATCHED_FOR = timedelta(days=1)  # after a board's last lap
+FINGERPRINTS_KEPT = timedelta(days=3)  # A board is open for about one, and then watched.
 BOARDS_PER_STEP = 20
 BESTS_PER_BOARD = 2_000
 

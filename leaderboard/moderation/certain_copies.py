@@ -20,7 +20,7 @@ def remove_certain_copies(now: datetime) -> bool:
             lap = Lap.objects.select_related("player").get(pk=copy.pk)
             if _is_undecided(lap):
                 _flag(lap, copy.evidence, now)
-                moderate(Action.Kind.DISQUALIFY, lap, _reason(copy.evidence), SYSTEM, now)
+                moderate(Action.Kind.DISQUALIFY, lap, _reason(lap, copy.evidence), SYSTEM, now)
             copy.delete()
     return len(waiting) == REMOVED_PER_STEP
 
@@ -40,11 +40,13 @@ def _flag(lap: Lap, evidence: dict[str, Any], now: datetime) -> None:
         case.flags.create(kind=Flag.Kind.NEAR_COPY, evidence=evidence, created_at=now)
 
 
-def _reason(evidence: dict[str, Any]) -> str:
-    if "lap" in evidence:
-        source = f"lap {evidence['lap']}, which another player sent earlier"
-    else:
+def _reason(lap: Lap, evidence: dict[str, Any]) -> str:
+    if "medal" in evidence:
         source = f"the {evidence['medal']} medal's ghost"
+    elif original := lap.board.laps.filter(pk=evidence["lap"]).first():
+        source = f"lap {original.public_id}, which another player sent earlier"
+    else:  # Its id would lead to that room's code.
+        source = "a lap that another player sent earlier, in another room"
     return (
         f"An automatic check found that this lap copies {source}. The two share "
         f"{evidence['line']:.0%} of their line and {evidence['inputs']:.0%} of their inputs."

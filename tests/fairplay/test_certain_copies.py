@@ -4,7 +4,7 @@ from leaderboard.accounts.deletion import delete_account
 from leaderboard.fairplay import screening, surveys
 from leaderboard.fairplay.flags import examine_next_lap
 from leaderboard.laps import claims, verifying
-from leaderboard.models import Action, Board, Flag, Lap
+from leaderboard.models import Action, Board, Fingerprint, Flag, Lap
 from leaderboard.models.moderation import SYSTEM
 from leaderboard.moderation.certain_copies import remove_certain_copies
 from leaderboard.replay.compiled import judge
@@ -152,3 +152,12 @@ def test_a_doubtful_copy_is_only_flagged(game):
     examine(game)
     assert Lap.objects.get(pk=copy).status == "verified"
     assert Flag.objects.filter(case__lap=copy, kind="near_copy", closed_by=None)
+
+
+def test_fingerprints_are_forgotten_once_their_board_is_no_longer_watched(game):
+    game.send(game.player(), game.lap())
+    screen(game)
+    assert Fingerprint.objects.exists()
+    game.clock.shift(screening.FINGERPRINTS_KEPT * 1.01)
+    game.work("slow")
+    assert not Fingerprint.objects.exists()
