@@ -1,5 +1,6 @@
 """The game in Chromium, from the grid to the board."""
 
+import pytest
 from playwright.sync_api import expect
 
 from leaderboard.pages.wording import clock, gap
@@ -111,13 +112,19 @@ def test_a_room_is_joined_and_raced_against_its_ghosts_its_medals_and_my_best(se
     assert "Your best" in page.evaluate("[...labels]")
 
 
-def test_a_lap_finished_offline_is_posted_when_the_connection_returns(seat, site, console_errors):
+@pytest.mark.parametrize("storage_is_full", [False, True])
+def test_a_lap_finished_offline_is_posted_when_the_connection_returns(
+    seat, site, console_errors, storage_is_full
+):
     page = seat.without_tickets().page
     site.sign_in(page, site.player())
     seat.open("?board=today-race2").start()
     page.context.set_offline(True)
-    seat.race(seed=2)
-    expect(page.locator("#verdict")).to_contain_text("Your lap is kept")
+    if storage_is_full:
+        page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full'); }; }")
+    seat.race(seed=20 if storage_is_full else 2)
+    advice = "keep this page open" if storage_is_full else "Your lap is kept"
+    expect(page.locator("#verdict")).to_contain_text(advice)
     page.context.set_offline(False)
     expect(page.locator("#verdict")).to_contain_text("Verified")
     assert all("ERR_INTERNET_DISCONNECTED" in error for error in console_errors)

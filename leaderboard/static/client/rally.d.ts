@@ -183,6 +183,8 @@ export interface Client {
   readonly laps: KeptLap[];
   /** How many those are. */
   readonly unsent: number;
+  /** False if storage has refused them, so that they last only as long as this page. */
+  readonly lapsStored: boolean;
   /** What became of their earlier laps, oldest first. A report is kept until it is dismissed. */
   readonly reports: LapReport[];
   dismiss(report: LapReport): void;

@@ -729,6 +729,9 @@ function connect(url, { storage, onRetry } = {}) {
     get unsent() {
       return mine(outbox.laps).length;
     },
+    get lapsStored() {
+      return !outbox.laps.unsaved;
+    },
     get reports() {
       return mine(outbox.reports);
     },

@@ -108,6 +108,9 @@ export function connect(url, { storage, onRetry } = {}) {
     get unsent() {
       return mine(outbox.laps).length;
     },
+    get lapsStored() {
+      return !outbox.laps.unsaved;
+    },
     get reports() {
       return mine(outbox.reports);
     },

@@ -39,7 +39,10 @@ export class Poster {
     this.listener = listener;
     onPress("[data-post]", () => this.askForName());
     retries.addEventListener("retry", () => {
-      if (this.shown?.stage === "sending") showStatus("No answer yet. Your lap is kept, and will be sent again.");
+      const advice = client.lapsStored
+        ? "Your lap is kept, and will be sent again."
+        : "This browser cannot store your lap, so keep this page open until it is sent.";
+      if (this.shown?.stage === "sending") showStatus(`No answer yet. ${advice}`);
     });
     client.events.addEventListener("change", () => this.followOutbox());
     this.followOutbox();
