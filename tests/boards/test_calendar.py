@@ -128,6 +128,9 @@ def test_reading_a_day_that_nobody_raced_stores_nothing_and_changes_no_page(game
         assert game.post("tracks/2020-01-01-race1/practice", lap).json()["status"] == "verified"
         late = game.post("boards/2020-01-01-race1/laps", lap, player)
         medal = game.get("boards/2020-01-01-race1/medals/gold/ghost")
+    page = game.client.get("/boards/2020-01-01-race1").text
+    assert page.partition('class="tabs"')[2].partition("</nav>")[0].count("aria-current") == 1
+    assert "has no medals" in page
     assert refusal(late) == (409, "board_closed")
     assert (*refusal(medal), "Retry-After" in medal) == (409, "no_ghost", False)
     assert not [each for each in queries if each["sql"].startswith(("INSERT", "UPDATE"))]
