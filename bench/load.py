@@ -4,6 +4,7 @@ It shares the server's cores, so it does as little as it can.
 """
 
 import gc
+import resource
 import selectors
 import socket
 import time
@@ -29,18 +30,25 @@ class Load:
     requests: Sequence[bytes]
     connections: int = 64
     per_second: float | None = None
+    # For each request, one that its client sends first, and that must succeed.
+    first: Sequence[bytes] = ()
     # The request's index, the status and the body.
     replies: list[tuple[int, int, bytes]] = field(default_factory=list)
+    seconds: list[float] = field(default_factory=list)  # from when each was due
     sent: int = 0
 
 
 def run(port: int, main: Load, beside: Load | None = None) -> float:
     """Runs until `main` is answered, and returns the seconds taken."""
     gc.freeze()  # Or a pause to walk the prepared laps would count against the server.
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     loads = [main, beside] if beside else [main]
     idle = [[_connect(port) for _ in range(load.connections)] for load in loads]
     bodies: dict[bytes, bytes] = {}  # Equal replies share their memory.
     busy: dict[socket.socket, tuple[int, int, bytearray]] = {}
+    at_first: set[socket.socket] = set()
+    due_at: dict[socket.socket, float] = {}
     is_paced = any(load.per_second for load in loads)
     with selectors.DefaultSelector() as selector:
         for link in (link for links in idle for link in links):
@@ -54,7 +62,10 @@ def run(port: int, main: Load, beside: Load | None = None) -> float:
                     due = min(due, int((now - started) * load.per_second) + 1)
                 while idle[which] and load.sent < due:
                     link = idle[which].pop(0)  # In turn, as the server closes one left idle.
-                    link.sendall(load.requests[load.sent])
+                    link.sendall((load.first or load.requests)[load.sent])
+                    if load.first:
+                        at_first.add(link)
+                    due_at[link] = started + load.sent / load.per_second if load.per_second else now
                     busy[link] = which, load.sent, bytearray()
                     load.sent += 1
             for key, _ in selector.select(0.002 if is_paced else 1):
@@ -63,11 +74,18 @@ def run(port: int, main: Load, beside: Load | None = None) -> float:
                     raise ConnectionError("The server closed a connection.")
                 which, index, buffer = busy[link]
                 buffer += data
-                if (body := _whole_body(buffer)) is not None:
-                    reply = index, int(buffer[9:12]), bodies.setdefault(body, body)
-                    loads[which].replies.append(reply)
-                    del busy[link]
-                    idle[which].append(link)
+                if (body := _whole_body(buffer)) is None:
+                    continue
+                status, load = int(buffer[9:12]), loads[which]
+                if link in at_first and status < 300:
+                    at_first.remove(link)
+                    buffer.clear()
+                    link.sendall(load.requests[index])
+                    continue
+                load.replies.append((index, status, bodies.setdefault(body, body)))
+                load.seconds.append(time.perf_counter() - due_at[link])
+                del busy[link]
+                idle[which].append(link)
             if now - heard > REPLY_WAIT_S:
                 raise TimeoutError("The server stopped answering.")
         elapsed_s = time.perf_counter() - started

@@ -1,23 +1,21 @@
-"""Laps and ranking reads a second, and the time from submission to rank, with 10,000 players."""
+"""Laps and ranking reads a second, and the wait for a rank, with 10,000 players."""
 
 import statistics
-import time
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 
 import httpx
-import msgspec
 
 from bench import load, traffic
 from bench.baseline import f
-from bench.figures import report, require
-from bench.world import World, serving, token_of
+from bench.figures import report
+from bench.world import World, serving
 
 PLAYERS = 10_000
 WARM_UP_LAPS = 2_000
-LATENCY_S = 20
-PROBES = 400
-MOST_MB = {"web": 120, "worker": 250}
-POLL_S = 0.015
+LATENCY_S = 15
+LONE_LAPS = 200
+LONE_LAPS_PER_S = 10
+MOST_MB = {"web": 140, "worker": 250}
 
 
 def prepare(world: World) -> None:
@@ -26,9 +24,11 @@ def prepare(world: World) -> None:
     send(world, WARM_UP_LAPS)
 
 
-def send(world: World, count: int, *, in_batches: bool = False) -> tuple[float, str]:
+def send(
+    world: World, count: int, way: Callable[[traffic.Laps], load.Load] = traffic.single_laps
+) -> tuple[float, str]:
     laps = world.drive(count)
-    sent = traffic.batches(laps) if in_batches else traffic.single_laps(laps)
+    sent = way(laps)
     outcome = traffic.timed(world, count, sent)
     traffic.check_laps(world, laps, sent)
     return outcome
@@ -38,15 +38,20 @@ def stack() -> None:
     baseline = f()
     with serving(on_stack=True) as world:
         prepare(world)
-        singles, note = send(world, 40_000)
+        told, note = send(world, 40_000)
+        report("Laps told their rank, packed inputs", told / baseline, "F", note, at_least=0.6)
+        rate, note = send(world, 30_000, traffic.laps_with_tickets)
         report(
-            "Laps one a request, verified and ranked", singles / baseline, "F", note, at_least=0.45
+            "The same with JSON runs, and a ticket each", rate / baseline, "F", note, at_least=0.45
         )
-        rate, note = send(world, 60_000, in_batches=True)
-        report(
-            "Laps in batches of 500, verified and ranked", rate / baseline, "F", note, at_least=1.3
-        )
-        latency(world, singles / 2)
+        median_ms, p99_ms = waits_ms(world, LONE_LAPS, LONE_LAPS_PER_S)
+        note = f"p99 {p99_ms:.0f} ms"
+        report("One lap on an idle server, median", median_ms, "ms", note, at_most=15)
+        median_ms, p99_ms = waits_ms(world, int(LATENCY_S * told / 2), told / 2)
+        note = f"median {median_ms:.0f} ms, at {told / 2:,.0f} laps/s"
+        report("One lap at half the full rate, p99", p99_ms, "ms", note, at_most=100)
+        rate, note = send(world, 60_000, traffic.batches)
+        report("Laps in batches of 500, packed", rate / baseline, "F", note, at_least=1.2)
         world.rank_everyone()
 
         laps = world.drive(4_000, race=0)
@@ -55,7 +60,7 @@ def stack() -> None:
         rate, note = traffic.timed(world, len(top.requests), top, arriving)
         traffic.check_reads(top, 100)
         traffic.check_laps(world, laps, arriving)
-        report("Top 100, while 200 laps a second arrive", rate / baseline, "F", note, at_least=0.8)
+        report("Top 100, while 200 laps a second arrive", rate / baseline, "F", note, at_least=1.6)
 
         top = traffic.reads(world, 30_000, lambda: "limit=100")
         rate, note = traffic.timed(world, len(top.requests), top)
@@ -65,7 +70,7 @@ def stack() -> None:
         near = traffic.reads(world, 40_000, lambda: traffic.around(world))
         rate, note = traffic.timed(world, len(near.requests), near)
         traffic.check_reads(near, traffic.AROUND_ROWS)
-        report("Around-me, random players", rate / baseline, "F", note, at_least=0.55)
+        report("Around-me, random players", rate / baseline, "F", note, at_least=1.1)
 
         for service, most_mb in MOST_MB.items():
             note = (
@@ -84,35 +89,14 @@ def embedded() -> None:
     with serving(on_stack=False) as world:
         prepare(world)
         rate, note = send(world, 20_000)
-        report("Embedded: laps verified and ranked", rate / baseline, "F", note, at_least=0.15)
+        report("Embedded: laps told their rank", rate / baseline, "F", note, at_least=0.3)
 
 
-def latency(world: World, per_second: float) -> None:
-    """Under steady load, some players send a lap and poll until they are told their rank."""
-    laps, probes = world.drive(int(per_second * LATENCY_S)), world.drive(PROBES)
+def waits_ms(world: World, count: int, per_second: float) -> tuple[float, float]:
+    """The median and the p99 of the time from when a lap is due until its sender has its rank."""
+    laps = world.drive(count)
     steady = traffic.single_laps(laps, per_second)
-    client = httpx.Client(base_url=world.server.url + traffic.API)
-    begins = time.perf_counter() + 0.5
-
-    def probe(turn: int) -> float:
-        lap = probes[turn]
-        due = begins + turn * (LATENCY_S - 1) / PROBES
-        time.sleep(max(0, due - time.perf_counter()))
-        headers = {"Authorization": f"Bearer {token_of(lap['player'])}"}
-        path = f"boards/{lap['board']}/laps"
-        reply = client.post(path, content=msgspec.json.encode(lap), headers=headers).json()
-        while reply["status"] == "pending":
-            time.sleep(POLL_S)
-            reply = client.get(f"laps/{reply['id']}").json()
-        require(reply["status"] == "verified" and reply["rank"], f"a probe got {reply}")
-        return 1000 * (time.perf_counter() - due)
-
-    with client, ThreadPoolExecutor(32) as pool:
-        waiting = pool.map(probe, range(PROBES))
-        elapsed_s = load.run(world.server.port, steady)
-        waits_ms = list(waiting)
-    world.await_verdicts()
+    load.run(world.server.port, steady)
     traffic.check_laps(world, laps, steady)
-    note = f"median {statistics.median(waits_ms):.0f} ms, at {len(laps) / elapsed_s:,.0f} laps/s"
-    p99_ms = statistics.quantiles(waits_ms, n=100, method="inclusive")[-1]
-    report("From submission to ranked, p99", p99_ms, "ms", note, at_most=250)
+    percentiles = statistics.quantiles(steady.seconds, n=100, method="inclusive")
+    return 1000 * percentiles[49], 1000 * percentiles[98]

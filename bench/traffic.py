@@ -15,17 +15,31 @@ from bench.world import World, token_of
 
 API = "/api/v1"
 AROUND_ROWS = 10
+CLIENTS = 512
+WAIT_S = 30
 
 Laps = list[dict[str, Any]]
 
 
-def single_laps(laps: Laps, per_second: float | None = None) -> load.Load:
+def single_laps(laps: Laps, per_second: float | None = None, *, packed: bool = True) -> load.Load:
+    """Each is answered with its rank."""
     requests = []
     for lap in laps:
-        body = msgspec.json.encode({key: lap[key] for key in ("inputs", "time_ms", "ticket")})
-        path = f"{API}/boards/{lap['board']}/laps"
-        requests.append(load.request(path, body, token_of(lap["player"])))
-    return load.Load(requests, per_second=per_second)
+        inputs = lap["packed" if packed else "inputs"]
+        body = {"inputs": inputs, "time_ms": lap["time_ms"], "ticket": lap["ticket"]}
+        path = f"{API}/boards/{lap['board']}/laps?wait={WAIT_S}"
+        requests.append(load.request(path, msgspec.json.encode(body), token_of(lap["player"])))
+    return load.Load(requests, CLIENTS, per_second)
+
+
+def laps_with_tickets(laps: Laps) -> load.Load:
+    """Each client fetches a ticket, then sends a lap as JSON runs.
+
+    The lap spends an older ticket, since a fresh one buys a lap only after 40 s.
+    """
+    sent = single_laps(laps, packed=False)
+    sent.first = [load.request(f"{API}/boards/{lap['board']}/tickets", b"") for lap in laps]
+    return sent
 
 
 def batches(laps: Laps) -> load.Load:
@@ -33,7 +47,8 @@ def batches(laps: Laps) -> load.Load:
     from leaderboard.players.tokens import issue_server_key
 
     _, key = issue_server_key("bench", datetime.now(UTC))
-    laps = [lap | {"ticket": None} for lap in laps]  # A game server needs none.
+    fields = ("player", "board", "time_ms")  # A game server needs no ticket.
+    laps = [{name: lap[name] for name in fields} | {"inputs": lap["packed"]} for lap in laps]
     parts = (laps[start : start + BATCH_LAPS] for start in range(0, len(laps), BATCH_LAPS))
     bodies = (msgspec.json.encode({"laps": part}) for part in parts)
     return load.Load([load.request(f"{API}/server/laps", body, key) for body in bodies], 4)
@@ -47,6 +62,7 @@ def check_laps(world: World, laps: Laps, sent: load.Load) -> None:
     for _, status, body in sorted(sent.replies):
         require(status in (200, 202), f"a lap got {status}: {body[:300]!r}")
         reply = msgspec.json.decode(body)
+        require("results" in reply or reply["rank"], f"a lap was not told its rank: {reply}")
         ids += [int(receipt["id"]) for receipt in reply.get("results", [reply])]
     require(len(set(ids)) == len(ids), "two laps share an id")
     rows = Lap.objects.filter(pk__range=(min(ids), max(ids)))
@@ -62,7 +78,7 @@ def check_laps(world: World, laps: Laps, sent: load.Load) -> None:
 
 def reads(world: World, count: int, query: Callable[[], str]) -> load.Load:
     path = f"{API}/boards/{world.races[0].name}/ranking?"
-    return load.Load([load.request(path + query()) for _ in range(count)])
+    return load.Load([load.request(path + query()) for _ in range(count)], CLIENTS)
 
 
 def around(world: World) -> str:

@@ -90,6 +90,7 @@ class World:
         """Distinct real laps of random players, each with a ticket that is old enough."""
         from leaderboard.driver.laps import drive
         from leaderboard.fairplay import tickets
+        from leaderboard.replay.inputs import as_base64
         from trackgen.generate import generate
 
         laps = []
@@ -102,6 +103,7 @@ class World:
                     "player": random.randint(1, self.players),
                     "board": board.name,
                     "inputs": msgspec.Raw(msgspec.json.encode(lap.inputs)),
+                    "packed": as_base64(lap.inputs),
                     "time_ms": lap.time_ms,
                     "ticket": tickets.issue(board, started_at),
                 }

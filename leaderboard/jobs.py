@@ -1,17 +1,20 @@
 """The table of background jobs. Celery and the embedded server both run it.
 
 Each job finds its work in SQL and may run twice, late, or in two processes at once. It returns
-whether more work is waiting.
+whether more work is waiting or, if it works in batches, the size of the batch.
 """
 
 import importlib
 import math
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 
 import structlog
+from django.db import close_old_connections
+from django.utils import timezone
 
 from leaderboard import sql
 from leaderboard.accounts.deletion import finish_next_erasure
@@ -33,8 +36,11 @@ from leaderboard.webhooks.leaders import announce_leaders
 from leaderboard.webhooks.outbox import prune_outbox
 from leaderboard.webhooks.sending import send_webhooks
 
-SWEEP_S = {"fast": 1, "slow": 2}
 BURST_S = 30  # how much unused time a job with a share may save up
+# A lone lap is verified at once. Each further lap in a batch delays the next by this much, up to
+# a limit, so that batches grow with the load.
+GATHER_S_PER_LAP = 0.008
+LONGEST_GATHER_S = 0.03
 
 log = structlog.get_logger(__name__)
 
@@ -42,12 +48,53 @@ log = structlog.get_logger(__name__)
 @dataclass
 class Job:
     lane: str
-    run: Callable[[datetime], bool]
-    # Once it finds no more work, a process leaves it alone for this long.
-    rest_s: float = 0
+    run: Callable[[datetime], int]
+    every_s: float
+    # It also runs as soon as its lane is woken.
+    on_wake: bool = False
+    # A batch of this size means that more is waiting.
+    full_batch: int = 1
     # Past a burst, it gets this share of the lane's time, however much work is waiting.
     share: float = math.inf
-    rests_until: float = -math.inf
+    threads: int = 1  # of one process that may run it at once
+
+    def __post_init__(self) -> None:
+        self.name = self.run.__name__
+        self.last_started = -math.inf
+        self._share_used_until = self._gathers_until = -math.inf
+        self._turns = threading.Semaphore(self.threads)
+
+    def gather(self) -> None:
+        """Waits for the next batch to grow."""
+        if (wait_s := self._gathers_until - time.monotonic()) > 0:
+            time.sleep(wait_s)
+
+    def step(self) -> bool:
+        """Runs it once, if it may, and says whether more is waiting. A failure is only logged."""
+        self.last_started = started = time.monotonic()
+        if started < self._share_used_until or not self._turns.acquire(blocking=False):
+            return False
+        try:
+            found = self._attempt()
+        finally:
+            self._turns.release()
+        used_s = (time.monotonic() - started) / self.share
+        self._share_used_until = max(self._share_used_until, started - BURST_S) + used_s
+        if found >= self.full_batch:
+            return True
+        self._gathers_until = started + min(GATHER_S_PER_LAP * (found - 1), LONGEST_GATHER_S)
+        return False
+
+    def _attempt(self) -> int:
+        try:
+            close_old_connections()
+            return sql.retry_deadlocks(lambda: self.run(timezone.now()))
+        except Exception as error:
+            if sql.is_away(error):
+                log.warning("the database is away", job=self.name, error=str(error))
+            else:
+                log.exception("job failed", job=self.name)
+        return 0
 
 
 def open_today(now: datetime) -> bool:
@@ -62,52 +109,26 @@ def forget_old_fingerprints(now: datetime) -> bool:
 
 
 JOBS = [
-    Job("fast", verify_new_laps),
-    Job("fast", verify_abandoned_laps, rest_s=0.9),
-    Job("fast", rebuild_cold_boards, rest_s=0.9),
-    Job("fast", lift_expired_bans, rest_s=0.9),
-    Job("fast", remove_certain_copies, share=0.5),
-    Job("slow", open_today),
-    Job("slow", screen_new_bests, share=0.1),
-    Job("slow", announce_leaders, rest_s=1.9),
-    Job("slow", close_days, rest_s=1.9),
-    Job("slow", send_webhooks, rest_s=0.9),
-    Job("slow", prune_outbox, rest_s=600),
-    Job("slow", plan_next_board),
-    Job("slow", survey_boards, rest_s=1.9),
-    Job("slow", examine_next_lap, share=0.05),
-    Job("slow", finish_next_erasure, rest_s=30),
-    Job("slow", forget_expired_codes, rest_s=600),
-    Job("slow", forget_old_fingerprints, rest_s=3600),
-    Job("slow", forget_ended_bans, rest_s=600),
+    # While there is a backlog, one thread replays a batch as the database commits another.
+    Job("fast", verify_new_laps, every_s=1, on_wake=True, full_batch=500, threads=2),
+    Job("fast", verify_abandoned_laps, every_s=1),
+    Job("fast", rebuild_cold_boards, every_s=1),
+    Job("fast", lift_expired_bans, every_s=1),
+    Job("fast", remove_certain_copies, every_s=1, share=0.5),
+    Job("slow", open_today, every_s=2),
+    Job("slow", screen_new_bests, every_s=1, share=0.1),
+    Job("slow", announce_leaders, every_s=2),
+    Job("slow", close_days, every_s=2),
+    Job("slow", send_webhooks, every_s=1),
+    Job("slow", prune_outbox, every_s=600),
+    Job("slow", plan_next_board, every_s=2, on_wake=True),
+    Job("slow", survey_boards, every_s=2),
+    Job("slow", examine_next_lap, every_s=2, share=0.05),
+    Job("slow", finish_next_erasure, every_s=30),
+    Job("slow", forget_expired_codes, every_s=600),
+    Job("slow", forget_old_fingerprints, every_s=3600),
+    Job("slow", forget_ended_bans, every_s=600),
 ]
-
-
-def run_lane(lane: str, now: datetime) -> bool:
-    """Runs each job of a lane once. A job that fails holds up no other."""
-    more = False
-    for job in JOBS:
-        started = time.monotonic()
-        if job.lane != lane or started < job.rests_until:
-            continue
-        has_more = _attempt(job, now)
-        ended = time.monotonic()
-        job.rests_until = max(job.rests_until, started - BURST_S) + (ended - started) / job.share
-        if job.rest_s and not has_more:
-            job.rests_until = ended + job.rest_s
-        more |= has_more
-    return more
-
-
-def _attempt(job: Job, now: datetime) -> bool:
-    try:
-        return job.run(now)
-    except Exception as error:
-        if sql.is_away(error):
-            log.warning("the database is away", job=job.run.__name__, error=str(error))
-        else:
-            log.exception("job failed", job=job.run.__name__)
-    return False
 
 
 def warm_up() -> None:

@@ -1,6 +1,6 @@
 """The limits that are not rules of the game. `docs/limits.md` is their table."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 BODY_BYTES = 16 * 1024
 FORM_BYTES = 256 * 1024
@@ -9,10 +9,18 @@ BATCH_BODY_BYTES = 8 * 1024 * 1024
 BYTES_COUNTED_AS_A_LAP = 4 * 1024
 BATCH_LAPS = 500
 BATCHES_AT_ONCE = 4
+LARGE_BODY_BYTES = 64 * 1024
+LARGE_BODIES_BYTES = 64 * 1024 * 1024
+UPLOAD_SECONDS = 60
+STALL_SECONDS = 15
+WAIT_SECONDS = 30
+WAITING_REQUESTS = 2_000
 BACKLOG_LAPS = 100_000
 PAGE_STANDINGS = 200
 PAGE_RESULTS = 50
 DOWNLOADS_AT_ONCE = 4
+GHOSTS_AT_ONCE = 1_000
+PRACTICE_AT_ONCE = 64
 NAME_CHARACTERS = 32
 REASON_CHARACTERS = 500
 REPORT_CHARACTERS = 500
@@ -32,6 +40,7 @@ class Rate(NamedTuple):
     what: str
     most: int
     seconds: int
+    per: Literal["address", "player", "server key"] = "address"
 
 
 # An address may be a school of 1,000 players, each of whom restarts once a second.
@@ -39,22 +48,22 @@ SIGN_UPS = Rate("sign-ups from one address", 1_000, 600)
 BAD_TOKENS = Rate("bad tokens from one address", 300, 60)
 BAD_ROOM_CODES = Rate("unknown room codes from one address", 300, 60)
 BAD_DEVICE_CODES = Rate("wrong sign-in codes from one address", 60, 600)
-DEVICE_CODES = Rate("device codes of one player", 20, 600)
-RECOVERY_CODES = Rate("recovery codes of one player", 20, 3_600)
-RECOVERIES = Rate("sign-ins with one player's recovery code", 10, 3_600)
-PROFILE_CHANGES = Rate("profile changes of one player", 20, 3_600)
-FOLLOWS = Rate("follows of one player", 1_000, 600)
-OWN_EXPORTS = Rate("data exports of one player", 10, 3_600)
+DEVICE_CODES = Rate("device codes of one player", 20, 600, per="player")
+RECOVERY_CODES = Rate("recovery codes of one player", 20, 3_600, per="player")
+RECOVERIES = Rate("sign-ins with one player's recovery code", 10, 3_600, per="player")
+PROFILE_CHANGES = Rate("profile changes of one player", 20, 3_600, per="player")
+FOLLOWS = Rate("follows of one player", 1_000, 600, per="player")
+OWN_EXPORTS = Rate("data exports of one player", 10, 3_600, per="player")
 TICKETS = Rate("tickets from one address", 60_000, 60)
 LAPS_BY_ADDRESS = Rate("laps from one address", 60_000, 60)
-LAPS_BY_PLAYER = Rate("laps of one player", 120, 60)
-LAPS_BY_KEY = Rate("laps of one server key", 1_500_000, 60)
-PLAYERS_BY_KEY = Rate("sign-ins of one server key", 120_000, 60)
+LAPS_BY_PLAYER = Rate("laps of one player", 120, 60, per="player")
+LAPS_BY_KEY = Rate("laps of one server key", 1_500_000, 60, per="server key")
+PLAYERS_BY_KEY = Rate("sign-ins of one server key", 120_000, 60, per="server key")
 PRACTICE_SECONDS = Rate("seconds of practice laps from one address", 60_000, 60)
-ROOMS = Rate("rooms of one player", 60, 600)
-ROOM_CHANGES = Rate("changes to rooms by one player", 120, 60)
+ROOMS = Rate("rooms of one player", 60, 600, per="player")
+ROOM_CHANGES = Rate("changes to rooms by one player", 120, 60, per="player")
 ROOMS_BY_ADDRESS = Rate("rooms from one address", 300, 600)
-REPORTS_BY_PLAYER = Rate("reports of one player", 20, 3_600)
+REPORTS_BY_PLAYER = Rate("reports of one player", 20, 3_600, per="player")
 REPORTS_BY_ADDRESS = Rate("reports from one address", 200, 3_600)
 COLD_TRACKS = Rate("new tracks from one address", 600, 60)
 COLD_PICTURES = Rate("new track pictures from one address", 20, 60)

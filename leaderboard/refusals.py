@@ -23,6 +23,7 @@ STATUSES = {
     "not_open_yet": 404,
     "not_ranked": 404,
     "method_not_allowed": 405,
+    "upload_stalled": 408,
     "board_closed": 409,
     "day_not_archived": 409,
     "limit_reached": 409,

@@ -1,27 +1,33 @@
 """Runs the hand-written statements of the hot paths on PostgreSQL and SQLite alike."""
 
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from enum import IntEnum
 from itertools import chain
-from typing import Any
-from weakref import WeakKeyDictionary
+from typing import Any, TypeVar
 
 import msgspec
 import psycopg
+import structlog
 from django.db import InterfaceError, OperationalError, connections, transaction
 
 Row = Any  # a tuple of whatever the statement takes or gives
+R = TypeVar("R")
+
+log = structlog.get_logger(__name__)
 
 _SQLITE_MAX_VARIABLES = 32_000
 _BINARY = ("text", "bytea")
 
-# A plan made for a small table is ruinous once that has grown, and PostgreSQL is slow to notice.
-# So each connection is told to discard its plans this often.
-PLANS_KEPT_S = 2
-_plans_expire: WeakKeyDictionary[psycopg.Connection[Any], float] = WeakKeyDictionary()
+DEADLOCK_TRIES = 3
+
+# SQLSTATE prefixes: the connection, a read-only or cut-off session, resources, an operator, I/O.
+_POSTGRESQL_OUTAGES = ("08", "25006", "25P03", "28", "3D", "53", "57", "58")
+_SQLITE_OUTAGES = tuple(
+    f"SQLITE_{name}"
+    for name in ("BUSY", "CANTOPEN", "FULL", "IOERR", "LOCKED", "NOMEM", "PROTOCOL", "READONLY")
+)
 
 # PostgreSQL ends the session of a holder that falls silent, which would otherwise stop all others.
 _TAKE_LOCK = """
@@ -40,7 +46,7 @@ class Lock(IntEnum):
     ADMIN_FORMS = 5
 
 
-def run(statement: str, *params: object, prepare: bool = False) -> list[Row]:
+def run(statement: str, *params: object) -> list[Row]:
     connection = connections["default"]
     if connection.vendor == "sqlite":
         adapt = connection.ops.adapt_datetimefield_value
@@ -52,17 +58,30 @@ def run(statement: str, *params: object, prepare: bool = False) -> list[Row]:
     connection.ensure_connection()
     # Django's own cursor pastes values into the text, which is slow for arrays of inputs.
     with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as bound:
-        if prepare and time.monotonic() > _plans_expire.get(bound.connection, 0):
-            bound.execute("DISCARD PLANS", prepare=False)
-            _plans_expire[bound.connection] = time.monotonic() + PLANS_KEPT_S
-        bound.execute(statement.encode(), params, prepare=prepare, binary=True)
+        bound.execute(statement.encode(), params, binary=True)
         return bound.fetchall() if bound.rownumber is not None else []
 
 
 def is_away(error: Exception) -> bool:
     """Whether the database failed or cut us off, which is no fault of the work in hand."""
-    was_cut_off = isinstance(error.__cause__, psycopg.errors.IdleInTransactionSessionTimeout)
-    return was_cut_off or isinstance(error, OperationalError | InterfaceError)
+    cause = error.__cause__
+    if name := getattr(cause, "sqlite_errorname", None):
+        return bool(name.startswith(_SQLITE_OUTAGES))
+    if state := getattr(cause, "sqlstate", None):
+        return bool(state.startswith(_POSTGRESQL_OUTAGES))
+    return isinstance(error, OperationalError | InterfaceError)
+
+
+def retry_deadlocks(work: Callable[[], R]) -> R:
+    """PostgreSQL ends a deadlock by undoing one of its transactions, which can then run again."""
+    for _ in range(DEADLOCK_TRIES - 1):
+        try:
+            return work()
+        except OperationalError as error:
+            if not isinstance(error.__cause__, psycopg.errors.DeadlockDetected):
+                raise
+            log.exception("retrying after a deadlock")
+    return work()
 
 
 def _array_literal(values: Sequence[object]) -> str:
@@ -73,18 +92,14 @@ def _array_literal(values: Sequence[object]) -> str:
 class Batch:
     """A statement that reads many rows of values from a table named `given`.
 
-    `columns` names them with their PostgreSQL types, as in `"id bigint, name text"`. `prepare` is
-    for a statement that is sent all the time with few rows, and takes longer to plan than to run.
+    `columns` names them with their PostgreSQL types, as in `"id bigint, name text"`.
     """
 
-    def __init__(self, columns: str, statement: str, *, prepare: bool = False) -> None:
+    def __init__(self, columns: str, statement: str) -> None:
         names, types = zip(*(column.split() for column in columns.split(",")), strict=True)
         self._head = f"WITH given ({', '.join(names)}) AS"
         self._statement = statement
-        self._prepare = prepare
-        # The sub-select hides an array's length, for which PostgreSQL would plan afresh each time.
-        array = "(SELECT %{}::{}[])" if prepare else "%{}::{}[]"
-        arrays = ", ".join(array.format("b" if kind in _BINARY else "t", kind) for kind in types)
+        arrays = ", ".join(f"%{'b' if kind in _BINARY else 't'}::{kind}[]" for kind in types)
         self._as_arrays = [list if kind in _BINARY else _array_literal for kind in types]
         self._on_postgresql = f"{self._head} (SELECT * FROM unnest({arrays})) {statement}"
 
@@ -94,7 +109,7 @@ class Batch:
         if connections["default"].vendor == "postgresql":
             columns = zip(self._as_arrays, zip(*rows, strict=True), strict=True)
             arrays = (array(values) for array, values in columns)
-            return run(self._on_postgresql, *arrays, *params, prepare=self._prepare)
+            return run(self._on_postgresql, *arrays, *params)
         one_row = f"({', '.join(['%s'] * len(rows[0]))})"
         step = _SQLITE_MAX_VARIABLES // len(rows[0])
         found = []
@@ -126,7 +141,7 @@ def snapshot() -> Iterator[None]:
         yield
     finally:
         with connection.wrap_database_errors:
-            connection.connection.commit()  # On a rollback, psycopg drops prepared statements.
+            connection.connection.rollback()
 
 
 def _in_transaction() -> bool:

@@ -9,8 +9,8 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from itertools import chain
 
+import msgspec
 from django.conf import settings
 
 from leaderboard.caches import Cache
@@ -20,16 +20,16 @@ from leaderboard.refusals import Refusal
 
 Charge = tuple[Rate, str | int, int]  # the rate, whose it is, and how much to count
 
-# The arguments for each key are its request's number, the cost, the most allowed and the window.
-# It gives the position of each charge that was refused. `_count_locally` does the same.
+# It takes a JSON list of charges, each [request's number, key, cost, most allowed, window].
+# It gives the position of each one that was refused. `_count_locally` does the same.
 _COUNT = Script("""
 local refused, refused_request = {}, nil
-for i, key in ipairs(KEYS) do
-  local request, cost, most, seconds = unpack(ARGV, 4 * i - 3, 4 * i)
+for i, charge in ipairs(cjson.decode(ARGV[1])) do
+  local request, key, cost, most, seconds = unpack(charge)
   if request ~= refused_request then
     local count = redis.call('INCRBY', key, cost)
-    if count == tonumber(cost) then redis.call('EXPIRE', key, seconds) end
-    if count + (cost == '0' and 1 or 0) > tonumber(most) then
+    if count == cost then redis.call('EXPIRE', key, seconds) end
+    if count + (cost == 0 and 1 or 0) > most then
       redis.call('DECRBY', key, cost)
       refused_request = request
       refused[#refused + 1] = i - 1
@@ -58,24 +58,32 @@ def spend_each(requests: Sequence[Sequence[Charge]], now: datetime) -> list[Refu
     they share. A charge of 0 asks whether there is room for one more.
     """
     second = int(now.timestamp())
-    charges = [(index, *charge) for index, request in enumerate(requests) for charge in request]
-    keys = [f"rally:{rate.what}:{who}:{second // rate.seconds}" for _, rate, who, _ in charges]
-    terms = [(index, cost, _most(rate), rate.seconds) for index, rate, _, cost in charges]
+    scale = settings.RALLY_RATE_SCALE
+    terms = [
+        (index, f"rally:{what}:{who}:{second // seconds}", cost, math.ceil(most * scale), seconds)
+        for index, charges in enumerate(requests)
+        for (what, most, seconds, _), who, cost in charges
+    ]
     try:
-        refused = _COUNT(keys, *chain.from_iterable(terms))
+        refused = _COUNT([], msgspec.json.encode(terms))
     except RedisAway:
-        refused = _count_locally(keys, terms)
+        refused = _count_locally(terms)
     refusals: list[Refusal | None] = [None] * len(requests)
+    rates = [rate for charges in requests for rate, _, _ in charges] if refused else []
     for position in refused:
-        index, rate, *_ = charges[position]
-        refusals[index] = _refusal(rate, second)
+        index, _, _, most, seconds = terms[position]
+        refusals[index] = Refusal(
+            "rate_limited",
+            f"Too many {rates[position].what}: the limit is {most:,} in {seconds} seconds.",
+            retry_after_s=seconds - second % seconds,
+        )
     return refusals
 
 
-def _count_locally(keys: list[str], terms: list[tuple[int, int, int, int]]) -> list[int]:
+def _count_locally(terms: list[tuple[int, str, int, int, int]]) -> list[int]:
     refused, refused_request = [], None
     with _counting:
-        for position, (key, (request, cost, most, _)) in enumerate(zip(keys, terms, strict=True)):
+        for position, (request, key, cost, most, _) in enumerate(terms):
             if request == refused_request:
                 continue
             count = _counts.get(key) or 0
@@ -102,15 +110,3 @@ def guessing(rate: Rate, who: str, now: datetime) -> Iterator[None]:
         if refusal.code == "not_found":
             spend(rate, who, now)
         raise
-
-
-def _most(rate: Rate) -> int:
-    return min(math.ceil(rate.most * float(settings.RALLY_RATE_SCALE)), 2**53)
-
-
-def _refusal(rate: Rate, second: int) -> Refusal:
-    return Refusal(
-        "rate_limited",
-        f"Too many {rate.what}: the limit is {_most(rate):,} in {rate.seconds} seconds.",
-        retry_after_s=rate.seconds - second % rate.seconds,
-    )

@@ -1,27 +1,34 @@
-"""The stack's job runner. SQL is the queue: a Celery message says only that a lane has work."""
+"""The stack's job runner: each job is a Celery task, which beat schedules and web processes send.
 
-import time
+SQL is the queue of work, so a message carries no arguments, and one for each job is enough.
+"""
+
+import os
+import socket
 import warnings
-from functools import cache
+from contextlib import suppress
 from typing import Any, NoReturn
 
+import django
 import redis
 import structlog
 from celery import Celery, signals
 from celery.beat import ScheduleEntry, Scheduler
 from celery.exceptions import SecurityWarning
+from django.apps import apps
 from django.conf import settings
-from kombu import Connection
 from kombu.exceptions import OperationalError
 
-from leaderboard import wakeups
-from rally import processes
+if not apps.ready:  # as under `celery -A rally`
+    os.environ["DJANGO_SETTINGS_MODULE"] = "rally.settings"
+    django.setup()
 
-RELAY_PACE_S = 0.5
-REST_S = 2
-WAKE_UP_EXPIRES_S = 10
-MOST_QUEUED_WAKE_UPS = 100
-TIMEOUTS: dict[str, Any] = {"socket_timeout": 2, "socket_connect_timeout": 2}
+from leaderboard import jobs, redis_link, wakeups
+from leaderboard.jobs import Job
+from rally import processes, scheduler
+
+TASK_OVERDUE_S = 1
+QUEUED_MARK_KEPT_S = 3600
 
 log = structlog.get_logger(__name__)
 
@@ -35,17 +42,29 @@ def _tls_options(url: str) -> dict[str, Any] | None:
     return verifying | {name: value for name, value in given.items() if name.startswith("ssl_")}
 
 
-# No Django fix-up: it closes database connections around every task, and our task uses none.
+# Celery lets these override any configuration, and they can only be another project's.
+for name in [name for name in os.environ if name.startswith("CELERY_")]:
+    del os.environ[name]
+
+# Celery's Django fix-up would reconnect to the database around every task.
 app = Celery("rally", broker=settings.REDIS_URL.partition("?")[0], fixups=[])
 app.conf.update(
+    beat_schedule={
+        job.name: {"task": f"rally.{job.name}", "schedule": job.every_s} for job in jobs.JOBS
+    },
+    broker_channel_error_retry=True,  # such as that Redis is a replica
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
-    broker_transport_options=TIMEOUTS | {"max_retries": 0},
+    broker_transport_options={
+        "socket_timeout": 2,
+        "socket_connect_timeout": 2,
+        "max_retries": 0,
+        "ack_emulation": False,  # A sweep makes up for a lost message.
+    },
     broker_use_ssl=_tls_options(settings.REDIS_URL),
     task_ignore_result=True,
     task_publish_retry=False,
     worker_cancel_long_running_tasks_on_connection_loss=True,
-    worker_enable_remote_control=False,
 )
 
 
@@ -54,75 +73,76 @@ def keep_our_logging(**signal: Any) -> None:
     """Celery leaves logging alone when this signal has a receiver."""
 
 
-@app.task(name="rally.wake")
-def wake(lane: str, alert_s: float = 0) -> None:
-    """Wakes the lane's thread. However many messages come during a pass, one more follows."""
-    wakeups.wake(lane, alert_s)
+def _add_task(job: Job) -> None:
+    @app.task(name=f"rally.{job.name}", queue=f"rally.{job.lane}")
+    def run() -> None:
+        job.gather()
+        if _step(job) and (not enqueue(job.name) or job.threads > 1):
+            wakeups.wake(job.lane)
 
 
-def queue(lane: str) -> str:
-    return f"rally.{lane}"
+for _job in jobs.JOBS:
+    _add_task(_job)
 
 
-@cache
-def _broker() -> redis.Redis:
-    return redis.Redis.from_url(settings.REDIS_URL, **TIMEOUTS)
-
-
-def publish(lane: str, alert_s: float = 0) -> None:
+def enqueue(name: str) -> bool:
+    """Sends a job's task unless one is waiting. False if Redis is away."""
     try:
-        wake.apply_async((lane, alert_s), queue=queue(lane), expires=WAKE_UP_EXPIRES_S)
-        # Only a worker discards expired messages, so with none running they would fill Redis.
-        _broker().ltrim(queue(lane), 0, MOST_QUEUED_WAKE_UPS - 1)
-    except (OperationalError, redis.RedisError) as error:
-        log.warning("a wake-up was lost", lane=lane, error=str(error))
-        time.sleep(REST_S)
+        with redis_link.connected() as client:
+            if client.set(f"rally:queued:{name}", 1, nx=True, ex=QUEUED_MARK_KEPT_S):
+                app.tasks[f"rally.{name}"].delay()
+    except redis_link.RedisAway:
+        return False
+    except OperationalError as error:
+        log.warning("a task was not sent", job=name, error=str(error))
+        return False
+    return True
+
+
+def _step(job: Job) -> bool:
+    """A sweep clears the mark too, so a lost message does not keep the next from being sent."""
+    with suppress(redis_link.RedisAway), redis_link.connected() as client:
+        client.delete(f"rally:queued:{job.name}")
+    return job.step()
 
 
 def relay(lane: str) -> NoReturn:
-    """Passes a web process's wake-ups on, so that no request waits for the broker.
-
-    A message costs as much as a few laps, so each keeps a worker looking until the next is due.
-    """
-    woken = wakeups.EVENTS[lane]
+    """Turns a web process's wake-ups into tasks, so that no request waits for the broker."""
     while True:
-        woken.wait()
-        woken.clear()
-        publish(lane, alert_s=RELAY_PACE_S)
-        time.sleep(RELAY_PACE_S)
+        wakeups.EVENTS[lane].wait()
+        wakeups.EVENTS[lane].clear()
+        for job in jobs.JOBS:
+            if job.lane == lane and job.on_wake:
+                enqueue(job.name)
 
 
-class Sweeps(Scheduler):
-    """Beat's scheduler: it keeps no file, and loses a sweep rather than wait for the broker."""
+class JobScheduler(Scheduler):
+    """Beat's scheduler. It keeps no file, and skips a task rather than wait for the broker."""
 
     producer = None  # type: ignore[assignment]
 
     def apply_entry(self, entry: ScheduleEntry, producer: Any = None) -> None:
-        publish(str(entry.name))
+        enqueue(str(entry.name))
         processes.show_life()
 
 
-def beat(sweep_s: dict[str, Any]) -> None:
-    app.conf.beat_schedule = {
-        lane: {"task": wake.name, "schedule": seconds} for lane, seconds in sweep_s.items()
-    }
+def beat() -> None:
     print("Beat is running.", flush=True)
-    app.Beat(scheduler=f"{__name__}:Sweeps", quiet=True, redirect_stdouts=False).run()
+    app.Beat(scheduler=f"{__name__}:JobScheduler", quiet=True, redirect_stdouts=False).run()
 
 
-class Reconnecting(Connection):
-    """Celery's own pause between attempts grows to 30 s, and no setting shortens it."""
-
-    def ensure_connection(self, *args: Any, **options: Any) -> Any:
-        options["interval_step"] = 0
-        return super().ensure_connection(*args, **options)
-
-
-def consume(lane: str) -> None:
-    app.amqp.Connection = Reconnecting
+def work(lane: str) -> None:
+    """One process of `rally worker`. Each lane has its own, so planning never delays a verdict."""
+    if lane == "slow":
+        os.nice(settings.RALLY_SLOW_LANE_NICENESS)
+    jobs.warm_up()
+    processes.freeze_heap()
+    processes.start_vital_thread("sweep", scheduler.run, lane, _step, TASK_OVERDUE_S)
     warnings.simplefilter("ignore", SecurityWarning)  # About root and pickle; we accept only JSON.
+    print(f"The {lane} lane is running.", flush=True)
     app.Worker(
-        queues=[queue(lane)],
+        hostname=f"{lane}-{os.getpid()}@{socket.gethostname()}",
+        queues=[f"rally.{lane}"],
         pool_cls="solo",
         quiet=True,
         redirect_stdouts=False,

@@ -1,5 +1,6 @@
 """One structured log on stderr, for structlog and the standard library's loggers alike."""
 
+import logging
 import sys
 from contextvars import ContextVar
 from typing import Any
@@ -14,6 +15,10 @@ def add_request_id(logger: object, method: str, event: EventDict) -> EventDict:
     if request_id := REQUEST_ID.get():
         event["request_id"] = request_id
     return event
+
+
+def has_traceback(record: logging.LogRecord) -> bool:
+    return bool(record.exc_info)
 
 
 def configuration(*, level: str, style: str) -> dict[str, Any]:
@@ -57,8 +62,8 @@ def configuration(*, level: str, style: str) -> dict[str, Any]:
         "root": {"handlers": ["stderr"], "level": level},
         "loggers": {
             "django": {"handlers": [], "level": "WARNING"},
-            "django.request": {"level": "ERROR"},
-            "psycopg.pool": {"level": "ERROR"},
+            # It also has a line for each 503, which says less than Rally's own.
+            "django.request": {"level": "ERROR", "filters": [has_traceback]},
             **{
                 name: {"level": "WARNING"}
                 for name in ("axes", "celery", "filelock", "httpcore", "httpx", "numba", "PIL")

@@ -1,7 +1,12 @@
 """Health and metrics. They come before the host and HTTPS rules, as probes call by address."""
 
+import secrets
+import threading
+from collections.abc import Callable
+
+from cachetools import TTLCache, cached
 from django.conf import settings
-from django.db import Error, connection
+from django.db import Error, connection, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
@@ -9,7 +14,8 @@ from prometheus_client import CONTENT_TYPE_LATEST
 
 from leaderboard.redis_link import RedisAway, Script
 from rally import metrics
-from rally.edge import View
+
+View = Callable[[HttpRequest], HttpResponseBase]
 
 PING = Script("return 1")
 
@@ -19,10 +25,9 @@ def live(request: HttpRequest) -> HttpResponse:
 
 
 def ready(request: HttpRequest) -> HttpResponse:
-    """Ready means that laps can be accepted, which needs SQL but not Redis."""
+    """Ready means that laps can be accepted, which needs SQL that can write but not Redis."""
     try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
+        _write_to_disk()
     except Error:
         return JsonResponse({"status": "unavailable", "away": ["database"]}, status=503)
     try:
@@ -31,6 +36,15 @@ def ready(request: HttpRequest) -> HttpResponse:
     except RedisAway:
         return JsonResponse({"status": "degraded", "away": ["redis"]})
     return JsonResponse({"status": "ok", "away": []})
+
+
+@cached(TTLCache(1, ttl=1), condition=threading.Condition())
+def _write_to_disk() -> None:
+    """Fails on a read-only database or a full disk. It changes nothing that lasts."""
+    with transaction.atomic(), connection.cursor() as cursor:
+        table = f"probe_{secrets.token_hex(8)}"
+        cursor.execute(f"CREATE TABLE {table} AS SELECT 1 AS one")
+        cursor.execute(f"DROP TABLE {table}")
 
 
 def scrape(request: HttpRequest) -> HttpResponse:

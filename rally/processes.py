@@ -1,10 +1,8 @@
 """What keeps Rally's processes and threads from outliving one another."""
 
-import ctypes
 import gc
 import multiprocessing
 import os
-import platform
 import signal
 import threading
 import time
@@ -21,7 +19,6 @@ from django.utils.module_loading import import_string
 
 RESPAWN_PAUSE_S = 1
 STOP_WAIT_S = 3
-M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8  # from glibc's malloc.h
 
 log = structlog.get_logger(__name__)
 
@@ -45,22 +42,11 @@ def die_with_parent() -> None:
         start_vital_thread("parent", parent.join)
 
 
-def settle_heap() -> None:
+def freeze_heap() -> None:
     """Spares the collector what a process has loaded, and the many short-lived runs of a lap."""
     gc.collect()
     gc.freeze()
     gc.set_threshold(20_000)
-
-
-def share_one_heap() -> None:
-    """glibc would give each thread a heap to fragment, and keep the memory of large bodies.
-
-    Call it before any thread starts: once several have heaps, glibc no longer reads the limit.
-    """
-    if platform.libc_ver()[0] == "glibc":
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(M_ARENA_MAX, 1)
-        mallopt(M_MMAP_THRESHOLD, 128 * 1024)
 
 
 def show_life() -> None:
@@ -78,7 +64,6 @@ def spawn(function: str, *args: str) -> BaseProcess:
 
 def _enter(function: str, *args: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears Ctrl-C too, and stops us.
-    share_one_heap()
     die_with_parent()
     django.setup()
     import_string(function)(*args)

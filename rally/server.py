@@ -1,26 +1,38 @@
 """Runs the web processes under granian."""
 
 import atexit
+import multiprocessing
 import os
+import resource
+import signal
 import socket
 import tempfile
 import threading
 import time
 from collections.abc import Callable
-from functools import partial
-from pathlib import Path
-from typing import Any
+from contextlib import suppress
+from typing import Any, cast
 
 from django.conf import settings
 from django.utils.module_loading import import_string
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
-from granian.server import Server
+from granian.server.mp import MPServer
 
-from rally import cores, processes
+from rally import processes
 
 MOST_CONNECTIONS = 4096
 STOP_WAIT_S = 2
+STOPPING = signal.SIGUSR1
+
+
+class _Server(MPServer):
+    def shutdown(self, exit_code: int = 0) -> None:
+        """granian waits for requests in progress, so those that wait for verdicts must end."""
+        for child in multiprocessing.active_children():
+            with suppress(ProcessLookupError):
+                os.kill(cast(int, child.pid), STOPPING)
+        super().shutdown(exit_code)  # type: ignore[no-untyped-call]
 
 
 def claim(host: str, port: int) -> tuple[str, int]:
@@ -50,16 +62,19 @@ def run(host: str, port: int, once_serving: Callable[[], None]) -> None:
             except ConnectionRefusedError:
                 time.sleep(0.02)
 
-    workers = settings.RALLY_WEB_PROCESSES if settings.REDIS_URL else 1
-    server = Server(
-        "rally.wsgi.application",
+    # Many shells allow 1,024 open files, and each connection is one.
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):  # macOS refuses its own "unlimited".
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+
+    server = _Server(
+        "rally.asgi.application",
         address=host,
         port=port,
-        interface=Interfaces.WSGI,
+        interface=Interfaces.ASGI,
         http=HTTPModes.http1,
         websockets=False,
-        workers=workers,
-        blocking_threads=settings.RALLY_WEB_THREADS,
+        workers=settings.RALLY_WEB_PROCESSES if settings.REDIS_URL else 1,
         backlog=MOST_CONNECTIONS,
         backpressure=MOST_CONNECTIONS,
         respawn_failed_workers=True,
@@ -67,18 +82,19 @@ def run(host: str, port: int, once_serving: Callable[[], None]) -> None:
         log_level=LogLevels.error,
         log_dictconfig=settings.LOGGING | {"loggers": dict(settings.LOGGING["loggers"])},
     )
+    signal.signal(STOPPING, signal.SIG_IGN)  # for the children, until they are ready for it
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:  # Under nohup. granian would undo that.
+        server.on_startup(lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
     threading.Thread(target=await_first_connection, daemon=True).start()
     with tempfile.TemporaryDirectory(prefix="rally-web-") as shared:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared
-        server.serve(target_loader=partial(_load, workers, Path(shared)))
+        server.serve(target_loader=_load)
 
 
-def _load(workers: int, shared: Path, target: str) -> Any:
-    processes.share_one_heap()
-    cores.keep_to_one(workers, shared)
+def _load(target: str) -> Any:
     processes.die_with_parent()
     application = import_string(target)
-    processes.settle_heap()
+    processes.freeze_heap()
     # granian's threads panic if the interpreter is torn down under them.
     atexit.register(os._exit, 0)
     return application

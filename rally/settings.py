@@ -25,7 +25,7 @@ RALLY_BARRED_WORDS = env.read("RALLY_BARRED_WORDS").replace("\n", ",").split(","
 
 RALLY_DATA_DIR = Path(env.read("RALLY_DATA_DIR", "data")).expanduser().absolute()
 RALLY_WEB_PROCESSES = env.count("RALLY_WEB_PROCESSES", 2, most=256)
-RALLY_WEB_THREADS = env.count("RALLY_WEB_THREADS", 32, most=512)
+RALLY_WEB_THREADS = env.count("RALLY_WEB_THREADS", 16, most=512)
 RALLY_SLOW_LANE_NICENESS = env.count("RALLY_SLOW_LANE_NICENESS", 12, most=19)
 RALLY_TRUSTED_PROXIES = env.parse(
     "RALLY_TRUSTED_PROXIES", "", env.networks, "addresses or networks such as 10.0.0.0/8"
@@ -63,17 +63,18 @@ if REDIS_URL:
     database = env.parse("DATABASE_URL", "", env.postgres, "a URL such as postgres://host/rally")
     database["OPTIONS"] = {
         "connect_timeout": 2,
-        "prepare_threshold": 0,  # Django's cursors never prepare, and sql.py says when it does.
-        # PostgreSQL would spend longer compiling a statement over a batch of laps than running it.
-        # And it would read a whole table for one batch, as it takes each look-up for a disk seek.
-        "options": "-c jit=off -c random_page_cost=1.1 -c cpu_tuple_cost=0.03",
         # Notice a server that vanished without closing its connections.
         "keepalives_idle": 5,
         "keepalives_interval": 1,
         "tcp_user_timeout": 8000,
     } | database.get("OPTIONS", {})
-    # Web processes trade these lasting connections for a pool: see rally/pool.py.
-    DATABASES = {"default": database | {"CONN_MAX_AGE": None}}
+    database |= {
+        "ENGINE": "rally.postgresql",
+        "CONN_MAX_AGE": None,
+        "CONN_HEALTH_CHECKS": True,
+        "DISABLE_SERVER_SIDE_CURSORS": True,  # They would break behind a pooler.
+    }
+    DATABASES = {"default": database}
 else:
     DATABASES = {
         "default": {
@@ -129,21 +130,23 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 
-MIDDLEWARE = [
-    "rally.edge.Edge",
-    "leaderboard.api.gate.api_gate",
-    "rally.probes.answer_probes",
+# The async endpoints, which Django does not serve, get the headers of these too.
+HEADER_MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "corsheaders.middleware.CorsMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+MIDDLEWARE = [
+    "rally.probes.answer_probes",
+    *HEADER_MIDDLEWARE,
     "rally.static.StaticFiles",
     "rally.time_zone.time_zone_middleware",
-    "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 
@@ -166,8 +169,12 @@ TEMPLATES = [
 ]
 
 REST_FRAMEWORK: dict[str, Any] = {
-    "DEFAULT_AUTHENTICATION_CLASSES": [],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["leaderboard.api.policies.BearerAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["leaderboard.api.policies.IsNotBanned"],
+    "DEFAULT_THROTTLE_CLASSES": ["leaderboard.api.policies.DeclaredRates"],
+    "DEFAULT_RENDERER_CLASSES": ["leaderboard.api.policies.StructRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "leaderboard.api.policies.IgnoreAccept",
+    "EXCEPTION_HANDLER": "leaderboard.api.policies.exception_handler",
     "UNAUTHENTICATED_USER": None,
 }
 

@@ -8,6 +8,7 @@ from leaderboard.api.openapi_page import reference_page
 admin.autodiscover()
 
 urlpatterns = [
+    path("api/v1/", include("leaderboard.api.urls")),
     path("admin/", admin.site.urls),
     re_path("^api/docs/?$", reference_page),
     # Browsers ask for this on pages that name no icon of their own.

@@ -9,7 +9,6 @@ from types import SimpleNamespace
 import pytest
 import time_machine
 from django.db import connection, transaction
-from django.test import Client
 
 from leaderboard import jobs
 from leaderboard.boards.ids import parse_board_id
@@ -21,6 +20,7 @@ from leaderboard.laps.submitting import Entry, submit
 from leaderboard.players.tokens import Caller
 from leaderboard.replay.inputs import pack
 from leaderboard.replay.verdicts import Verdict
+from tests.asgi import AsyncAwareClient
 from trackgen.generate import generate
 
 NOON = datetime(2026, 9, 7, 12, tzinfo=UTC)
@@ -59,7 +59,7 @@ class Game:
 
     def __init__(self, clock):
         self.clock = clock
-        self.client = Client()
+        self.client = AsyncAwareClient()
         self.serials = itertools.count(1)
 
     @property

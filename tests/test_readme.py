@@ -18,7 +18,7 @@ def test_the_first_screen_puts_a_lap_on_the_board_each_time_it_is_run(start_serv
     for _ in range(2):
         command = ["bash", "-eo", "pipefail", "-c", commands]
         output = subprocess.check_output(command, text=True, env=server.env)
-        assert '"status":"pending"' in output
+        assert '"status":"verified"' in output
         assert '"standings"' in output
 
     ranking = f"{server.url}/api/v1/boards/today-race1/ranking"

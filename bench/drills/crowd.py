@@ -13,6 +13,7 @@ import msgspec
 
 from bench.drills.ledger import COUNTRIES, Ledger, Sent
 from leaderboard.driver.laps import drive
+from leaderboard.replay.inputs import as_base64
 from scripts.throwaway import Embedded
 from trackgen.track import Track
 
@@ -20,6 +21,7 @@ DRIVERS = 4
 LAPS_OF_A_PLAYER = 7
 FORGED_SHARE = 0.1
 PACE_S = 0.1
+WAITING_LAP = "waiting lap"
 
 
 class Reply(NamedTuple):
@@ -38,6 +40,8 @@ class Crowd:
         self.api = httpx.Client(base_url=f"{server.url}/api/v1/", timeout=60, limits=fresh)
         self.ledger = Ledger(server, self.api)
         self.replies: list[Reply] = []
+        # When each lap that was told its verdict in the same request was sent, and told.
+        self.waits_for_verdicts: list[tuple[float, float]] = []
         self.problems: list[str] = []
         self.races: list[tuple[str, Track]] = []
         self._told_verified: dict[str, set[int]] = defaultdict(set)
@@ -109,15 +113,24 @@ class Crowd:
             lap = drive(track, seed=random.getrandbits(60), skill=0.3 + number / 10)
             is_forged = random.random() < FORGED_SHARE
             time_ms = lap.time_ms - 5_000 * is_forged
-            body = {"inputs": lap.inputs, "time_ms": time_ms}
+            body: dict[str, object] = {"inputs": lap.inputs, "time_ms": time_ms}
+            kind, path = "lap", f"boards/{board}/laps"
+            if wheel is self._at_the_wheel[0]:  # This driver waits for each verdict.
+                kind, path = WAITING_LAP, f"{path}?wait=30"
+                body["inputs"] = as_base64(lap.inputs)
+            asked_at = time.monotonic()
             while True:
-                status, receipt = self._ask("lap", f"boards/{board}/laps", body, player["token"])
+                status, receipt = self._ask(kind, path, body, player["token"])
                 if status or self._over.wait(PACE_S):
                     break
             if status in (200, 202):
                 verdict = "rejected" if is_forged else "verified"
                 who = (player["id"], player["country"])
-                self.ledger.laps.append(Sent(int(receipt["id"]), board, *who, time_ms, verdict))
+                sent = Sent(int(receipt["id"]), board, *who, time_ms, verdict)
+                self.ledger.laps.append(sent)
+                self._check_verdict(sent, receipt["status"])
+                if kind == WAITING_LAP and receipt["status"] == verdict:
+                    self.waits_for_verdicts.append((asked_at, time.monotonic()))
             return True
 
     def _follow_the_day(self) -> None:
@@ -136,16 +149,20 @@ class Crowd:
             self.problems.append(f"{board} showed {page['total']} of {at_least} ranked players")
 
     def _await_a_verdict(self) -> None:
-        """Polls the newest lap, and reads its player's standing the moment it is verified."""
+        """Polls the newest lap."""
         for lap in self.ledger.laps[-1:]:
             said = "pending"
             while said == "pending" and not self._over.wait(PACE_S / 4):
                 status, report = self._ask("verdict", f"laps/{lap.id}")
                 said = report["status"] if status == 200 else said
-            if said not in ("pending", lap.verdict):
-                self.problems.append(f"{lap} was called {said}")
-            if said == "verified":
-                self._told_verified[lap.board].add(lap.player)
-                status, best = self._ask("standing", f"boards/{lap.board}/standings/{lap.player}")
-                if status == 200 and best["time_ms"] > lap.time_ms:
-                    self.problems.append(f"{lap} was called verified before it ranked")
+            self._check_verdict(lap, said)
+
+    def _check_verdict(self, lap: Sent, said: str) -> None:
+        """Reads its player's standing the moment that a lap is called verified."""
+        if said not in ("pending", lap.verdict):
+            self.problems.append(f"{lap} was called {said}")
+        if said == "verified":
+            self._told_verified[lap.board].add(lap.player)
+            status, best = self._ask("standing", f"boards/{lap.board}/standings/{lap.player}")
+            if status == 200 and best["time_ms"] > lap.time_ms:
+                self.problems.append(f"{lap} was called verified before it ranked")

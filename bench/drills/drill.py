@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import httpx
 
 from bench.drills import record
-from bench.drills.crowd import DRIVERS, Crowd, Reply
+from bench.drills.crowd import DRIVERS, WAITING_LAP, Crowd, Reply
 from bench.drills.faults import Fault
 from bench.drills.ledger import Broken
 from scripts.throwaway import Embedded, Stack
@@ -19,6 +19,7 @@ SETTINGS: dict[str, Any] = {"RALLY_RATE_SCALE": "100"}
 # Only a wrong result ends a drill. How long the right one took is a figure for the bench.
 PATIENCE_S = 60
 SHORTEST_FAULT_S = 0.5
+HELD_FOR_S = 1.5  # long enough for a waiting request to ask SQL, and go on waiting
 BEFORE_MIDNIGHT = timedelta(seconds=1)
 # Shorter than the real one, so that days are also closed during the drills.
 GRACE = timedelta(seconds=15)
@@ -50,11 +51,17 @@ class Drill:
             if fault.meanwhile == "settled":
                 recoveries_s.append(self.settle() - struck_at)
                 self.crowd.race()
+            if fault.holds_requests:
+                time.sleep(HELD_FOR_S)
             ending_at = time.monotonic()
         back_at = time.monotonic()
         if across_midnight:
             self._until(lambda: _require(self.crowd.races[0][0] > first_race, "no new day opens"))
         recoveries_s.append(self.settle() - back_at)
+        if fault.holds_requests:
+            waits = self.crowd.waits_for_verdicts
+            spanned = any(sent < ending_at < told for sent, told in waits)
+            _require(spanned, "no waiting request was told its verdict after the fault")
         replies = [each for each in self._replies_since(struck_at) if each.asked_at < ending_at]
         return Outcome(max(recoveries_s), max(each.seconds for each in replies))
 
@@ -83,7 +90,9 @@ class Drill:
         self._until(lambda: _require(len(laps) >= wanted, "no new laps are accepted"))
 
     def _replies_since(self, instant: float) -> list[Reply]:
-        return [each for each in self.crowd.replies if each.asked_at > instant]
+        """A request that waits for a verdict is meant to outlast a fault, so it is left out."""
+        replies = self.crowd.replies
+        return [each for each in replies if each.asked_at > instant and each.kind != WAITING_LAP]
 
     def _check_meanwhile(self, fault: Fault, struck_at: float) -> None:
         replies = self._replies_since(struck_at)

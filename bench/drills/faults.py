@@ -16,7 +16,7 @@ from scripts.throwaway import Embedded, Stack
 
 CATCH_WITHIN_S = 60
 
-_CLAIMS = "SELECT lap_id FROM claim"
+_CLAIMS = "SELECT first_lap_id FROM claim"
 _IDLE_WITH_THE_RANKINGS_LOCK = """
     SELECT pid, xact_start FROM pg_locks JOIN pg_stat_activity USING (pid)
     WHERE locktype = 'advisory' AND objid = 2 AND granted AND state = 'idle in transaction'
@@ -33,6 +33,7 @@ class Fault:
     name: str
     during: Callable[[Any], AbstractContextManager[object]]
     meanwhile: Literal["no answer", "served", "writes refused", "settled"]
+    holds_requests: bool = False  # One that waits through it must then get its verdict.
 
 
 def _freeze_holding(server: Embedded, service: Service, holdings: str) -> None:
@@ -114,6 +115,7 @@ POSTGRES_RESTARTED = Fault(
 ON_STACK = [
     WEB_KILLED,
     WORKER_KILLED,
+    Fault("worker killed while requests wait", lambda s: _down(s.worker), "served", True),
     Fault("worker frozen with the rankings lock", _frozen_with_the_lock, "settled"),
     BEAT_KILLED,
     Fault("Redis restarted", lambda s: _down(s.redis, Service.stop), "settled"),

@@ -56,8 +56,8 @@ def operations(world: World) -> Timings:
             pass
         for race in world.races:
             race.refresh_from_db()
-            copy = redis_store.read(race, Ask(), now)
-            require(copy and copy.revision == race.revision, f"Redis lacks {race}")
+            copy = redis_store.read(race, [Ask()], now)
+            require(copy and copy[0].revision == race.revision, f"Redis lacks {race}")
 
     if isinstance(world.server, Stack):
         world.server.flush_redis()

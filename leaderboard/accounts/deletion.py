@@ -6,7 +6,6 @@ from django.db.models import Q
 
 from leaderboard.accounts.locking import holding
 from leaderboard.accounts.studios import remember_ban
-from leaderboard.laps import claims
 from leaderboard.laps.reports import ERASED
 from leaderboard.laps.verifying import REPLAY_FAILED
 from leaderboard.models import DeviceCode, Erasure, Follow, Lap, Player, RecoveryCode
@@ -50,7 +49,6 @@ def _erase_belongings(player: Player, now: datetime) -> None:
     Follow.objects.filter(Q(follower=player) | Q(followed=player)).delete()
     # A lap that was set aside could be queued again, and would then have no inputs to replay.
     unjudged = player.laps.filter(Q(judged_at=None) | Q(reason=REPLAY_FAILED))
-    claims.release(list(unjudged.values_list("pk", flat=True)))
     unjudged.update(verdict="rejected", reason=ERASED, judged_at=now)
 
 

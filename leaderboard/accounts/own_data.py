@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from datetime import datetime
 
 import msgspec
-from django.db import close_old_connections
 
 from leaderboard.accounts.devices import Device, LiveRecoveryCode, devices_of, recovery_code_of
 from leaderboard.accounts.follows import followed_by
@@ -109,7 +108,6 @@ def _with_laps(head: bytes, player: Player) -> Iterator[bytes]:
     for start in range(0, len(lap_ids), LAPS_AT_ONCE):
         page = Lap.objects.filter(pk__in=lap_ids[start : start + LAPS_AT_ONCE])
         laps = list(page.select_related("board").order_by("pk"))
-        close_old_connections()  # A pooled connection goes back while the client reads.
         for index, lap in enumerate(laps, start):
             yield (b",\n" if index else b"\n") + msgspec.json.encode(_own_lap(lap))
     yield b"]}\n"

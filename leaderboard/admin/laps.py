@@ -62,7 +62,7 @@ class Laps(Listing):
         lap = self.find(request, object_id)
         if not lap.inputs:
             raise Http404
-        return reply(trace(generate(lap.board.spec), bytes(lap.inputs)))
+        return reply(trace(generate(lap.board.spec), bytes(lap.inputs))).for_django()
 
     @admin.display(description="Time")
     def time(self, lap: Lap) -> str:

@@ -1,61 +1,78 @@
 """One request as a view sees it: when it came, from where, and from whom."""
 
+import time
+from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from django.http import HttpRequest
 
 from leaderboard import limits, throttle
-from leaderboard.boards.ids import DailyId, number_in, parse_board_id
-from leaderboard.boards.lookup import find_board, find_board_for, with_track
+from leaderboard.boards.ids import DailyId, RoomId, number_in, parse_board_id
+from leaderboard.boards.lookup import cached_board, find_board, find_board_for, with_track
 from leaderboard.boards.tolls import Toll
 from leaderboard.models import Board, ServerKey
 from leaderboard.players import tokens
 from leaderboard.players.shapes import PlayerId
 from leaderboard.refusals import Refusal
+from leaderboard.threads import GroupCommit, in_thread
 
 
-def other_account(caller: tokens.Caller, expected: str) -> Refusal | None:
-    if not expected or number_in(expected) == caller.id:
-        return None
-    return Refusal(
-        "account_changed", "This device is now signed in to another account. Reload the page."
-    )
+def _find_callers(bearers: list[str]) -> list[tokens.Caller | None]:
+    return tokens.callers(bearers, datetime.now(UTC))
+
+
+_find_caller = GroupCommit(_find_callers, gather_s=0.002)
 
 
 class Call:
-    __slots__ = ("now", "request")
+    """Its methods may wait for SQL or Redis. An async view uses those that begin with `a`.
 
-    def __init__(self, request: HttpRequest) -> None:
-        self.request = request
+    The keys of `headers` are in lower case.
+    """
+
+    def __init__(self, headers: Mapping[str, str], remote_address: str) -> None:
+        self.headers, self._remote_address = headers, remote_address
         self.now = datetime.now(UTC)
+        self.started = time.monotonic()
+        self.waited_s = 0.0  # for a verdict, at the client's wish
+        words = headers.get("authorization", "").split()
+        self.bearer = words[1] if len(words) == 2 and words[0].lower() == "bearer" else ""
+        self._is_identified = not self.bearer
+        self._visitor: tokens.Caller | None = None
+        self._server_key: ServerKey | None = None
 
     @property
     def address(self) -> str:
-        return throttle.address_of(self.request.META.get("REMOTE_ADDR", ""))
+        return throttle.address_of(self._remote_address)
 
-    def spend(self, rate: limits.Rate) -> None:
-        """Counts this request against a rate for its address."""
-        throttle.spend(rate, self.address, self.now)
+    def charge(self, rate: limits.Rate, cost: int = 1) -> throttle.Charge:
+        if rate.per == "address":
+            return rate, self.address, cost
+        return rate, self.caller().id if rate.per == "player" else self.server_key().pk, cost
+
+    def spend(self, rate: limits.Rate, cost: int = 1) -> None:
+        _, who, _ = self.charge(rate)
+        throttle.spend(rate, who, self.now, cost)
 
     @property
     def toll(self) -> Toll:
         return Toll(self.address, self.now)
 
-    @property
-    def bearer(self) -> str:
-        words = self.request.META.get("HTTP_AUTHORIZATION", "").split()
-        return str(words[1]) if len(words) == 2 and words[0].lower() == "bearer" else ""
-
     def visitor(self) -> tokens.Caller | None:
-        caller = tokens.callers([self.bearer], self.now)[0] if self.bearer else None
-        if caller and (refusal := other_account(caller, self.expected_player)):
-            raise refusal
-        return caller
+        """The token's player, if there is one. It is looked up once."""
+        if not self._is_identified:
+            self._visitor, self._is_identified = tokens.callers([self.bearer], self.now)[0], True
+        # An optional precondition names the account that the client had on screen.
+        expected = self.headers.get("rally-player", "").strip()
+        if self._visitor and expected and number_in(expected) != self._visitor.id:
+            detail = "This device is now signed in to another account. Reload the page."
+            raise Refusal("account_changed", detail)
+        return self._visitor
 
-    @property
-    def expected_player(self) -> str:
-        """The optional precondition: the id of the account that the client had on screen."""
-        return str(self.request.META.get("HTTP_RALLY_PLAYER", "")).strip()
+    async def avisitor(self) -> tokens.Caller | None:
+        if not self._is_identified:
+            self._visitor, self._is_identified = await _find_caller(self.bearer), True
+        return self.visitor()
 
     def caller(self) -> tokens.Caller:
         caller = self.visitor()
@@ -63,17 +80,15 @@ class Call:
             raise self.bad_secret("token")
         return caller
 
-    def unbanned_caller(self) -> tokens.Caller:
-        caller = self.caller()
-        if caller.banned:
-            raise tokens.banned()
-        return caller
+    async def acaller(self) -> tokens.Caller:
+        """Afterwards `caller` and `player_id` wait for nothing."""
+        return await self.avisitor() or await in_thread(self.caller)
 
     def server_key(self) -> ServerKey:
-        key = tokens.find_server_key(self.bearer)
-        if key is None:
+        self._server_key = self._server_key or tokens.find_server_key(self.bearer)
+        if self._server_key is None:
             raise self.bad_secret("server key")
-        return key
+        return self._server_key
 
     def bad_secret(self, kind: str) -> Refusal:
         self.spend(limits.BAD_TOKENS)
@@ -88,8 +103,17 @@ class Call:
             return player_id
         raise Refusal("not_found", "A player is named by their id, or by `me`.")
 
+    async def aplayer_id(self, text: str) -> PlayerId:
+        if text.strip().lower() == "me":
+            await self.acaller()
+        return self.player_id(text)
+
     def board(self, board_id: str) -> Board:
         return find_board_for(self.address, parse_board_id(board_id), self.now, self._visitor_id)
+
+    async def aboard(self, board_id: str) -> Board:
+        cached = cached_board(parse_board_id(board_id), self.now)
+        return cached or await in_thread(self.board, board_id)
 
     def _visitor_id(self) -> int | None:
         return visitor.id if (visitor := self.visitor()) else None
@@ -97,12 +121,29 @@ class Call:
     def room_board(self, code: str) -> Board:
         return self.board(f"room-{code}")
 
-    def board_to_write(self, board_id: str, *, may_guess: bool = False) -> Board:
-        parsed = parse_board_id(board_id)
-        if isinstance(parsed, DailyId) and parsed.day is None:
-            raise Refusal(
-                "today_in_write",
-                "Name the board by its date, as GET /days/today gives it: a lap may arrive "
-                "after midnight.",
-            )
-        return with_track(find_board(parsed, self.now) if may_guess else self.board(board_id))
+    def board_to_write(self, board_id: str) -> Board:
+        """For a game server, which is not suspected of guessing room codes."""
+        return with_track(find_board(_dated(board_id), self.now))
+
+    async def aboard_to_write(self, board_id: str) -> Board:
+        _dated(board_id)
+        return with_track(await self.aboard(board_id))
+
+
+class DjangoCall(Call):
+    """A request that Django serves."""
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request.headers, request.META.get("REMOTE_ADDR", ""))
+        self.request = request
+
+
+def _dated(board_id: str) -> DailyId | RoomId:
+    parsed = parse_board_id(board_id)
+    if isinstance(parsed, DailyId) and parsed.day is None:
+        raise Refusal(
+            "today_in_write",
+            "Name the board by its date, as GET /days/today gives it: a lap may arrive "
+            "after midnight.",
+        )
+    return parsed

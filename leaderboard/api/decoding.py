@@ -8,7 +8,6 @@ from typing import Any, TypeVar, get_args
 from urllib.parse import parse_qsl
 
 import msgspec
-from django.http import HttpRequest
 
 from leaderboard.refusals import Refusal
 from leaderboard.replay.inputs import RUN_RULE
@@ -22,18 +21,9 @@ _PERCENT_ENCODED = (
 )
 
 
-def read_body(request: HttpRequest, most_bytes: int) -> bytes:
-    is_chunked = "HTTP_TRANSFER_ENCODING" in request.META
-    length = 0 if is_chunked else int(request.META.get("CONTENT_LENGTH") or 0)
-    if length <= most_bytes:
-        try:
-            # Django reads nothing of a chunked upload, as it declares no length.
-            body: bytes = request.META["wsgi.input"].read(most_bytes + 1 if is_chunked else length)
-        except OSError:
-            raise Refusal("malformed", "The upload broke off.") from None
-        if len(body) <= most_bytes:
-            return body
-    raise Refusal("too_large", f"This request's body may have at most {most_bytes:,} bytes.")
+def check_size(size: int, most_bytes: int) -> None:
+    if size > most_bytes:
+        raise Refusal("too_large", f"This request's body may have at most {most_bytes:,} bytes.")
 
 
 def decode(body: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T:

@@ -145,6 +145,8 @@ def _refusals(endpoint: Endpoint, schemas: dict[Any, Json]) -> Iterator[tuple[st
     implied = {
         "malformed": endpoint.body or endpoint.query,
         "too_large": endpoint.body,
+        "upload_stalled": endpoint.body,
+        "banned": endpoint.unbanned,
         "unauthenticated": endpoint.auth != "none",
         "account_changed": endpoint.auth in _PLAYER_AUTH,
         "not_found": "{" in endpoint.route,

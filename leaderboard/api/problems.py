@@ -6,9 +6,9 @@ from http import HTTPStatus
 import msgspec
 import structlog
 from django.core.exceptions import SuspiciousOperation
-from django.http import HttpResponse
 
 from leaderboard import sql
+from leaderboard.api.replies import Reply
 from leaderboard.caches import Cache
 from leaderboard.refusals import Refusal
 
@@ -49,14 +49,11 @@ def as_refusal(error: Exception) -> Refusal:
     return Refusal("server_error", "Rally has a bug. The operator's log has the details.")
 
 
-def problem_response(error: Exception) -> HttpResponse:
+def problem_reply(error: Exception) -> Reply:
     refusal = as_refusal(error)
-    response = HttpResponse(
-        msgspec.json.encode(problem_of(refusal)), CONTENT_TYPE, status=refusal.status
-    )
-    response["Cache-Control"] = "no-store"
+    headers = {"Content-Type": CONTENT_TYPE, "Cache-Control": "no-store"}
     if refusal.retry_after_s is not None:
-        response["Retry-After"] = refusal.retry_after_s
+        headers["Retry-After"] = str(refusal.retry_after_s)
     if refusal.status == HTTPStatus.UNAUTHORIZED:
-        response["WWW-Authenticate"] = "Bearer"
-    return response
+        headers["WWW-Authenticate"] = "Bearer"
+    return Reply(refusal.status, headers, msgspec.json.encode(problem_of(refusal)))

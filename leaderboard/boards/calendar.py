@@ -31,10 +31,12 @@ _latest: Cache[Day] = Cache(1)
 
 def today(now: datetime) -> Day:
     """The day that is open at `now`. Its `archived_at` may be stale."""
+    return cached_today(now) or _latest.put("today", _covering(now) or _open_today(now))
+
+
+def cached_today(now: datetime) -> Day | None:
     day = _latest.get("today")
-    if day is None or not day.opens_at <= now < day.closes_at:
-        day = _latest.put("today", _covering(now) or _open_today(now))
-    return day
+    return day if day and day.opens_at <= now < day.closes_at else None
 
 
 def day_of(when: date | None, now: datetime) -> Day:

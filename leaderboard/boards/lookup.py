@@ -18,12 +18,26 @@ _boards: Cache[Board] = Cache(1024)
 def boards_of(when: date | None, now: datetime) -> list[Board]:
     """A day's set, then its three races. Their `revision` and `planned_at` may be stale."""
     key = when or calendar.today(now).date
-    boards = _days.get(key)
-    if boards is None or now < boards[0].opens_at:
+    boards = _cached_boards(key, now)
+    if boards is None:
         boards = calendar.boards_in(calendar.day_of(key, now))
         if boards[0].pk != calendar.UNSTORED:
             _days.put(key, boards)
     return boards
+
+
+def _cached_boards(when: date, now: datetime) -> list[Board] | None:
+    boards = _days.get(when)
+    return boards if boards and boards[0].opens_at <= now else None
+
+
+def cached_board(board_id: DailyId | RoomId, now: datetime) -> Board | None:
+    """What `find_board` gives, if that needs no SQL."""
+    if isinstance(board_id, RoomId):
+        return None
+    when = board_id.day or ((today := calendar.cached_today(now)) and today.date)
+    boards = when and _cached_boards(when, now)
+    return boards[board_id.race or 0] if boards else None
 
 
 def races_of(when: date | None, now: datetime) -> list[Board]:

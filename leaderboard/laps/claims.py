@@ -1,6 +1,8 @@
-"""Hands pending laps to workers.
+"""Hands pending laps to workers, in batches that are leased by their range of ids.
 
-A claim only saves work: two workers that judge one lap agree, and the second changes nothing.
+A claim only saves work: two workers that judge one lap agree, and the second changes nothing. It
+is one row for a whole batch. Row locks (`SKIP LOCKED`) would cost a write for each lap, could not
+count the attempts of a worker that dies, and would deadlock with a moderator's rankings lock.
 """
 
 from datetime import datetime, timedelta
@@ -9,11 +11,12 @@ from typing import NamedTuple
 from django.db.models import F
 
 from leaderboard import sql
-from leaderboard.models import Claim, Lap
+from leaderboard.models import Claim
 
 LEASE = timedelta(seconds=4)
-# How many laps share each attempt. They thin out until a lap that kills workers stands alone.
-BATCH_SIZES = (1_000, 50, 1, 1)
+BATCH_LAPS = 1_000
+# A batch that has failed this often may hold a lap that kills workers.
+SUSPECT_AFTER_ATTEMPTS = 2
 
 
 class Work(NamedTuple):
@@ -23,57 +26,53 @@ class Work(NamedTuple):
     time_ms: int
 
 
+class Batch(NamedTuple):
+    first_lap_id: int
+    attempt: int
+    laps: list[Work]
+
+
 # Statistics may say that few laps are pending, and the planner would then read and sort the whole
-# backlog for each batch. `COUNT(*) < 1` and the sub-select for the limit keep it on the index.
-_UNCLAIMED = """
-    SELECT id, board_id, inputs, time_ms FROM lap
-    WHERE verdict = 'pending' AND (SELECT COUNT(*) FROM claim WHERE lap_id = lap.id) < 1
+# backlog for each batch. The sub-select for the limit keeps it on the index.
+_PENDING = """
+    SELECT id, board_id, inputs, time_ms FROM lap WHERE verdict = 'pending' {conditions}
     ORDER BY id LIMIT (SELECT %s)
 """
 
-_CLAIM = sql.Batch(
-    "lap_id bigint",
-    """
-    INSERT INTO claim (lap_id, attempts, expires_at) SELECT lap_id, 1, %s FROM given WHERE true
-    ON CONFLICT DO NOTHING RETURNING lap_id
-    """,
-)
+_CLAIM = """
+    INSERT INTO claim (first_lap_id, last_lap_id, attempts, expires_at) VALUES (%s, %s, 1, %s)
+    ON CONFLICT DO NOTHING RETURNING first_lap_id
+"""
 
 
-def claim_new(now: datetime) -> tuple[list[Work], bool]:
-    """The oldest laps that no worker has tried, and whether more may be waiting."""
-    found = sql.run(_UNCLAIMED, BATCH_SIZES[0])
-    won = {lap_id for (lap_id,) in _CLAIM.run([row[:1] for row in found], now + LEASE)}
-    return [Work(*row) for row in found if row[0] in won], len(found) == BATCH_SIZES[0]
+def claim_new(now: datetime) -> Batch | None:
+    """The oldest laps that no worker holds."""
+    while True:
+        held = sql.run("SELECT first_lap_id, last_lap_id FROM claim")
+        laps = _pending("".join(f" AND id NOT BETWEEN {low:d} AND {high:d}" for low, high in held))
+        if not laps:
+            return None
+        if sql.run(_CLAIM, laps[0].lap_id, laps[-1].lap_id, now + LEASE):
+            return Batch(laps[0].lap_id, 1, laps)
 
 
-def claim_abandoned(now: datetime) -> list[Work]:
-    """Laps whose worker died or failed. The least suspect come first."""
-    expired = Claim.objects.filter(expires_at__lte=now, attempts__lt=len(BATCH_SIZES))
-    attempts = expired.order_by("attempts").values_list("attempts", flat=True).first()
-    if attempts is None:
-        return []
-    alike = expired.filter(attempts=attempts)
-    ids = list(alike.order_by("pk").values_list("pk", flat=True)[: BATCH_SIZES[attempts]])
-    alike.filter(pk__in=ids).update(attempts=F("attempts") + 1, expires_at=now + LEASE)
-    return _work(ids)
+def claim_expired(now: datetime) -> Batch | None:
+    """A batch whose worker died or failed. The least suspect comes first."""
+    expired = Claim.objects.filter(expires_at__lte=now)
+    while claim := expired.order_by("attempts", "pk").first():
+        if expired.filter(pk=claim.pk).update(attempts=F("attempts") + 1, expires_at=now + LEASE):
+            laps = _pending(f"AND id BETWEEN {claim.first_lap_id:d} AND {claim.last_lap_id:d}")
+            return Batch(claim.first_lap_id, claim.attempts + 1, laps)
+    return None
 
 
-def exhausted(now: datetime) -> list[Work]:
-    """The laps that have used up their attempts."""
-    spent = Claim.objects.filter(expires_at__lte=now, attempts__gte=len(BATCH_SIZES))
-    return _work(list(spent.values_list("pk", flat=True)[: BATCH_SIZES[0]]))
+def expire(batch: Batch, now: datetime) -> None:
+    Claim.objects.filter(pk=batch.first_lap_id).update(expires_at=now)
 
 
-def _work(lap_ids: list[int]) -> list[Work]:
-    laps = Lap.objects.filter(pk__in=lap_ids).values_list("id", "board_id", "inputs", "time_ms")
-    return [Work(pk, board, bytes(inputs), time_ms) for pk, board, inputs, time_ms in laps]
+def release(batch: Batch) -> None:
+    sql.run("DELETE FROM claim WHERE first_lap_id = %s", batch.first_lap_id)
 
 
-def abandon(lap_ids: list[int], now: datetime) -> None:
-    Claim.objects.filter(pk__in=lap_ids).update(expires_at=now)
-
-
-def release(lap_ids: list[int]) -> None:
-    if listed := ",".join(f"{lap_id:d}" for lap_id in lap_ids):
-        sql.run(f"DELETE FROM claim WHERE lap_id IN ({listed})")
+def _pending(conditions: str) -> list[Work]:
+    return list(map(Work._make, sql.run(_PENDING.format(conditions=conditions), BATCH_LAPS)))

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection
 from datetime import UTC, datetime
-from typing import NamedTuple
+
+import msgspec
 
 from leaderboard import sql
 from leaderboard.boards.ids import number_in
@@ -11,30 +12,22 @@ from leaderboard.boards.lookup import board_of
 from leaderboard.models import Board, Lap
 from leaderboard.models.laps import Status, status_of
 from leaderboard.refusals import Refusal
-from leaderboard.sharing import Shared
 
 LAP_ID = re.compile("([0-9]{1,18})(-[0-9a-f]{8})?")  # see `Board.public_lap_id`
 
-# Every client polls for its verdict, and the ORM takes a millisecond just to write this query.
 _SUMMARIES = sql.Batch(
     "lap_id bigint",
     """
-    SELECT id, board_id, player_id, time_ms, received_at, judged_at, verdict, disqualified_by_id,
-        reason, tick, replayed_ms, splits_ms, path_hash,
-        (SELECT accepts_until FROM board WHERE id = board_id),
-        (SELECT name FROM player WHERE id = player_id),
-        (SELECT country FROM player WHERE id = player_id),
-        (SELECT is_bot FROM player WHERE id = player_id),
-        (SELECT banned_until IS NOT NULL FROM player WHERE id = player_id),
-        (SELECT revision FROM board WHERE id = board_id),
-        (SELECT revision FROM board WHERE id = (SELECT part_of_id FROM board WHERE id = board_id))
-    FROM given JOIN lap ON id = lap_id
+    SELECT lap.id, board_id, player_id, time_ms, received_at, judged_at, verdict,
+        disqualified_by_id, reason, tick, replayed_ms, splits_ms, path_hash, board.accepts_until,
+        player.name, country, is_bot, banned_until IS NOT NULL, board.revision, whole.revision
+    FROM given JOIN lap ON lap.id = lap_id JOIN player ON player.id = player_id
+    JOIN board ON board.id = board_id LEFT JOIN board AS whole ON whole.id = board.part_of_id
     """,
-    prepare=True,
 )
 
 
-class Summary(NamedTuple):
+class Summary(msgspec.Struct, array_like=True, gc=False):
     """A lap without its inputs, with its player and its boards' revisions at the same instant."""
 
     id: int
@@ -77,28 +70,35 @@ def id_in_link(text: str) -> str:
 
 
 def summaries(lap_ids: Collection[int]) -> list[Summary]:
-    rows = _SUMMARIES.run([(lap_id,) for lap_id in lap_ids])
-    return [Summary._make(map(_with_zone, row)) for row in rows]
+    laps = [Summary(*row) for row in _SUMMARIES.run([(lap_id,) for lap_id in lap_ids])]
+    if laps and laps[0].received_at.tzinfo is None:  # as SQLite gives them
+        for lap in laps:
+            lap.is_bot, lap.was_banned = bool(lap.is_bot), bool(lap.was_banned)
+            lap.received_at = lap.received_at.replace(tzinfo=UTC)
+            lap.judged_at = lap.judged_at and lap.judged_at.replace(tzinfo=UTC)
+            lap.accepts_until = lap.accepts_until.replace(tzinfo=UTC)
+    return laps
 
 
-def _with_zone(value: object) -> object:
-    """SQLite's instants come without one."""
-    return value.replace(tzinfo=value.tzinfo or UTC) if isinstance(value, datetime) else value
+def parse_lap_id(text: str) -> tuple[int, str]:
+    """The number of a lap's row, and its public id in the usual spelling."""
+    text = text.strip().lower()
+    found = LAP_ID.fullmatch(str(number_in(text) or text))
+    if found is None:
+        raise no_such_lap()
+    return int(found[1]), found[0]
 
 
-@Shared
-def _summary(lap_ids: list[int]) -> list[Summary | None]:
-    found = {summary.id: summary for summary in summaries(set(lap_ids))}
-    return [found.get(lap_id) for lap_id in lap_ids]
+def find_summary(text: str) -> Summary:
+    number, public_id = parse_lap_id(text)
+    for lap in summaries([number]):
+        if lap.public_id == public_id:
+            return lap
+    raise no_such_lap()
 
 
-def find_summary(public_id: str) -> Summary:
-    public_id = public_id.strip().lower()
-    public_id = str(number_in(public_id) or public_id)
-    number = LAP_ID.fullmatch(public_id)
-    if number and (lap := _summary(int(number[1]))) and lap.public_id == public_id:
-        return lap
-    raise Refusal("not_found", "No lap has that id.")
+def no_such_lap() -> Refusal:
+    return Refusal("not_found", "No lap has that id.")
 
 
 def whole_lap(summary: Summary) -> Lap:

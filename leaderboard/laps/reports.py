@@ -1,5 +1,7 @@
 """What a client is told about a lap."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 import msgspec
@@ -14,7 +16,7 @@ from leaderboard.models.laps import Status
 from leaderboard.players.shapes import PlayerRef
 from leaderboard.rankings import keys, redis_store, stores
 from leaderboard.rankings.sync import TRUST
-from leaderboard.rankings.window import Ask
+from leaderboard.rankings.window import Ask, Window, own_row
 from leaderboard.replay.verdicts import explain
 
 ERASED = "player_deleted"
@@ -50,53 +52,70 @@ class LapReport(msgspec.Struct):
 
 
 def lap_report(lap: Summary, now: datetime) -> LapReport:
-    board = lap.board
-    player = PlayerRef(lap.player_id, lap.name, lap.country or None, bool(lap.is_bot))
-    report = LapReport(lap.public_id, board.name, player, lap.status, lap.time_ms, lap.received_at)
-    if lap.judged_at is None:
-        return report
-    if lap.status == "verified":
-        window = stores.read(board, Ask(player=lap.player_id, limit=1), now, at_least=lap.revision)
-        # Unless Redis confirms the lap, another reader may still trust a copy without it.
-        if (
-            redis_store.holds(board, now)
-            and not (window.from_redis and _redis_has_set(board, lap, now))
-            and _is_recent(lap, now)
-        ):
+    return lap_reports([lap], now)[0]
+
+
+def lap_reports(laps: Sequence[Summary], now: datetime) -> list[LapReport]:
+    """Each board's ranking is read once for all of its laps."""
+    by_board = defaultdict(list)
+    for lap in laps:
+        by_board[lap.board_id].append(lap)
+    reports = {board: iter(_reports_on(group, now)) for board, group in by_board.items()}
+    return [next(reports[lap.board_id]) for lap in laps]
+
+
+def _reports_on(laps: list[Summary], now: datetime) -> Iterator[LapReport]:
+    board, verified = laps[0].board, [lap for lap in laps if lap.status == "verified"]
+    windows, is_confirmed = _own_rows(board, verified, now) if verified else ({}, True)
+    medals = medal_times(board) if verified else {}
+    for lap in laps:
+        player = PlayerRef(lap.player_id, lap.name, lap.country or None, lap.is_bot)
+        public_id = board.public_lap_id(lap.id)
+        report = LapReport(public_id, board.name, player, lap.status, lap.time_ms, lap.received_at)
+        window = windows.get(lap.id)
+        if window and not is_confirmed and _is_recent(lap, now):
             report.status = "pending"
-            return report
-        report.total = window.total
-        report.medal = medal_for(lap.time_ms, medal_times(board))
-        if window.rows:
-            report.rank = window.start + 1
-            report.best = keys.lap_of(window.rows[0][0]) == lap.id
+        elif lap.judged_at:
+            _add_verdict(report, lap)
+            if window:
+                report.total, report.medal = window.total, medal_for(lap.time_ms, medals)
+            if window and window.rows:
+                report.rank = window.start + 1
+                report.best = keys.lap_of(window.rows[0][0]) == lap.id
+        yield report
+
+
+def _add_verdict(report: LapReport, lap: Summary) -> None:
     if lap.reason:
-        report.reason = lap.reason
-        report.detail = reason_in_words(lap)
-    report.splits_ms = splits_of(lap)
-    report.path_hash = path_hash_text(lap.path_hash)
+        report.reason, report.detail = lap.reason, reason_in_words(lap)
+    report.splits_ms, report.path_hash = splits_of(lap), path_hash_text(lap.path_hash)
     report.tick, report.replayed_ms = lap.tick, lap.replayed_ms
-    return report
+
+
+def _own_rows(board: Board, laps: list[Summary], now: datetime) -> tuple[dict[int, Window], bool]:
+    """The row of each lap's player, and whether every reader is sure to find these laps ranked.
+
+    Unless Redis confirms that, another reader may still trust a copy without them.
+    """
+    asks = [own_row(lap.player_id) for lap in laps]
+    windows = stores.read_many(board, asks, now, at_least=max(lap.revision for lap in laps))
+    is_confirmed = windows[0].from_redis
+    if is_confirmed and board.part_of_id:
+        whole, revision = board_of(board.part_of_id), max(lap.set_revision or 0 for lap in laps)
+        is_confirmed = stores.read(whole, Ask(), now, at_least=revision).from_redis
+    by_lap = {lap.id: window for lap, window in zip(laps, windows, strict=True)}
+    return by_lap, is_confirmed or not redis_store.holds(board, now)
 
 
 def _is_recent(lap: Summary, now: datetime) -> bool:
     return lap.judged_at is not None and now < lap.judged_at + SURELY_RANKED_AFTER
 
 
-def _redis_has_set(race: Board, lap: Summary, now: datetime) -> bool:
-    if race.part_of_id is None or lap.set_revision is None:
-        return True
-    return stores.read(board_of(race.part_of_id), Ask(), now, at_least=lap.set_revision).from_redis
-
-
 def not_yet_ranked(lap_ids: list[int], now: datetime) -> set[int]:
     """Those of these verified laps that must still be reported as pending."""
-    laps = [lap for lap in summaries(lap_ids) if lap.status == "verified"]
-    # Rankings are confirmed up to a board's revision, so one lap speaks for its whole board.
-    recent = {lap.id for lap in laps if _is_recent(lap, now)}
-    probes = {lap.board_id: lap for lap in sorted(laps, key=lambda lap: lap.id in recent)}
-    behind = {board for board, lap in probes.items() if lap_report(lap, now).status == "pending"}
-    return {lap.id for lap in laps if lap.board_id in behind} & recent
+    laps = summaries(lap_ids)
+    reports = lap_reports(laps, now)
+    return {lap.id for lap, report in zip(laps, reports, strict=True) if report.status == "pending"}
 
 
 def reason_in_words(lap: Lap | Summary) -> str:

@@ -49,7 +49,6 @@ _INSERT = sql.Batch(
     SELECT *, %s FROM given WHERE true ON CONFLICT DO NOTHING
     RETURNING player_id, board_id, time_ms, inputs_digest, id
     """,
-    prepare=True,
 )
 
 _STORED = sql.Batch(

@@ -9,7 +9,7 @@ from django.utils import timezone
 from leaderboard import sql
 from leaderboard.boards.lookup import board_of
 from leaderboard.fairplay import copies
-from leaderboard.laps import claims
+from leaderboard.laps import claims, verdict_channel
 from leaderboard.models import Lap
 from leaderboard.rankings import keys, writer
 from leaderboard.replay import isolated
@@ -34,7 +34,7 @@ _RECORD = sql.Batch(
         replayed_ms = given.replayed_ms, splits_ms = given.splits_ms,
         path_hash = given.path_hash, judged_at = %s
     FROM given WHERE lap.id = given.id AND (lap.judged_at IS NULL OR given.id IS NULL)
-    RETURNING lap.id, lap.path_hash, lap.board_id, lap.player_id,
+    RETURNING lap.id, lap.path_hash, lap.board_id, lap.player_id, lap.from_server,
         lap.time_ms * {keys.LAP_IDS} + lap.id > (
             SELECT sort_key FROM best WHERE player_id = lap.player_id AND board_id = lap.board_id
         )
@@ -42,17 +42,32 @@ _RECORD = sql.Batch(
 )
 
 
-def verify_new_laps(now: datetime) -> bool:
-    work, more = claims.claim_new(now)
-    record(replay(work, now), now)
-    return more
+def verify_new_laps(now: datetime) -> int:
+    """Returns the size of the batch that it verified."""
+    batch = claims.claim_new(now)
+    if batch:
+        _verify(batch, now)
+    return len(batch.laps) if batch else 0
 
 
 def verify_abandoned_laps(now: datetime) -> bool:
-    record(_replay_isolated(claims.exhausted(now)), now)
-    work = claims.claim_abandoned(now)
-    record(replay(work, now), now)
-    return bool(work)
+    batch = claims.claim_expired(now)
+    if batch:
+        _verify(batch, now)
+    return batch is not None
+
+
+def _verify(batch: claims.Batch, now: datetime) -> None:
+    is_suspect = batch.attempt > claims.SUSPECT_AFTER_ATTEMPTS
+    try:
+        verdicts = _replay_isolated(batch.laps) if is_suspect else replay(batch.laps)
+    except Exception as error:
+        if is_suspect or sql.is_away(error):
+            raise
+        log.exception("replay failed", laps=len(batch.laps))
+        claims.expire(batch, now)
+    else:
+        record(verdicts, now, batch)
 
 
 def _replay_isolated(work: list[claims.Work]) -> dict[int, Verdict]:
@@ -73,7 +88,7 @@ def requeue_set_aside() -> int:
     )
 
 
-def replay(work: list[claims.Work], now: datetime) -> dict[int, Verdict]:
+def replay(work: list[claims.Work]) -> dict[int, Verdict]:
     # Imported late, because the stack's web processes load this module and must not load numba.
     from leaderboard.replay.compiled import judge
 
@@ -82,20 +97,14 @@ def replay(work: list[claims.Work], now: datetime) -> dict[int, Verdict]:
         by_board[lap.board_id].append(lap)
     verdicts: dict[int, Verdict] = {}
     for board_id, laps in by_board.items():
-        spec, lap_ids = board_of(board_id).spec, [lap.lap_id for lap in laps]
-        try:
-            found = judge(generate(spec), [(lap.inputs, lap.time_ms) for lap in laps])
-        except Exception:
-            log.exception("replay failed", track=spec.id, laps=len(laps))
-            claims.abandon(lap_ids, now)
-        else:
-            verdicts.update(zip(lap_ids, found, strict=True))
+        track = generate(board_of(board_id).spec)
+        found = judge(track, [(lap.inputs, lap.time_ms) for lap in laps])
+        verdicts.update(zip((lap.lap_id for lap in laps), found, strict=True))
     return verdicts
 
 
-def record(verdicts: dict[int, Verdict], now: datetime) -> None:
-    if not verdicts:
-        return
+def record(verdicts: dict[int, Verdict], now: datetime, batch: claims.Batch | None = None) -> None:
+    """Commits the verdicts with their rankings and the end of their claim, then publishes them."""
     rows = [
         (
             lap_id,
@@ -110,12 +119,19 @@ def record(verdicts: dict[int, Verdict], now: datetime) -> None:
     ]
     with writer.writing():
         # Readers take `judged_at` for the time of the commit, and the lock may have been long held.
-        counted = [row for row in _RECORD.run(rows, timezone.now()) if row[1] is not None]
-        claims.release(list(verdicts))
+        judged = _RECORD.run(rows, timezone.now())
+        if batch:
+            claims.release(batch)
+        counted = [row for row in judged if row[1] is not None]
         barred, disputed = copies.settle({row[0]: row[1] for row in counted})
         improved = [
             (board, player)
-            for lap_id, _, board, player, is_slower in counted
+            for lap_id, _, board, player, _, is_slower in counted
             if not is_slower and lap_id not in barred
         ]
         writer.rerank(improved + disputed, now)
+    # A game server's batch is answered without its verdicts, so few of its laps are awaited.
+    verdict_channel.publish(
+        awaited=[row[0] for row in judged if not row[4]],
+        others=[row[0] for row in judged if row[4]],
+    )

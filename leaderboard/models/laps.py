@@ -96,9 +96,10 @@ class Lap(models.Model):
 
 
 class Claim(models.Model):
-    """A worker's hold on a pending lap. It is a row of its own, as a lap's row is wide."""
+    """A worker's lease on the pending laps in a range of ids."""
 
-    lap = models.OneToOneField(Lap, primary_key=True, related_name="+", **UNCHECKED_KEY)
+    first_lap_id = models.BigIntegerField(primary_key=True)
+    last_lap_id = models.BigIntegerField()
     attempts = models.IntegerField()
     expires_at = models.DateTimeField()
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.http import HttpResponse
 
-from leaderboard.api.calls import Call
+from leaderboard.api.calls import DjangoCall
 from leaderboard.archive.days import DaySummary, month_of, parse_month
 from leaderboard.boards import calendar
 from leaderboard.pages.frame import asked, page, show
@@ -21,7 +21,7 @@ class Square(NamedTuple):
 
 
 @page
-def archive(call: Call) -> HttpResponse:
+def archive(call: DjangoCall) -> HttpResponse:
     today = calendar.today(call.now).date
     when = parse_month(asked(call, "month") or "today") or today
     raced = {summary.date: _square(summary) for summary in month_of(when, call.now).days}

@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 
 from django.http import HttpResponse, HttpResponseRedirect
 
-from leaderboard.api.calls import Call
+from leaderboard.api.calls import DjangoCall
 from leaderboard.boards import calendar
 from leaderboard.boards.lookup import boards_of
 from leaderboard.pages.chart import chart_of
@@ -20,7 +20,7 @@ ROWS = 50
 
 
 @page
-def board(call: Call, board_id: str) -> HttpResponse:
+def board(call: DjangoCall, board_id: str) -> HttpResponse:
     shown, now = call.board(board_id), call.now
     if shown.day_id is None:
         return HttpResponseRedirect(board_url(shown))

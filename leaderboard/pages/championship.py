@@ -3,7 +3,7 @@
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 
-from leaderboard.api.calls import Call
+from leaderboard.api.calls import DjangoCall
 from leaderboard.archive.championship import parse_week, week_table
 from leaderboard.pages.frame import asked, asked_player, page, show
 from leaderboard.players.lookup import first_matches, matching_ids_among
@@ -12,7 +12,7 @@ ROWS = 50
 
 
 @page
-def championship(call: Call) -> HttpResponse:
+def championship(call: DjangoCall) -> HttpResponse:
     week = week_table(parse_week(asked(call, "week") or "today"), call.now)
     by_player = {standing.player.id: standing for standing in week.standings}
     name = asked(call, "name")

@@ -11,28 +11,31 @@ from django.template.loader import render_to_string
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 
-from leaderboard.api.calls import Call
+from leaderboard.api.calls import DjangoCall
 from leaderboard.api.problems import as_refusal
 from leaderboard.api.replies import REVALIDATE
 from leaderboard.boards.medals import medal_times
 from leaderboard.models import Board
 from leaderboard.rankings import stores
-from leaderboard.rankings.window import Ask, Unchanged
 
 LONGEST_PARAMETER = 400
 
 View = Callable[..., HttpResponse]
 
 
+class Unchanged(Exception):
+    """The client already has this page."""
+
+
 def page(view: View) -> View:
-    """Decorates a view that takes the `Call`. Pages only read: their scripts write by the API."""
+    """Decorates a view of a `DjangoCall`. Pages only read: their scripts write by the API."""
 
     @csrf_exempt
     @require_safe
     @wraps(view)
     def serve(request: HttpRequest, **arguments: str) -> HttpResponse:
         try:
-            return view(Call(request), **arguments)
+            return view(DjangoCall(request), **arguments)
         except Unchanged:
             etag = request.headers["If-None-Match"]
             return HttpResponseNotModified(headers={"ETag": etag, "Cache-Control": REVALIDATE})
@@ -42,12 +45,12 @@ def page(view: View) -> View:
     return serve
 
 
-def asked(call: Call, name: str) -> str:
+def asked(call: DjangoCall, name: str) -> str:
     """A parameter of the query, or ""."""
     return call.request.GET.get(name, "")[:LONGEST_PARAMETER].strip()
 
 
-def asked_player(call: Call, name: str) -> int | None:
+def asked_player(call: DjangoCall, name: str) -> int | None:
     text = asked(call, name)
     return call.player_id(text) if text else None
 
@@ -60,7 +63,7 @@ def show(template: str, etag: str | None = None, **context: object) -> HttpRespo
     return response
 
 
-def etag_of(call: Call, boards: list[Board], *rest: object) -> str:
+def etag_of(call: DjangoCall, boards: list[Board], *rest: object) -> str:
     """The ETag of a page that shows `boards` and `rest`. Raises `Unchanged` if the client has it.
 
     It is taken before the page is read, so a page is never older than its ETag says.
@@ -68,7 +71,7 @@ def etag_of(call: Call, boards: list[Board], *rest: object) -> str:
     states = [
         (
             board.nonce,
-            stores.read(board, Ask(), call.now).revision,
+            stores.revision_of(board, call.now),
             call.now < board.closes_at,
             medal_times(board),
         )
@@ -81,12 +84,12 @@ def etag_of(call: Call, boards: list[Board], *rest: object) -> str:
     return etag
 
 
-def preview(call: Call, board: Board) -> str:
+def preview(call: DjangoCall, board: Board) -> str:
     """The picture for a link to a board."""
     return picture_of(call, f"{board.day_id}-race1" if board.is_set else board.spec.id)
 
 
-def picture_of(call: Call, track_id: str) -> str:
+def picture_of(call: DjangoCall, track_id: str) -> str:
     return call.request.build_absolute_uri(f"/api/v1/tracks/{track_id}/picture.png")
 
 

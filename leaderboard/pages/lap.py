@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from django.http import HttpResponse
 
-from leaderboard.api.calls import Call
+from leaderboard.api.calls import DjangoCall
 from leaderboard.boards.medals import medal_times
 from leaderboard.laps.lookup import find_lap, find_summary, id_in_link, whole_lap
 from leaderboard.laps.reports import lap_report
@@ -24,7 +24,7 @@ Ghost = tuple[str, str]  # a label and a URL, as the viewer takes them
 
 
 @page
-def lap(call: Call, lap_id: str) -> HttpResponse:
+def lap(call: DjangoCall, lap_id: str) -> HttpResponse:
     summary = find_summary(lap_id)
     shown = whole_lap(summary)
     report, board = lap_report(summary, call.now), shown.board
@@ -53,7 +53,7 @@ def lap(call: Call, lap_id: str) -> HttpResponse:
     )
 
 
-def _chosen(call: Call, shown: Lap, text: str) -> list[Ghost]:
+def _chosen(call: DjangoCall, shown: Lap, text: str) -> list[Ghost]:
     """The lap that the visitor named: by its player's name, its id, or a link to its page."""
     if not text:
         return []
@@ -74,14 +74,14 @@ def _chosen(call: Call, shown: Lap, text: str) -> list[Ghost]:
     return [_ghost(player_ref(other.player), other.time_ms, other.public_id)]
 
 
-def _rivals(call: Call, shown: Lap, rank: int | None) -> list[Ghost]:
+def _rivals(call: DjangoCall, shown: Lap, rank: int | None) -> list[Ghost]:
     """The leaders, the player's neighbours in the ranking, and the medals."""
     board = shown.board
     near = Page(NEIGHBOURS, from_rank=max((rank or 1) - NEIGHBOURS // 2, 1))
     standings = [
         standing
         for rows in (Page(LEADERS), near)
-        for standing in read_page(board, rows, call.now)[0].standings
+        for standing in read_page(board, rows, call.now).standings
     ]
     return [
         _ghost(each.player, each.time_ms, each.lap, f"{ordinal(each.rank)}: ") for each in standings

@@ -7,7 +7,7 @@ from datetime import datetime
 from django.conf import settings
 from django.http import HttpResponse, HttpResponseRedirect
 
-from leaderboard.api.calls import Call
+from leaderboard.api.calls import DjangoCall
 from leaderboard.api.replies import reply
 from leaderboard.boards.ids import RACES, parse_track_id
 from leaderboard.boards.lookup import find_board, with_track
@@ -24,7 +24,7 @@ RANDOM_CIRCUIT = "/play?track=random"
 
 
 @page
-def play(call: Call) -> HttpResponse:
+def play(call: DjangoCall) -> HttpResponse:
     """`board` is a race to be ranked in, `track` is practice, and `vs` is a lap to beat."""
     track_id = "" if asked(call, "board") else asked(call, "track")
     if track_id.lower() == "random":
@@ -42,19 +42,19 @@ def play(call: Call) -> HttpResponse:
 
 
 @page
-def best(call: Call) -> HttpResponse:
+def best(call: DjangoCall) -> HttpResponse:
     """The report of a player's best lap, or null. Having none is usual here, and so no 404."""
     board = with_track(call.board(asked(call, "board")))
     place = place_of(board, asked_player(call, "me"), call.now)
-    return reply(lap_report(find_summary(place.lap), call.now) if place else None)
+    return reply(lap_report(find_summary(place.lap), call.now) if place else None).for_django()
 
 
-def _practise(call: Call, spec: Spec) -> HttpResponse:
+def _practise(call: DjangoCall, spec: Spec) -> HttpResponse:
     rival = _rival(call, spec)
     return HttpResponseRedirect(f"/play?track={spec.id}{f'&vs={rival.public_id}' if rival else ''}")
 
 
-def _show_circuit(call: Call, spec: Spec) -> HttpResponse:
+def _show_circuit(call: DjangoCall, spec: Spec) -> HttpResponse:
     return show(
         "play",
         title=f"Circuit {spec.seed}{', with hills' if spec.hills else ''}",
@@ -65,7 +65,7 @@ def _show_circuit(call: Call, spec: Spec) -> HttpResponse:
     )
 
 
-def _show_board(call: Call, board: Board, *, ranked: bool) -> HttpResponse:
+def _show_board(call: DjangoCall, board: Board, *, ranked: bool) -> HttpResponse:
     response = show(
         "play",
         title=board_title(board),
@@ -86,7 +86,7 @@ def _show_board(call: Call, board: Board, *, ranked: bool) -> HttpResponse:
     return response
 
 
-def _rival(call: Call, spec: Spec) -> Summary | None:
+def _rival(call: DjangoCall, spec: Spec) -> Summary | None:
     """A link outlives its lap's standing, and the race is worth opening without it."""
     with suppress(Refusal):
         lap = find_summary(asked(call, "vs"))

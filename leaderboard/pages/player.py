@@ -2,7 +2,7 @@
 
 from django.http import HttpResponse
 
-from leaderboard.api.calls import Call
+from leaderboard.api.calls import DjangoCall
 from leaderboard.archive import history
 from leaderboard.pages.frame import asked, page, show
 from leaderboard.players.lookup import find_player
@@ -12,7 +12,7 @@ ROWS = 28
 
 
 @page
-def player(call: Call, player_id: str) -> HttpResponse:
+def player(call: DjangoCall, player_id: str) -> HttpResponse:
     shown, cursor = find_player(call.player_id(player_id)), asked(call, "cursor")
     career = history.career(shown, call.now)
     return show(
@@ -29,6 +29,6 @@ def player(call: Call, player_id: str) -> HttpResponse:
 
 
 @page
-def account(call: Call) -> HttpResponse:
+def account(call: DjangoCall) -> HttpResponse:
     """Only the browser holds the token, so the page's script fills it in."""
     return show("account", title="Your account", section="account")

@@ -5,7 +5,7 @@ import re
 from django.http import HttpResponse, HttpResponseRedirect
 
 from leaderboard import limits
-from leaderboard.api.calls import Call
+from leaderboard.api.calls import DjangoCall
 from leaderboard.pages.frame import asked, etag_of, page, preview, show
 from leaderboard.pages.tables import read_table
 from leaderboard.pages.wording import board_title, board_url
@@ -16,7 +16,7 @@ from trackgen.spec import CIRCUIT_SEEDS
 
 
 @page
-def rooms(call: Call) -> HttpResponse:
+def rooms(call: DjangoCall) -> HttpResponse:
     typed, problem = asked(call, "code"), None
     if typed:
         # People paste the whole link, or the board's id, as often as the code.
@@ -39,7 +39,7 @@ def rooms(call: Call) -> HttpResponse:
 
 
 @page
-def room(call: Call, code: str) -> HttpResponse:
+def room(call: DjangoCall, code: str) -> HttpResponse:
     board = call.room_board(code)
     report = room_report(board.pk, call.now)
     cursor = asked(call, "cursor") or None

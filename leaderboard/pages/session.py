@@ -13,8 +13,8 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from leaderboard import limits
-from leaderboard.api.calls import Call
-from leaderboard.api.problems import problem_response
+from leaderboard.api.calls import DjangoCall
+from leaderboard.api.problems import problem_reply
 from leaderboard.api.replies import JSON
 from leaderboard.api.views.players import SignedIn, signed_in
 from leaderboard.moderation.notices import Notice, notices_for
@@ -38,9 +38,9 @@ class Session(msgspec.Struct):
 def session(request: HttpRequest) -> HttpResponse:
     """Says who is here: the bearer token's player, or else the cookie's. The cookie follows."""
     try:
-        found = _find_session(Call(request), request.COOKIES.get(COOKIE, ""))
+        found = _find_session(DjangoCall(request), request.COOKIES.get(COOKIE, ""))
     except Exception as error:
-        return problem_response(error)
+        return problem_reply(error).for_django()
     response = HttpResponse(msgspec.json.encode(found), JSON)
     if found.player:
         response.set_cookie(
@@ -57,7 +57,7 @@ def session(request: HttpRequest) -> HttpResponse:
     return response
 
 
-def _find_session(call: Call, cookie: str) -> Session:
+def _find_session(call: DjangoCall, cookie: str) -> Session:
     offered = [token for token in (call.bearer, cookie) if token]
     for token in offered:
         if caller := tokens.callers([token], call.now)[0]:

@@ -24,10 +24,10 @@ class Table(NamedTuple):
 
 
 def read_table(board: Board, rows: Page, me: int | None, now: datetime) -> Table:
-    ranking, _ = read_page(board, rows, now)
+    ranking = read_page(board, rows, now)
     top = ranking.standings
     if top and top[0].rank > 1:
-        top = read_page(board, Page(1, country=rows.country), now)[0].standings
+        top = read_page(board, Page(1, country=rows.country), now).standings
     return Table(
         board,
         None if board.is_set else generate(board.spec),

@@ -2,7 +2,7 @@
 
 from django.http import HttpResponse
 
-from leaderboard.api.calls import Call
+from leaderboard.api.calls import DjangoCall
 from leaderboard.boards.lookup import boards_of
 from leaderboard.pages.frame import asked_player, etag_of, page, preview, show
 from leaderboard.pages.tables import read_table
@@ -13,7 +13,7 @@ SET_LEADERS = 10
 
 
 @page
-def today(call: Call) -> HttpResponse:
+def today(call: DjangoCall) -> HttpResponse:
     whole, *races = boards = boards_of(None, call.now)
     etag, me = etag_of(call, boards), asked_player(call, "me")
     return show(

@@ -25,7 +25,6 @@ _CALLERS = sql.Batch(
     SELECT digest, player_id, (SELECT banned_until > %s FROM player WHERE id = player_id), id
     FROM given JOIN token USING (digest)
     """,
-    prepare=True,
 )
 
 

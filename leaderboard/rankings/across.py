@@ -14,19 +14,11 @@ _TOP = """
     ) AS top
 """
 
-_TALLIED = "SELECT COALESCE(SUM(bests), 0) FROM tally WHERE board_id = given.board AND country = ''"
+_TOTALS = sql.Batch("board int", f"SELECT board, ({sql_store.TOTAL}) FROM given")
 
-_TOTALS = sql.Batch("board int", f"SELECT board, ({_TALLIED}) FROM given")
-
-# Tallies skip the faster bands, so only the key's own band is counted.
 _RANKS = sql.Batch(
     "board int, own_key bigint",
-    f"""
-    SELECT board, 1 + ({_TALLIED} AND band < own_key / {keys.BAND}) + (
-        SELECT COUNT(*) FROM best WHERE board_id = given.board
-            AND sort_key >= own_key / {keys.BAND} * {keys.BAND} AND sort_key < own_key
-    ) FROM given
-    """,
+    f"SELECT board, 1 + {sql_store.AHEAD_OF.format(key='own_key')} FROM given",
 )
 
 

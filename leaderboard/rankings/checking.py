@@ -127,9 +127,10 @@ def _redis_fault(board: Board) -> str:
     lowest = 0
     while True:
         # At the board's opening, any copy that was ever whole is still trusted.
-        window = redis_store.read(board, Ask(lowest, limit=ROWS_PER_STEP), board.opens_at)
-        if window is None:  # A room is copied again by its next reader.
+        windows = redis_store.read(board, [Ask(lowest, limit=ROWS_PER_STEP)], board.opens_at)
+        if windows is None:  # A room is copied again by its next reader.
             return "Redis has no whole copy" if board.revision and not board.is_room else ""
+        [window] = windows
         is_last = len(window.rows) < ROWS_PER_STEP
         highest = keys.LAST if is_last else window.rows[-1][0]
         with sql.snapshot():

@@ -9,7 +9,7 @@ from django.conf import settings
 
 from leaderboard.boards.calendar import UNSTORED
 from leaderboard.models import Board
-from leaderboard.rankings.window import Ask, Unchanged, Window
+from leaderboard.rankings.window import Ask, Row, Window
 from leaderboard.redis_link import Script
 
 # Long enough for the last verdicts of a day, and for players to read them.
@@ -18,6 +18,7 @@ KEPT_AFTER_CLOSE = timedelta(minutes=10)
 Change = tuple[int | None, int, str, str, bool]  # a row, with no key if the best is gone
 
 _HEAD = struct.Struct(">qi2s?")
+_ASK = struct.Struct(">2sQ?iqi?")
 _LUA = files(__package__) / "lua"
 _PRELUDE = (_LUA / "board.lua").read_text()
 _READ = Script(_PRELUDE + (_LUA / "read.lua").read_text())
@@ -31,30 +32,27 @@ def holds(board: Board, now: datetime) -> bool:
     return is_live and bool(settings.REDIS_URL)
 
 
-def read(board: Board, ask: Ask, now: datetime, known_revision: int | None = None) -> Window | None:
-    """None if Redis's copy is not to be trusted at `now`."""
-    reply = _READ(
-        _keys(board),
-        _milliseconds(now),
-        "" if known_revision is None else known_revision,
-        ask.country,
-        ask.key.to_bytes(8),
-        b"" if ask.player is None else ask.player.to_bytes(4),
-        ask.shift,
-        ask.limit,
-        int(ask.fill),
-    )
+def read(board: Board, asks: Sequence[Ask], now: datetime) -> list[Window] | None:
+    """A window for each, or None if Redis's copy is not to be trusted at `now`."""
+    reply = _READ(_keys(board), _milliseconds(now), b"".join(map(_packed, asks)))
     if reply is None:
         return None
-    if len(reply) == 1:
-        raise Unchanged
-    revision, total, position, start, members = reply
-    rows = []
-    for member in members:
-        key, player, country, is_bot = _HEAD.unpack_from(member)
-        name = member[_HEAD.size :].decode()
-        rows.append((key, player, name, country.decode() if country[0] else "", is_bot))
-    return Window(int(revision), total, position, start, rows, from_redis=True)
+    revision = int(reply[0])
+    return [
+        Window(revision, total, position, start, list(map(_row, members)), True)
+        for total, position, start, members in reply[1]
+    ]
+
+
+def _packed(ask: Ask) -> bytes:
+    anchor = ask.key, ask.player is not None, ask.player or 0
+    return _ASK.pack(ask.country.encode(), *anchor, ask.shift, ask.limit, ask.fill)
+
+
+def _row(member: bytes) -> Row:
+    key, player, country, is_bot = _HEAD.unpack_from(member)
+    name = member[_HEAD.size :].decode()
+    return key, player, name, country.decode() if country[0] else "", is_bot
 
 
 def revision_of(board: Board, origin: str) -> int:

@@ -1,39 +1,61 @@
-"""Public pages of a ranking as JSON, rendered once for each revision of their board."""
+"""Pages of rankings as JSON, for many readers at once."""
 
-from contextlib import suppress
+from collections import defaultdict
 from datetime import datetime
+from typing import NamedTuple
 
 import msgspec
+import xxhash
 
 from leaderboard.boards.medals import medal_times
 from leaderboard.caches import Cache
 from leaderboard.models import Board
-from leaderboard.rankings.standings import Page, read_page
-from leaderboard.rankings.window import Unchanged
-from leaderboard.sharing import Shared
+from leaderboard.rankings import stores
+from leaderboard.rankings.standings import Page, ask_for, ranking_in
+from leaderboard.rankings.window import Ask
+from leaderboard.refusals import Refusal
 
 
-class _Rendered:
+class Rendered(NamedTuple):
+    json: bytes
+    digest: str
+
+
+# A page that is the same for everyone is rendered once for each revision of its board.
+_public: Cache[tuple[int, Rendered]] = Cache(128)
+
+
+def render_pages(reads: list[tuple[Board, Page]], now: datetime) -> list[Rendered | Refusal]:
     """The store is asked after every reader has arrived, so none gets a stale page."""
-
-    def __init__(self, board: Board, page: Page) -> None:
-        self._board, self._page = board, page
-        self._revision: int | None = None
-        self._json = b""
-        self.read = Shared(self._refresh)
-
-    def _refresh(self, instants: list[datetime]) -> list[bytes]:
-        with suppress(Unchanged):
-            ranking, self._revision = read_page(
-                self._board, self._page, max(instants), self._revision
-            )
-            self._json = msgspec.json.encode(ranking)
-        return [self._json] * len(instants)
+    boards, wanted = {}, defaultdict[str, set[Page]](set)
+    for board, page in reads:
+        boards[board.nonce] = board
+        wanted[board.nonce].add(page)
+    done = {nonce: _render(boards[nonce], pages, now) for nonce, pages in wanted.items()}
+    return [done[board.nonce][page] for board, page in reads]
 
 
-_pages: Cache[_Rendered] = Cache(128)
-
-
-def page_json(board: Board, page: Page, now: datetime) -> bytes:
-    key = (board.nonce, board.closes_at, page, bool(medal_times(board)))
-    return (_pages.get(key) or _pages.put(key, _Rendered(board, page))).read(now)
+def _render(board: Board, pages: set[Page], now: datetime) -> dict[Page, Rendered | Refusal]:
+    edition = board.nonce, bool(medal_times(board))
+    kept = {page: _public.get((edition, page)) for page in pages if page.is_public}
+    revision = stores.revision_of(board, now) if any(kept.values()) else None
+    done: dict[Page, Rendered | Refusal] = {
+        page: entry[1] for page, entry in kept.items() if entry and entry[0] == revision
+    }
+    asks: dict[Page, Ask] = {}
+    for page in pages - done.keys():
+        try:
+            asks[page] = ask_for(page)
+        except Refusal as refusal:
+            done[page] = refusal
+    windows = stores.read_many(board, list(asks.values()), now) if asks else []
+    for (page, ask), window in zip(asks.items(), windows, strict=True):
+        try:
+            text = msgspec.json.encode(ranking_in(board, page, ask, window))
+        except Refusal as refusal:
+            done[page] = refusal
+        else:
+            done[page] = rendered = Rendered(text, xxhash.xxh3_64_hexdigest(text))
+            if page.is_public:
+                _public.put((edition, page), (window.revision, rendered))
+    return done

@@ -9,8 +9,6 @@ from array import array
 from collections.abc import Iterator
 from tempfile import TemporaryFile
 
-from django.db import close_old_connections
-
 from leaderboard import sql
 from leaderboard.models import Board
 from leaderboard.rankings import keys
@@ -55,7 +53,6 @@ class Roster:
             found = (_WITH_INPUTS if with_inputs else _WITHOUT_INPUTS).run([(key,) for key in page])
             window = Window(0, self.total, start, start, [row[:5] for row in found])
             standings = standings_in(self.board, window)
-            close_old_connections()  # A pooled connection goes back while the client reads.
             yield standings, [row[5] for row in found if with_inputs]
 
     def close(self) -> None:

@@ -1,15 +1,37 @@
 """Rankings from SQL: the record, and the reader of last resort."""
 
+from collections.abc import Sequence
+
 from leaderboard import sql
 from leaderboard.models import Board
 from leaderboard.rankings import keys
-from leaderboard.rankings.window import Ask, Row, Unchanged, Window
+from leaderboard.rankings.window import Ask, Row, Window, own_row
 
 # The columns of a `Row`, from a best. Given a join, a planner may walk every player to find a few.
 ROW = """
     sort_key, player_id, (SELECT name FROM player WHERE id = player_id), country,
     (SELECT is_bot FROM player WHERE id = player_id)
 """
+
+# For statements that are given a `board`: its number of bests, and how many are ahead of a key.
+# Tallies skip the faster bands, so only the key's own band is counted.
+TOTAL = "SELECT COALESCE(SUM(bests), 0) FROM tally WHERE board_id = given.board AND country = ''"
+AHEAD_OF = f"""
+    ({TOTAL} AND band < {{key}} / {keys.BAND}) + (
+        SELECT COUNT(*) FROM best AS other WHERE other.board_id = given.board
+            AND other.sort_key >= {{key}} / {keys.BAND} * {keys.BAND} AND other.sort_key < {{key}}
+    )
+"""
+
+# `+ 0` keeps both planners off the indexes that lead with the board.
+_OWN_ROWS = sql.Batch(
+    "board int, player int",
+    f"""
+    SELECT {AHEAD_OF.format(key="best.sort_key")}, {ROW}
+    FROM given JOIN best ON board_id = given.board AND player_id = given.player
+    WHERE best.sort_key + 0 >= 0
+    """,
+)
 
 
 def revision_of(board: Board) -> int:
@@ -28,42 +50,53 @@ def bands(board: Board, country: str = "") -> list[tuple[int, int]]:
     )
 
 
-def read(board: Board, ask: Ask, known_revision: int | None = None) -> Window:
+def read(board: Board, asks: Sequence[Ask]) -> list[Window]:
     with sql.snapshot():
         revision = revision_of(board)
-        if revision == known_revision:
-            raise Unchanged
-        ranking = _Ranking(board, ask)
-        key = ask.key if ask.player is None else ranking.key_of(ask.player)
-        if key is None:
-            return Window(revision, ranking.total, None, 0, [])
-        position = ranking.position(key)
-        start = ask.start(position, ranking.total)
-        return Window(revision, ranking.total, position, start, ranking.rows(start, ask.limit))
+        if all(ask.player and ask == own_row(ask.player) for ask in asks):
+            return _own_rows(board, revision, [ask.player for ask in asks])
+        rankings = {scope: _Ranking(board, *scope) for scope in {ask.scope for ask in asks}}
+        return [rankings[ask.scope].window(revision, ask) for ask in asks]
+
+
+def _own_rows(board: Board, revision: int, players: list[int | None]) -> list[Window]:
+    """Each verdict needs its player's rank, so all of these are found by one statement."""
+    total = sum(bests for _, bests in bands(board))
+    found = _OWN_ROWS.run([(board.pk, player) for player in set(players)])
+    windows = {row[1]: Window(revision, total, place, place, [tuple(row)]) for place, *row in found}
+    return [windows.get(player) or Window(revision, total, None, 0, []) for player in players]
 
 
 class _Ranking:
     """The bests within a filter. Tallies skip whole bands, so only one band is ever counted."""
 
-    def __init__(self, board: Board, ask: Ask) -> None:
+    def __init__(self, board: Board, country: str, followed_by: int | None) -> None:
         self._bests = "FROM best WHERE board_id = %s"
         self._params: list[object] = [board.pk]
-        if ask.followed_by is not None:
+        if followed_by is not None:
             # The LIMIT makes both planners start from the few follows, not from the board.
             self._bests = """FROM (
                 SELECT * FROM best WHERE board_id = %s AND player_id IN (
                     SELECT followed_id FROM follow WHERE follower_id = %s UNION SELECT %s)
                 LIMIT 1000000) AS best WHERE true"""
-            self._params += [ask.followed_by] * 2
-        if ask.country:
+            self._params += [followed_by] * 2
+        if country:
             self._bests += " AND country = %s"
-            self._params.append(ask.country)
+            self._params.append(country)
         # Each stretch is its lowest possible key and its number of rows.
-        if ask.followed_by is None:
-            self._stretches = [(band * keys.BAND, n) for band, n in bands(board, ask.country)]
+        if followed_by is None:
+            self._stretches = [(band * keys.BAND, n) for band, n in bands(board, country)]
         else:
             self._stretches = [(0, self._count(0, keys.LAST))]
         self.total = sum(size for _, size in self._stretches)
+
+    def window(self, revision: int, ask: Ask) -> Window:
+        key = ask.key if ask.player is None else self.key_of(ask.player)
+        if key is None:
+            return Window(revision, self.total, None, 0, [])
+        position = self.position(key)
+        start = ask.start(position, self.total)
+        return Window(revision, self.total, position, start, self.rows(start, ask.limit))
 
     def key_of(self, player: int) -> int | None:
         found = sql.run(f"SELECT sort_key {self._bests} AND player_id = %s", *self._params, player)

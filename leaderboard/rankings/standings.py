@@ -44,13 +44,18 @@ class Page(msgspec.Struct, frozen=True):
     country: str = ""
     followed_by: int | None = None
 
+    @property
+    def is_public(self) -> bool:
+        return self.around is None and self.followed_by is None
 
-def read_page(
-    board: Board, page: Page, now: datetime, known_revision: int | None = None
-) -> tuple[Ranking, int]:
-    """The page and the board's revision. Raises `Unchanged` at `known_revision`."""
-    ask = _ask(page)
-    window = stores.read(board, ask, now, known_revision=known_revision)
+
+def read_page(board: Board, page: Page, now: datetime) -> Ranking:
+    ask = ask_for(page)
+    return ranking_in(board, page, ask, stores.read(board, ask, now))
+
+
+def ranking_in(board: Board, page: Page, ask: Ask, window: Window) -> Ranking:
+    """The page, from the window that answers its `ask_for`."""
     if window.position is None:
         raise not_ranked()
     rows = window.rows
@@ -61,13 +66,12 @@ def read_page(
     # A cursor is a place between keys, so paging neither skips nor repeats as laps arrive.
     next_key = rows[-1][0] + 1 if rows else ask.key
     previous_key = rows[0][0] if rows else keys.LAST
-    ranking = Ranking(
+    return Ranking(
         window.total,
         standings_in(board, window)[: len(rows)],
         f"n{next_key:016x}" if has_next else None,
         f"p{previous_key:016x}" if has_previous else None,
     )
-    return ranking, window.revision
 
 
 def standings_in(board: Board, window: Window) -> list[Standing]:
@@ -84,7 +88,7 @@ def not_ranked() -> Refusal:
     return Refusal("not_ranked", "That player has no standing in this ranking.")
 
 
-def _ask(page: Page) -> Ask:
+def ask_for(page: Page) -> Ask:
     if (page.cursor is not None) + (page.around is not None) + (page.from_rank is not None) > 1:
         raise Refusal("malformed", "Give only one of cursor, around and from_rank.")
     key = shift = 0

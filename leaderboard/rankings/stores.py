@@ -1,5 +1,7 @@
 """Chooses the store that answers: Redis when it can be trusted, or else SQL."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 
 from django.db import DatabaseError
@@ -9,42 +11,42 @@ from leaderboard.rankings import redis_store, sql_store
 from leaderboard.rankings.sync import sync
 from leaderboard.rankings.window import Ask, Window
 from leaderboard.redis_link import RedisAway
-from leaderboard.sharing import Shared
 
-# A reader mends a small gap itself, and leaves a rebuild to the workers.
+# A reader closes a small gap itself, and leaves a rebuild to the workers.
 READER_SYNCS_CHANGES = 500
 
 
-def read(
-    board: Board, ask: Ask, now: datetime, *, known_revision: int | None = None, at_least: int = 0
-) -> Window:
-    """A window at revision `at_least` or later. Raises `Unchanged` at `known_revision`."""
-    if ask.followed_by is None and redis_store.holds(board, now):
-        try:
-            window = redis_store.read(board, ask, now, known_revision)
-            if window is None or window.revision < at_least:
-                window = _read_after_sync(board, ask, now, known_revision)
-            if window is not None and window.revision >= at_least:
-                return window
-        except RedisAway:
-            pass
-    return sql_store.read(board, ask, known_revision)
+def read(board: Board, ask: Ask, now: datetime, *, at_least: int = 0) -> Window:
+    """A window at revision `at_least` or later."""
+    return read_many(board, [ask], now, at_least=at_least)[0]
 
 
-@Shared
-def _sync_together(asks: list[tuple[Board, datetime]]) -> list[bool]:
-    """Every reader finds at once that a board's trust has run out, and one check does for all."""
-    latest = dict(sorted(asks, key=lambda ask: ask[1]))
-    caught_up = {board: sync(board, now, READER_SYNCS_CHANGES) for board, now in latest.items()}
-    return [caught_up[board] for board, _ in asks]
+def revision_of(board: Board, now: datetime) -> int:
+    if redis_store.holds(board, now):
+        return read(board, Ask(), now).revision
+    return sql_store.revision_of(board)
 
 
-def _read_after_sync(board: Board, ask: Ask, now: datetime, known: int | None) -> Window | None:
+def read_many(
+    board: Board, asks: Sequence[Ask], now: datetime, *, at_least: int = 0
+) -> list[Window]:
+    """As `read` for each, from one state of the board and in one round trip to Redis."""
+    if redis_store.holds(board, now) and all(ask.followed_by is None for ask in asks):
+        with suppress(RedisAway):
+            windows = redis_store.read(board, asks, now)
+            if not windows or windows[0].revision < at_least:
+                windows = _read_after_sync(board, asks, now)
+            if windows and windows[0].revision >= at_least:
+                return windows
+    return sql_store.read(board, asks)
+
+
+def _read_after_sync(board: Board, asks: Sequence[Ask], now: datetime) -> list[Window] | None:
     try:
-        _sync_together((board, now))
+        sync(board, now, READER_SYNCS_CHANGES)
     except DatabaseError:
         # No ranking changes while the database is away, so a copy that was ever whole will do.
-        if window := redis_store.read(board, ask, board.opens_at, known):
-            return window
+        if windows := redis_store.read(board, asks, board.opens_at):
+            return windows
         raise
-    return redis_store.read(board, ask, now, known)
+    return redis_store.read(board, asks, now)

@@ -38,7 +38,7 @@ _ORIGIN = """
 
 def sync(board: Board, now: datetime, most: int = CHANGES_PER_STEP) -> bool:
     """Copies up to `most` changes. True if Redis has caught up. Raises `RedisAway`."""
-    [(origin,)] = sql.run(_ORIGIN, prepare=True)
+    [(origin,)] = sql.run(_ORIGIN)
     held = redis_store.revision_of(board, origin)
     rows = sql.run(_CHANGES, board.pk, held, most)
     if not rows and held > sql_store.revision_of(board):

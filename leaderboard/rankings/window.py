@@ -18,9 +18,17 @@ class Ask(msgspec.Struct, frozen=True):
     country: str = ""
     followed_by: int | None = None  # only this player and those they follow
 
+    @property
+    def scope(self) -> tuple[str, int | None]:
+        return self.country, self.followed_by
+
     def start(self, position: int, total: int) -> int:
         start = position + self.shift
         return max(0, min(start, total - self.limit) if self.fill else start)
+
+
+def own_row(player: int) -> Ask:
+    return Ask(player=player, limit=1)
 
 
 class Window(NamedTuple):
@@ -32,7 +40,3 @@ class Window(NamedTuple):
     start: int
     rows: list[Row]
     from_redis: bool = False
-
-
-class Unchanged(Exception):
-    """The board is still at the revision that the reader has."""

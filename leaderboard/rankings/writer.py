@@ -13,9 +13,10 @@ from django.db import transaction
 
 from leaderboard import sql
 from leaderboard.boards.ids import RACES
+from leaderboard.boards.lookup import board_of
 from leaderboard.models import Lap
 from leaderboard.rankings import keys
-from leaderboard.rankings.sync import live_boards, sync_soon
+from leaderboard.rankings.sync import sync_soon
 
 Seat = tuple[int, int]  # a board's and a player's id
 Entry = tuple[int | None, str]  # a sort key, or None for no best, and a country
@@ -152,7 +153,7 @@ def _store(before: dict[Seat, Entry], after: dict[Seat, Entry], now: datetime) -
     _ADD_TO_TALLIES.run([(*tally, change) for tally, change in tallies.items() if change])
 
     if settings.REDIS_URL:
-        boards = list(live_boards(now).filter(pk__in=changes))
+        boards = [board_of(pk) for pk in changes]
 
         def tell_redis() -> None:
             sync_soon(boards, now)

@@ -4,6 +4,8 @@ Packed, n runs are a version byte, n little-endian 16-bit lengths, then n bytes 
 `(steer + 8) * 8 + buttons`. Neighbouring runs always differ, so equal inputs give equal bytes.
 """
 
+import binascii
+import re
 import struct
 from collections.abc import Iterable
 from typing import Annotated
@@ -31,8 +33,37 @@ TimeMs = (
     | Annotated[float, Meta(ge=1, le=MAX_TIME_MS, multiple_of=1)]
 )
 Runs = Annotated[list[tuple[Ticks, Steer, Buttons]], Meta(min_length=1, max_length=MAX_TICKS)]
+Inputs = Runs | str  # as a client sends them: the text is the base64 of their packing
 Run = tuple[int, int, int]
 RUN_RULE = f"A run is [ticks from 1, steer from -{MAX_STEER} to {MAX_STEER}, buttons from 0 to 7]."
+
+_CONTROLS = bytes(range((2 * MAX_STEER + 1) * 8))
+_REPEATED = re.compile(rb"(.)\1", re.DOTALL)
+_TO_PLAIN_BASE64 = bytes.maketrans(b"-_", b"+/")
+
+
+def pack_inputs(inputs: Inputs) -> bytes:
+    """The stored form of a client's inputs. Those that break a rule are a ValueError."""
+    if not isinstance(inputs, str):
+        return pack(inputs)
+    text = inputs.encode().translate(_TO_PLAIN_BASE64, b" \t\r\n=")
+    try:
+        packed = binascii.a2b_base64(text + b"=" * (-len(text) % 4), strict_mode=True)
+    except binascii.Error:
+        raise ValueError("`inputs` must be a list of runs, or their packing in base64.") from None
+    count = count_runs(packed)
+    if not 0 < count <= MAX_TICKS:
+        raise ValueError(f"The packed inputs have {count} runs, and a lap has 1 to {MAX_TICKS}.")
+    lengths, controls = struct.unpack_from(f"<{count}H", packed, 1), packed[-count:]
+    if not all(lengths) or controls.translate(None, _CONTROLS):
+        raise ValueError(f"A run of the packed inputs is out of range. {RUN_RULE}")
+    if sum(lengths) > MAX_TICKS or _REPEATED.search(controls):
+        return pack(unpack(packed))  # which refuses the one, and merges the other
+    return packed
+
+
+def as_base64(runs: Iterable[Run]) -> str:
+    return binascii.b2a_base64(pack(runs), newline=False).decode()
 
 
 def pack(runs: Iterable[tuple[float, float, float]]) -> bytes:
@@ -62,6 +93,10 @@ def count_runs(packed: bytes) -> int:
     if len(packed) % 3 != 1 or packed[0] != FORMAT_VERSION:
         raise ValueError(f"These are not packed inputs of format {FORMAT_VERSION}.")
     return len(packed) // 3
+
+
+def count_ticks(packed: bytes) -> int:
+    return int(sum(struct.unpack_from(f"<{count_runs(packed)}H", packed, 1)))
 
 
 def unpack(packed: bytes) -> list[Run]:

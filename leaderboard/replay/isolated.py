@@ -1,5 +1,6 @@
 """Replay in a child process, for laps that may be what kills a worker."""
 
+import signal
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -20,8 +21,8 @@ def judge(laps: Sequence[Lap]) -> list[Verdict | None]:
         command = [sys.executable, "-m", __name__]
         child = subprocess.run(command, input=msgspec.json.encode(rest), stdout=subprocess.PIPE)
         lines = child.stdout.splitlines()
-        if not lines:
-            raise RuntimeError(f"The replay process ended with {child.returncode} as it started.")
+        if not lines or -child.returncode in (signal.SIGINT, signal.SIGTERM):
+            raise RuntimeError(f"The replay process ended with {child.returncode}, not for a lap.")
         verdicts += [msgspec.json.decode(line, type=Verdict) for line in lines[1:]]
         if len(verdicts) < len(laps):
             verdicts.append(None)

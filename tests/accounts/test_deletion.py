@@ -76,10 +76,10 @@ def test_no_table_keeps_what_the_player_said_of_themselves(game, studio):
 def test_a_lap_that_a_worker_holds_is_rejected_and_stays_so(game):
     ann = game.player()
     lap_id = game.send(ann, game.lap())
-    work, _ = claims.claim_new(game.now)
+    batch = claims.claim_new(game.now)
     delete(game, ann)
+    verifying.record(verifying.replay(batch.laps), game.now, batch)
     assert not Claim.objects.exists()
-    verifying.record(verifying.replay(work, game.now), game.now)
     report = game.read(f"laps/{lap_id}")
     assert (report["status"], report["reason"]) == ("rejected", "player_deleted")
 

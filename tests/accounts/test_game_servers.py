@@ -134,7 +134,7 @@ def test_a_key_from_the_command_signs_in_racing_requests_as_one_player_until_rev
 def send_slowly(game, studio, meanwhile):
     body = json.dumps({"laps": [game.lap() | {"player": studio.user("ann").id, "board": RACE1}]})
 
-    def read(size):
+    def read():
         meanwhile()
         return body.encode()
 

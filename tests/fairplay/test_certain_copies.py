@@ -75,9 +75,9 @@ def test_the_first_lap_stays_although_it_is_slower_and_is_judged_last(game):
     lap = waiting(game, game.lap(), 30)
     original = game.send(game.player(), lap)
     game.send(game.player(), game.lap())
-    first, second = claims.claim_new(game.now)[0]
+    first, second = claims.claim_new(game.now).laps
     for work in (second, first):
-        verifying.record(verifying.replay([work], game.now), game.now)
+        verifying.record(verifying.replay([work]), game.now)
         game.work("slow")
     game.work()
     assert ranked(game) == [original]

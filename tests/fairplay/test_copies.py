@@ -19,9 +19,9 @@ def padded(lap, ticks):
 def test_the_lap_received_first_owns_its_path_whatever_order_workers_finish_in(game, order):
     owner, thief, lap = game.player("Owner"), game.player("Thief"), game.lap()
     ids = [game.send(by, padded(lap, n)) for n, by in enumerate((owner, thief, owner), 1)]
-    work, _ = claims.claim_new(game.now)
+    work = claims.claim_new(game.now).laps
     for index in order:
-        verifying.record(verifying.replay([work[index]], game.now), game.now)
+        verifying.record(verifying.replay([work[index]]), game.now)
     assert [game.read(f"laps/{lap_id}")["reason"] for lap_id in ids] == [None, "copy", None]
     assert [row["lap"] for row in game.ranking()["standings"]] == ids[:1]
 

@@ -219,4 +219,6 @@ def test_a_stale_token_does_not_tell_a_banned_players_lap_from_others(game):
 def test_a_lap_that_names_another_account_is_refused(game):
     ann, bob, path = game.player(), game.player(), f"boards/{RACE1}/laps"
     assert game.post(path, game.lap(), bob, HTTP_RALLY_PLAYER=str(ann.id)).status_code == 412
+    tickets = f"boards/{RACE1}/tickets"
+    assert game.post(tickets, by=bob, HTTP_RALLY_PLAYER=str(ann.id)).status_code == 412
     assert game.post(path, game.lap(), ann, HTTP_RALLY_PLAYER=str(ann.id)).status_code == 202

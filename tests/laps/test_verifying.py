@@ -8,6 +8,15 @@ from leaderboard.models import Best, Claim, Lap
 from tests.fixtures import RACES, SET
 
 
+def cut_off_every_attempt(game):
+    """As if each worker that took the pending laps had died."""
+    batch = claims.claim_new(game.now)
+    while batch.attempt < claims.SUSPECT_AFTER_ATTEMPTS:
+        game.clock.shift(claims.LEASE)
+        batch = claims.claim_expired(game.now)
+    game.clock.shift(claims.LEASE)
+
+
 def test_only_a_players_fastest_lap_ranks(game):
     player = game.player()
     slow, fast, slower = (game.race(player, skill=skill) for skill in (0.3, 1, 0))
@@ -17,8 +26,8 @@ def test_only_a_players_fastest_lap_ranks(game):
 
 def test_a_batch_that_is_delivered_twice_is_judged_once(game):
     lap_id = game.send(game.player(), game.lap())
-    work, _ = claims.claim_new(game.now)
-    verdicts = verifying.replay(work, game.now)
+    work = claims.claim_new(game.now).laps
+    verdicts = verifying.replay(work)
     verifying.record(verdicts, game.now)
     judged_at, revision = game.now, Best.objects.get().revision
     game.wait(seconds=1)
@@ -28,7 +37,7 @@ def test_a_batch_that_is_delivered_twice_is_judged_once(game):
 
 
 def test_many_workers_at_once_rank_every_lap(game, monkeypatch):
-    monkeypatch.setattr(claims, "BATCH_SIZES", (3, 1))
+    monkeypatch.setattr(claims, "BATCH_LAPS", 3)
     players = [game.player() for _ in range(10)]
     fastest = {}
     for seed in range(60):
@@ -72,17 +81,10 @@ def test_a_lap_that_crashes_the_replay_is_set_aside_and_blocks_no_other(game):
     assert game.read(f"laps/{broken}")["status"] == "verified"
 
 
-def test_a_lap_that_kills_each_worker_ends_up_alone_and_is_set_aside(game):
+def test_a_lap_that_kills_each_worker_is_set_aside_alone(game):
     killer, *others = (int(game.send(game.player(), game.lap(seed=n))) for n in range(3))
     Lap.objects.filter(pk=killer).update(inputs=b"damaged")
-    work, _ = claims.claim_new(game.now)
-    for _ in claims.BATCH_SIZES:
-        while work:
-            if killer not in [lap.lap_id for lap in work]:
-                verifying.record(verifying.replay(work, game.now), game.now)
-            work = claims.claim_abandoned(game.now)
-        game.clock.shift(claims.LEASE)
-        work = claims.claim_abandoned(game.now)
+    cut_off_every_attempt(game)
     game.work()
     assert [Lap.objects.get(pk=pk).reason for pk in (killer, *others)] == ["replay_failed", "", ""]
     assert game.ranking()["total"] == 2
@@ -105,7 +107,7 @@ def test_commits_that_keep_failing_set_no_lap_aside(game, monkeypatch):
     lap_id = game.send(game.player(), game.lap())
     with monkeypatch.context() as broken:
         broken.setattr(verifying.copies, "settle", fail)
-        for _ in range(len(claims.BATCH_SIZES) + 1):
+        for _ in range(claims.SUSPECT_AFTER_ATTEMPTS + 1):
             with pytest.raises(OperationalError):
                 game.work()
             game.clock.shift(claims.LEASE)
@@ -115,10 +117,17 @@ def test_commits_that_keep_failing_set_no_lap_aside(game, monkeypatch):
 
 def test_a_good_lap_whose_every_attempt_was_cut_off_is_still_judged(game):
     lap_id = game.send(game.player(), game.lap())
-    claims.claim_new(game.now)
-    for _ in claims.BATCH_SIZES:
-        game.clock.shift(claims.LEASE)
-        claims.claim_abandoned(game.now)
-    assert len(claims.exhausted(game.now)) == 1
+    cut_off_every_attempt(game)
     game.work()
     assert game.read(f"laps/{lap_id}")["status"] == "verified"
+
+
+def test_a_lap_that_commits_late_within_a_claimed_range_is_judged_after_it(game):
+    first, late, last = (int(game.send(game.player(), game.lap(seed=n))) for n in range(3))
+    Lap.objects.filter(pk=late).update(verdict="unseen")
+    batch = claims.claim_new(game.now)
+    Lap.objects.filter(pk=late).update(verdict="pending")
+    assert ([lap.lap_id for lap in batch.laps], claims.claim_new(game.now)) == ([first, last], None)
+    verifying.record(verifying.replay(batch.laps), game.now, batch)
+    game.work()
+    assert game.ranking()["total"] == 3

@@ -64,7 +64,9 @@ def planned(monkeypatch):
 
 def run_slow_lane(game):
     for _ in range(40):
-        jobs.run_lane("slow", game.now)
+        for job in jobs.JOBS:
+            if job.lane == "slow":
+                job.step()
 
 
 def test_today_is_planned_first_then_rooms_then_closed_boards_that_were_raced(game, planned):
@@ -88,7 +90,7 @@ def test_a_board_that_cannot_be_planned_blocks_no_other_and_is_tried_again(game,
 
 def test_every_slow_job_gets_a_turn_after_each_plan(game, planned, monkeypatch):
     planned.append("mended")
-    waiting = jobs.Job("slow", lambda now: bool(planned.append("turn")))
+    waiting = jobs.Job("slow", lambda now: bool(planned.append("turn")), every_s=1)
     monkeypatch.setattr(jobs, "JOBS", [*jobs.JOBS, waiting])
     run_slow_lane(game)
     assert planned[1:7] == [RACES[0], "turn", RACES[1], "turn", RACES[2], "turn"]

@@ -1,7 +1,5 @@
 """PostgreSQL reads no more rows than a batch needs, whatever its statistics say."""
 
-import time
-
 import pytest
 from django.db import transaction
 
@@ -42,12 +40,11 @@ def laps_read_by(action):
 def test_claiming_a_batch_does_not_read_the_whole_backlog(game, flood):
     flood()
     sql.run("DELETE FROM pg_statistic WHERE starelid = 'lap'::regclass")  # as on a new database
-    assert laps_read_by(lambda: claims.claim_new(game.now)) < 2 * claims.BATCH_SIZES[0]
+    assert laps_read_by(lambda: claims.claim_new(game.now)) < 2 * claims.BATCH_LAPS
 
 
 def test_a_plan_is_not_kept_once_its_table_has_grown(flood):
     for _ in range(10):
         summaries([1])
     flood()
-    time.sleep(sql.PLANS_KEPT_S)
     assert laps_read_by(lambda: summaries([1])) < 10

@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import django
 import pytest
 
-from leaderboard import limits, redis_link, throttle
+from leaderboard import limits, throttle
 from leaderboard.models import Lap
 from scripts.services import free_port
 from tests.fixtures import NOON, RACE1, refusal
@@ -34,10 +34,9 @@ def test_a_rate_is_shared_exactly_between_processes(monkeypatch):
     assert sum(count_allowed_in_processes(3)) == HUNDRED.most
 
 
-def test_a_rate_holds_in_each_process_without_redis(game, settings, monkeypatch):
+def test_a_rate_holds_in_each_process_without_redis(game, settings):
     if settings.REDIS_URL:
         settings.REDIS_URL = f"redis://127.0.0.1:{free_port()}/0"
-        monkeypatch.setattr(redis_link, "_link", redis_link._Link())
     assert count_allowed(0) == HUNDRED.most
 
 

@@ -85,7 +85,7 @@ def test_redis_that_is_only_a_moment_behind_is_not_wrong(game, players, monkeypa
     monkeypatch.setattr(writer, "sync_soon", lambda *_: None)
     before = sql_store.revision_of(game.board())
     game.score(players[4], 20_000)
-    assert redis_store.read(game.board(), Ask(), game.now).revision == before
+    assert redis_store.read(game.board(), [Ask()], game.now)[0].revision == before
     assert rally("resync", "--check") == RIGHT
 
 

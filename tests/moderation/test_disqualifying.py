@@ -40,10 +40,10 @@ def test_a_closed_day_is_corrected_too(game):
 def test_a_lap_disqualified_in_a_workers_hands_never_ranks_nor_do_its_resends(game, order):
     cheat = game.player()
     ids = [game.send(cheat, padded(game.lap(), ticks)) for ticks in (1, 2, 3)]
-    work, _ = claims.claim_new(game.now)
+    work = claims.claim_new(game.now).laps
     act(game, "disqualify", ids[1])
     for index in order:
-        verifying.record(verifying.replay([work[index]], game.now), game.now)
+        verifying.record(verifying.replay([work[index]]), game.now)
         assert times(game) == []
     assert statuses(game, ids) == {"disqualified"}
 

@@ -1,5 +1,6 @@
 import os
 import re
+import signal
 import socket
 import subprocess
 from contextlib import ExitStack, suppress
@@ -8,8 +9,16 @@ import httpx
 import pytest
 
 from scripts.services import free_port, is_alive
+from scripts.throwaway import RALLY
 from tests.project.laps import Racer
 from tests.servers import eventually
+
+SECURITY_HEADERS = (
+    "Content-Security-Policy",
+    "Strict-Transport-Security",
+    "X-Content-Type-Options",
+    "X-Frame-Options",
+)
 
 
 def answers(server):
@@ -85,24 +94,34 @@ def test_a_dead_web_process_is_replaced_and_none_outlives_the_server(start_serve
     assert answers(server)
 
 
-@pytest.mark.stack
-def test_with_a_core_for_each_web_process_each_keeps_to_its_own(start_server):
-    allowed = os.sched_getaffinity(0)
-    cores = sorted(allowed)[:2]
-    os.sched_setaffinity(0, cores)
-    try:
-        server = start_server(RALLY_WEB_PROCESSES=str(len(cores)))
-    finally:
-        os.sched_setaffinity(0, allowed)
+@pytest.mark.embedded
+def test_it_outlives_its_terminal_under_nohup_and_a_low_limit_on_files(start_server):
+    shell = ["sh", "-c", 'ulimit -S -n 256; exec nohup "$0" "$@"']
+    server = start_server(command=[*shell, *RALLY])
+    assert answers(server)
+    family = server.web.family()
+    for process in family:
+        process.send_signal(signal.SIGHUP)
+    with ExitStack() as idle:
+        for _ in range(300):
+            idle.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+        assert Racer(server).verdict({"inputs": [[1, 0, 0]], "time_ms": 1}) == "rejected"
+    assert server.web.family() == family
 
-    def serving():
-        return [each for each in server.web.family()[1:] if each.num_threads() > 1]
 
-    def have_a_core_each():
-        return sorted(each.cpu_affinity() for each in serving()) == [[core] for core in cores]
-
-    eventually(have_a_core_each)
-    first = serving()[0]
-    first.kill()
-    eventually(lambda: not is_alive(first) and first not in server.web.family())
-    eventually(have_a_core_each)
+@pytest.mark.embedded
+def test_the_api_follows_the_host_and_https_rules_and_has_the_headers_of_pages(start_server):
+    server = start_server(
+        RALLY_ALLOWED_HOSTS="rally.example", RALLY_HTTPS="true", RALLY_TRUSTED_PROXIES="127.0.0.1"
+    )
+    right = {"Host": "rally.example", "X-Forwarded-Proto": "https, http"}
+    page = httpx.get(server.url, headers=right).headers
+    for path in ("days/today", "boards/today-race1/ranking", "laps/1"):
+        url = f"{server.url}/api/v1/{path}"
+        assert httpx.get(url, headers=right | {"Host": "other.example"}).status_code == 400
+        plain = httpx.get(url, headers={"Host": "rally.example"})
+        assert plain.headers["Location"] == f"https://rally.example/api/v1/{path}"
+        reply = httpx.get(url, headers=right)
+        assert reply.status_code == (404 if "laps" in path else 200)
+        for name in SECURITY_HEADERS:
+            assert reply.headers[name] == page[name]

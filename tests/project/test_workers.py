@@ -1,3 +1,7 @@
+import json
+import subprocess
+import sys
+
 import httpx
 import pytest
 import redis
@@ -27,15 +31,25 @@ def test_only_workers_load_numba(server):
 
 @pytest.mark.stack
 def test_wake_ups_do_not_pile_up_without_a_worker(settings):
-    for _ in range(celery.MOST_QUEUED_WAKE_UPS + 5):
-        celery.publish("fast")
+    assert all(celery.enqueue("verify_new_laps") for _ in range(5))
     with redis.Redis.from_url(settings.REDIS_URL) as broker:
-        assert broker.llen(celery.queue("fast")) == celery.MOST_QUEUED_WAKE_UPS
+        assert broker.llen("rally.fast") == 1
+
+
+@pytest.mark.stack
+def test_celerys_own_tools_show_the_jobs_at_work(server):
+    def tasks_run():
+        command = [sys.executable, "-m", "celery", "-A", "rally", "inspect", "stats", "--json"]
+        shown = subprocess.run(command, env=server.env, capture_output=True, text=True).stdout
+        workers = json.loads(shown or "{}").values()
+        return {name for worker in workers for name in worker["total"]}
+
+    eventually(lambda: tasks_run() >= {"rally.verify_new_laps", "rally.plan_next_board"})
 
 
 @pytest.mark.stack
 def test_work_resumes_by_itself_after_each_outage(start_server):
-    stack = start_server(RALLY_WEB_PROCESSES="1")
+    stack = start_server(RALLY_WEB_PROCESSES="1", CELERY_BROKER_URL="memory://")
     racer = Racer(stack)
     laps = iter(racer.drive(6))
 
@@ -68,4 +82,4 @@ def test_work_resumes_by_itself_after_each_outage(start_server):
     stack.beat.stop()
     assert racer.verdict(next(laps)) == "verified"
     with redis.Redis.from_url(stack.env["REDIS_URL"]) as broker:
-        eventually(lambda: broker.llen(celery.queue("fast")) == 0)
+        eventually(lambda: broker.llen("rally.fast") == 0)

@@ -198,7 +198,7 @@ def check_places(world, name, country, follower):
 
     def read(page):
         page = Page(page.limit, page.cursor, page.around, page.from_rank, *filters)
-        return read_page(board, page, now)[0]
+        return read_page(board, page, now)
 
     check_pages(read, ranked, limit)
 

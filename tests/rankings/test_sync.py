@@ -57,7 +57,7 @@ def test_no_reader_gets_a_half_built_board(game, five, client, monkeypatch):
 def test_a_worker_rebuilds_a_wiped_board_with_no_reader(game, five, client):
     client.flushall()
     game.work()
-    assert redis_store.read(game.board(), Ask(), game.now).total == 5
+    assert redis_store.read(game.board(), [Ask()], game.now)[0].total == 5
 
 
 def test_a_writer_that_dies_before_telling_redis_misleads_nobody_for_long(game, five, monkeypatch):

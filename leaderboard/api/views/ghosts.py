@@ -3,11 +3,10 @@
 from typing import Annotated
 
 import msgspec
-from django.http import HttpResponse
 
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
-from leaderboard.api.replies import cacheable
+from leaderboard.api.replies import Reply, cacheable
 from leaderboard.api.terms import (
     READ_REFUSALS,
 )
@@ -37,10 +36,12 @@ class Rivals(msgspec.Struct):
     ghosts: list[Rival]
 
 
-@Endpoint("GET", "laps/{lap}/ghost", (200, 304), refuses=("no_ghost",), returns=Trace)
-def read_ghost(call: Call, lap: str) -> HttpResponse:
+@Endpoint(
+    "GET", "laps/{lap}/ghost", (200, 304), refuses=("no_ghost",), returns=Trace, pool="ghosts"
+)
+def read_ghost(call: Call, lap: str) -> Reply:
     """Read a verified lap as positions over time."""
-    return cacheable(call.request, ghosts.lap_ghost(find_lap(lap), call.toll), _A_WHILE)
+    return cacheable(call, ghosts.lap_ghost(find_lap(lap), call.toll), _A_WHILE)
 
 
 @Endpoint(
@@ -50,8 +51,9 @@ def read_ghost(call: Call, lap: str) -> HttpResponse:
     auth="optional",
     refuses=READ_REFUSALS,
     returns=Rivals,
+    pool="ghosts",
 )
-def read_rivals(call: Call, board: str, query: RivalsQuery) -> HttpResponse:
+def read_rivals(call: Call, board: str, query: RivalsQuery) -> Reply:
     """Read a grid of ghosts.
 
     Seven near `time_ms`, or near the best of the player `around`, who is left out; with neither,
@@ -60,7 +62,7 @@ def read_rivals(call: Call, board: str, query: RivalsQuery) -> HttpResponse:
     player = call.player_id(query.around) if query.around else None
     found = ghosts.rivals(with_track(call.board(board)), player, query.time_ms, call.now, call.toll)
     grid = [{**msgspec.structs.asdict(who), "ghost": msgspec.Raw(ghost)} for who, ghost in found]
-    return cacheable(call.request, msgspec.json.encode({"ghosts": grid}), "private, no-cache")
+    return cacheable(call, msgspec.json.encode({"ghosts": grid}), "private, no-cache")
 
 
 @Endpoint(
@@ -69,11 +71,12 @@ def read_rivals(call: Call, board: str, query: RivalsQuery) -> HttpResponse:
     (200, 304),
     refuses=(*READ_REFUSALS, "no_ghost"),
     returns=Trace,
+    pool="ghosts",
 )
-def read_medal_ghost(call: Call, board: str, medal: str) -> HttpResponse:
+def read_medal_ghost(call: Call, board: str, medal: str) -> Reply:
     """Read the ghost that proves a medal's time: `bronze`, `silver`, `gold` or `par`."""
     kind = medal.strip().lower()
     if kind not in Medal.Kind.values:
         raise Refusal("not_found", "The medals are bronze, silver, gold and par.")
     ghost = ghosts.medal_ghost(with_track(call.board(board)), kind, call.toll)
-    return cacheable(call.request, ghost)
+    return cacheable(call, ghost)

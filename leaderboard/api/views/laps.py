@@ -1,14 +1,28 @@
 """Reading a lap's verdict."""
 
-import msgspec
-from django.http import HttpResponse
+import time
+from typing import Annotated
 
+import msgspec
+
+from leaderboard import limits
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
-from leaderboard.api.replies import reply
-from leaderboard.laps.lookup import find_summary, whole_lap
-from leaderboard.laps.reports import LapReport, lap_report
+from leaderboard.api.replies import Reply, reply
+from leaderboard.laps.lookup import no_such_lap, parse_lap_id, whole_lap
+from leaderboard.laps.reports import LapReport
+from leaderboard.laps.waiting import Reading, read, waiters
 from leaderboard.moderation.notices import Notice, notice_about
+from leaderboard.threads import in_thread
+
+_WAIT = f"Seconds to wait for the verdict. More than {limits.WAIT_SECONDS} counts as that."
+
+
+class WaitQuery(msgspec.Struct):
+    wait: Annotated[float, msgspec.Meta(description=_WAIT, ge=0)] | None = None
+
+    def __post_init__(self) -> None:
+        self.wait = self.wait and min(self.wait, limits.WAIT_SECONDS)
 
 
 class LapWithNotice(LapReport):
@@ -18,18 +32,34 @@ class LapWithNotice(LapReport):
 
 
 @Endpoint("GET", "laps/{lap}", auth="optional", returns=LapWithNotice)
-def read_lap(call: Call, lap: str) -> HttpResponse:
+async def read_lap(call: Call, lap: str, query: WaitQuery) -> Reply:
     """Read a lap's verdict and rank.
 
     While it is `pending`, Retry-After says when to ask again.
     """
-    found = find_summary(lap)
-    report = lap_report(found, call.now)
-    is_moderated = found.disqualified_by_id or found.was_banned
-    if is_moderated and (caller := call.visitor()) and caller.id == found.player_id:
-        notice = notice_about(whole_lap(found)) or msgspec.UNSET
-        report = LapWithNotice(**msgspec.structs.asdict(report), notice=notice)
-    response = reply(report)
+    number, public_id = parse_lap_id(lap)
+    reading = await read(number)
+    if reading.report.id != public_id:
+        raise no_such_lap()
+    if query.wait and reading.report.status == "pending":
+        reading = await wait_for_verdict(call, number, query.wait)
+    return await report_reply(call, reading)
+
+
+async def wait_for_verdict(call: Call, lap_id: int, wait_s: float) -> Reading:
+    started = time.monotonic()
+    reading = await waiters.read_once_judged(lap_id, wait_s, since=call.started)
+    call.waited_s = time.monotonic() - started
+    return reading
+
+
+async def report_reply(call: Call, reading: Reading, status: int = 200) -> Reply:
+    lap, report = reading
+    is_moderated = lap.disqualified_by_id or lap.was_banned
+    if is_moderated and (caller := await call.avisitor()) and caller.id == lap.player_id:
+        notice = await in_thread(lambda: notice_about(whole_lap(lap)))
+        report = LapWithNotice(**msgspec.structs.asdict(report), notice=notice or msgspec.UNSET)
+    answer = reply(report, status)
     if report.status == "pending":
-        response["Retry-After"] = 1
-    return response
+        answer.headers["Retry-After"] = "1"
+    return answer

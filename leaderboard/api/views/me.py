@@ -7,7 +7,7 @@ import msgspec
 from django.http import StreamingHttpResponse
 from msgspec import UNSET, UnsetType
 
-from leaderboard import limits, throttle
+from leaderboard import limits
 from leaderboard.accounts import codes, deletion, devices, follows, own_data, profile
 from leaderboard.api.calls import Call
 from leaderboard.api.downloads import download
@@ -18,7 +18,6 @@ from leaderboard.api.views.players import Players
 from leaderboard.boards.ids import number_in
 from leaderboard.players.lookup import find_player
 from leaderboard.players.shapes import player_ref
-from leaderboard.players.tokens import Caller
 
 PROFILE_REFUSALS = (*NAME_REFUSALS, "name_is_code", "banned")
 
@@ -44,14 +43,16 @@ def read_me(call: Call) -> own_data.Account:
     return own_data.account_of(find_player(call.caller().id), call.now)
 
 
-@Endpoint("PATCH", "players/me", auth="token", refuses=PROFILE_REFUSALS)
+@Endpoint(
+    "PATCH", "players/me", auth="token", rates=(limits.PROFILE_CHANGES,), refuses=PROFILE_REFUSALS
+)
 def change_me(call: Call, body: ProfileChange) -> own_data.Account:
     """Change my name or country.
 
     Every ranking shows it at once. A banned player cannot rename.
     """
     player = profile.change_profile(
-        _charged(call, limits.PROFILE_CHANGES).id,
+        call.caller().id,
         call.now,
         name=body.name,
         country=None if body.country is UNSET else body.country or "",
@@ -59,7 +60,9 @@ def change_me(call: Call, body: ProfileChange) -> own_data.Account:
     return own_data.account_of(player, call.now)
 
 
-@Endpoint("POST", "players/me", auth="token", refuses=PROFILE_REFUSALS)
+@Endpoint(
+    "POST", "players/me", auth="token", rates=(limits.PROFILE_CHANGES,), refuses=PROFILE_REFUSALS
+)
 def change_me_by_post(call: Call, body: ProfileChange) -> own_data.Account:
     """Change my name or country, from a client that cannot send PATCH."""
     return change_me(call, body)
@@ -74,10 +77,12 @@ def delete_me(call: Call) -> None:
     deletion.delete_account(call.caller().id, call.now)
 
 
-@Endpoint("GET", "players/me/export", auth="token", returns=own_data.OwnData)
+@Endpoint(
+    "GET", "players/me/export", auth="token", rates=(limits.OWN_EXPORTS,), returns=own_data.OwnData
+)
 def export_me(call: Call) -> StreamingHttpResponse:
     """Download my data, with the inputs of every lap."""
-    caller = _charged(call, limits.OWN_EXPORTS)
+    caller = call.caller()
     write = partial(own_data.export, caller, call.now)
     return download(call, f"rally-player-{caller.id}.json", JSON, write)
 
@@ -93,11 +98,12 @@ def read_follows(call: Call) -> Players:
     "players/me/follows/{player}",
     (204,),
     auth="token",
+    rates=(limits.FOLLOWS,),
     refuses=("limit_reached", "nothing_to_do"),
 )
 def follow(call: Call, player: str) -> None:
     """Follow a player. Following twice changes nothing."""
-    follows.follow(_charged(call, limits.FOLLOWS).id, call.player_id(player))
+    follows.follow(call.caller().id, call.player_id(player))
 
 
 @Endpoint("DELETE", "players/me/follows/{player}", (204,), auth="token")
@@ -106,22 +112,22 @@ def unfollow(call: Call, player: str) -> None:
     follows.unfollow(call.caller().id, call.player_id(player))
 
 
-@Endpoint("POST", "players/me/device-codes", (201,), auth="token")
+@Endpoint("POST", "players/me/device-codes", (201,), auth="token", rates=(limits.DEVICE_CODES,))
 def make_device_code(call: Call) -> codes.NewDeviceCode:
     """Get a code that signs in another device.
 
     That device sends it to POST /devices within ten minutes. A new code replaces the last.
     """
-    return codes.issue_device_code(_charged(call, limits.DEVICE_CODES), call.now)
+    return codes.issue_device_code(call.caller(), call.now)
 
 
-@Endpoint("POST", "players/me/recovery-code", (201,), auth="token")
+@Endpoint("POST", "players/me/recovery-code", (201,), auth="token", rates=(limits.RECOVERY_CODES,))
 def make_recovery_code(call: Call) -> codes.NewRecoveryCode:
     """Get a code to keep, which signs in any device through POST /devices.
 
     It works until a new one replaces it, or another device revokes the token that made it.
     """
-    return codes.issue_recovery_code(_charged(call, limits.RECOVERY_CODES), call.now)
+    return codes.issue_recovery_code(call.caller(), call.now)
 
 
 @Endpoint("GET", "players/me/tokens", auth="token")
@@ -145,10 +151,3 @@ def revoke_token(call: Call, token: str) -> None:
     caller, text = call.caller(), token.strip().lower()
     text = str(caller.token_id) if text == "current" else text
     devices.revoke(caller, number_in(text) or 0)
-
-
-def _charged(call: Call, rate: limits.Rate) -> Caller:
-    """The caller, once this request is counted against a rate of theirs."""
-    caller = call.caller()
-    throttle.spend(rate, caller.id, call.now)
-    return caller

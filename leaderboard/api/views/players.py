@@ -60,10 +60,15 @@ def signed_in(player: Player, token: str) -> SignedIn:
     return SignedIn(**msgspec.structs.asdict(player_ref(player)), token=token)
 
 
-@Endpoint("POST", "players", statuses=(201,), refuses=(*NAME_REFUSALS, "name_is_code"))
+@Endpoint(
+    "POST",
+    "players",
+    statuses=(201,),
+    rates=(limits.SIGN_UPS,),
+    refuses=(*NAME_REFUSALS, "name_is_code"),
+)
 def make_player(call: Call, body: NewPlayer) -> SignedIn:
     """Sign up with a name."""
-    call.spend(limits.SIGN_UPS)
     codes.check_not_a_code(body.name, call.now)
     return signed_in(*sign_up(body.name, body.country, call.now, is_bot=body.bot))
 
@@ -89,6 +94,5 @@ def read_player(call: Call, player: str) -> Profile:
 @Endpoint("POST", "devices", statuses=(201,), auth="optional", refuses=("not_found",))
 def add_device(call: Call, body: TypedCode) -> SignedIn:
     """Sign in with a device code or a recovery code."""
-    call.visitor()  # A device that leaves one account for another may name the one that it leaves.
     with throttle.guessing(limits.BAD_DEVICE_CODES, call.address, call.now):
         return signed_in(*codes.redeem(body.code, call.now))

@@ -14,7 +14,7 @@ from leaderboard.boards.lookup import find_board
 from leaderboard.boards.medals import MedalKind, medal_for, medal_times
 from leaderboard.laps.reports import path_hash_text
 from leaderboard.laps.submitting import check_rules
-from leaderboard.replay.inputs import MAX_TICKS, MAX_TIME_MS, Runs, TimeMs
+from leaderboard.replay.inputs import MAX_TICKS, MAX_TIME_MS, Inputs, TimeMs, count_ticks
 from leaderboard.replay.interpreted import judge
 from leaderboard.replay.verdicts import explain
 from trackgen.spec import Spec
@@ -23,7 +23,7 @@ from trackgen.spec import Spec
 class PracticeLap(msgspec.Struct):
     """Without `time_ms`, the replay's time is taken."""
 
-    inputs: Runs
+    inputs: Inputs
     time_ms: TimeMs | None = None
     rules_version: RulesVersion | None = None
 
@@ -47,6 +47,7 @@ class PracticeVerdict(msgspec.Struct):
     "tracks/{track}/practice",
     refuses=(*TRACK_REFUSALS, "other_rules"),
     body_bytes=limits.LAP_BODY_BYTES,
+    pool="practice",
 )
 def practise(call: Call, track: str, body: PracticeLap) -> PracticeVerdict:
     """Have a lap judged at once, on any track that has opened. No ranking changes."""
@@ -56,9 +57,8 @@ def practise(call: Call, track: str, body: PracticeLap) -> PracticeVerdict:
         spec, medals = board.spec, medal_times(board)
     check_rules(body.rules_version, spec.rules_version)
     claimed_ms = None if body.time_ms is None else int(body.time_ms)
-    ticks = sum(run[0] for run in body.inputs)
     inputs = pack_and_clear(body.inputs)
-    call.toll.replay(limits.PRACTICE_SECONDS, ticks * MAX_TIME_MS / MAX_TICKS)
+    call.toll.replay(limits.PRACTICE_SECONDS, count_ticks(inputs) * MAX_TIME_MS / MAX_TICKS)
     (verdict,) = judge(call.toll.track(spec), [(inputs, claimed_ms)])
     reason, time_ms = verdict.reason, verdict.time_ms
     return PracticeVerdict(

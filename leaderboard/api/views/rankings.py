@@ -1,28 +1,30 @@
 """Reading a board."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated
 
 import msgspec
 from django.conf import settings
-from django.http import HttpResponse
 from msgspec import Meta
 
 from leaderboard import limits
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
-from leaderboard.api.replies import cacheable
+from leaderboard.api.replies import REVALIDATE, Reply, cacheable
 from leaderboard.api.terms import (
     FILTER_REFUSALS,
     READ_REFUSALS,
     CountryQuery,
 )
 from leaderboard.boards.medals import MedalTimes, medal_times
+from leaderboard.models import Board
 from leaderboard.players.countries import clean_country
 from leaderboard.rankings import placings
-from leaderboard.rankings.rendered import page_json
-from leaderboard.rankings.standings import Page, Ranking, read_page
+from leaderboard.rankings.rendered import Rendered, render_pages
+from leaderboard.rankings.standings import Page, Ranking
+from leaderboard.refusals import Refusal
 from leaderboard.replay.inputs import MAX_TIME_MS
+from leaderboard.threads import GroupCommit, in_thread
 
 
 class FilterQuery(CountryQuery, frozen=True, kw_only=True):
@@ -61,6 +63,20 @@ class BoardReport(msgspec.Struct):
     tickets: str
 
 
+def _render_together(reads: list[tuple[Board, Page]]) -> list[Rendered | Refusal]:
+    return render_pages(reads, datetime.now(UTC))
+
+
+def _render_alone(board: Board, page: Page) -> Rendered:
+    [text] = _render_together([(board, page)])
+    if isinstance(text, Refusal):
+        raise text
+    return text
+
+
+_render = GroupCommit(_render_together)
+
+
 @Endpoint(
     "GET",
     "boards/{board}/ranking",
@@ -69,18 +85,21 @@ class BoardReport(msgspec.Struct):
     refuses=(*FILTER_REFUSALS, "bad_cursor", "not_ranked"),
     returns=Ranking,
 )
-def read_ranking(call: Call, board: str, query: RankingQuery) -> HttpResponse:
+async def read_ranking(call: Call, board: str, query: RankingQuery) -> Reply:
     """Read a ranking.
 
     From the top, or from one of `cursor`, `around` and `from_rank`. Poll it with If-None-Match.
     """
-    found = call.board(board)
-    around = call.player_id(query.around) if query.around else None
+    found = await call.aboard(board)
+    around = await call.aplayer_id(query.around) if query.around else None
+    if query.following:
+        await call.acaller()
     page = Page(query.limit, query.cursor, around, query.from_rank, *query.filters(call))
-    if around is not None or query.following:
-        ranking, _ = read_page(found, page, call.now)
-        return cacheable(call.request, msgspec.json.encode(ranking), "private, no-cache")
-    return cacheable(call.request, page_json(found, page, call.now))
+    # Other reads go to SQL, and would hold up a whole group.
+    is_quick = call.now < found.accepts_until and not query.following
+    text = await (_render((found, page)) if is_quick else in_thread(_render_alone, found, page))
+    caching = REVALIDATE if page.is_public else "private, no-cache"
+    return cacheable(call, text.json, caching, digest=text.digest)
 
 
 @Endpoint(

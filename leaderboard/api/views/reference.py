@@ -5,19 +5,18 @@ from functools import lru_cache
 from typing import Any
 
 import msgspec
-from django.http import HttpResponse
 
 from leaderboard.api import openapi
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
-from leaderboard.api.replies import cacheable
+from leaderboard.api.replies import Reply, cacheable
 from leaderboard.boards import calendar
 
 
 @Endpoint("GET", "openapi.json", (200, 304), returns=dict[str, Any])
-def read_openapi(call: Call) -> HttpResponse:
+def read_openapi(call: Call) -> Reply:
     """Read the OpenAPI document. /api/docs shows it as a page."""
-    return cacheable(call.request, _encoded(calendar.today(call.now).date))
+    return cacheable(call, _encoded(calendar.today(call.now).date))
 
 
 @lru_cache(maxsize=1)

@@ -3,15 +3,13 @@
 from typing import Annotated
 
 import msgspec
-from django.http import HttpResponse
 from msgspec import UNSET, Meta, UnsetType
 
-from leaderboard import limits, throttle
+from leaderboard import limits
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
-from leaderboard.api.replies import reply
+from leaderboard.api.replies import Reply, reply
 from leaderboard.boards.ids import parse_track_id
-from leaderboard.players.tokens import Caller
 from leaderboard.refusals import Refusal
 from leaderboard.rooms import lifecycle, members
 from leaderboard.rooms.shapes import RoomReport, room_report
@@ -38,26 +36,24 @@ class NewRoom(msgspec.Struct):
         return int(spec.seed), spec.hills
 
 
-def _maker(call: Call) -> int:
-    """The caller, charged for a new room: its medals take about a second to plan."""
-    maker = call.unbanned_caller().id
-    throttle.spend(limits.ROOMS, maker, call.now)
-    call.spend(limits.ROOMS_BY_ADDRESS)
-    return maker
-
-
-def _changer(call: Call, caller: Caller) -> int:
-    throttle.spend(limits.ROOM_CHANGES, caller.id, call.now)
-    return caller.id
+# A new room's medals take about a second to plan.
+NEW_ROOM = (limits.ROOMS, limits.ROOMS_BY_ADDRESS)
+CHANGE = (limits.ROOM_CHANGES,)
 
 
 @Endpoint(
-    "POST", "rooms", (201,), auth="token", refuses=("banned", "bad_date", "bad_seed", "not_found")
+    "POST",
+    "rooms",
+    (201,),
+    auth="token",
+    unbanned=True,
+    rates=NEW_ROOM,
+    refuses=("bad_date", "bad_seed", "not_found"),
 )
 def make_room(call: Call, body: NewRoom) -> RoomReport:
     """Make a room, and join it."""
     seed, hills = body.circuit()
-    return room_report(lifecycle.make_room(_maker(call), seed, hills, call.now).pk, call.now)
+    return room_report(lifecycle.make_room(call.caller().id, seed, hills, call.now).pk, call.now)
 
 
 @Endpoint("GET", "rooms/{code}")
@@ -70,11 +66,13 @@ def read_room(call: Call, code: str) -> RoomReport:
     "POST",
     "rooms/{code}/players",
     auth="token",
-    refuses=("banned", "removed_from_room", "room_closed", "room_full"),
+    unbanned=True,
+    rates=CHANGE,
+    refuses=("removed_from_room", "room_closed", "room_full"),
 )
 def join_room(call: Call, code: str) -> RoomReport:
     """Join a room. Joining twice changes nothing."""
-    player = _changer(call, call.unbanned_caller())
+    player = call.caller().id
     return room_report(members.join(call.room_board(code), player, call.now).pk, call.now)
 
 
@@ -83,6 +81,7 @@ def join_room(call: Call, code: str) -> RoomReport:
     "rooms/{code}/players/{player}",
     (204,),
     auth="token",
+    rates=CHANGE,
     refuses=("not_the_maker", "room_closed"),
 )
 def leave_room(call: Call, code: str, player: str) -> None:
@@ -90,7 +89,7 @@ def leave_room(call: Call, code: str, player: str) -> None:
 
     Someone who leaves keeps their time and may return. Someone who is removed loses both.
     """
-    caller = _changer(call, call.caller())
+    caller = call.caller().id
     board, target = call.room_board(code), call.player_id(player)
     if target == caller:
         members.leave(board, caller)
@@ -98,10 +97,10 @@ def leave_room(call: Call, code: str, player: str) -> None:
         members.remove(board, caller, target, call.now)
 
 
-@Endpoint("POST", "rooms/{code}/close", auth="token", refuses=("not_the_maker",))
+@Endpoint("POST", "rooms/{code}/close", auth="token", rates=CHANGE, refuses=("not_the_maker",))
 def close_room(call: Call, code: str) -> RoomReport:
     """Close a room, as its maker. Its result stays readable."""
-    maker = _changer(call, call.caller())
+    maker = call.caller().id
     return room_report(lifecycle.close_room(call.room_board(code), maker, call.now).pk, call.now)
 
 
@@ -110,14 +109,16 @@ def close_room(call: Call, code: str) -> RoomReport:
     "rooms/{code}/rematch",
     (201, 200),
     auth="token",
-    refuses=("banned", "not_the_maker"),
+    unbanned=True,
+    rates=NEW_ROOM,
+    refuses=("not_the_maker",),
     returns=RoomReport,
 )
-def start_rematch(call: Call, code: str) -> HttpResponse:
+def start_rematch(call: Call, code: str) -> Reply:
     """Start a rematch, as the maker: a new room with a new seed and the same members.
 
     Asking again gives 200 and the same room.
     """
-    maker = _maker(call)
+    maker = call.caller().id
     room, is_new = lifecycle.rematch(call.room_board(code), maker, call.now)
     return reply(room_report(room.pk, call.now), 201 if is_new else 200)

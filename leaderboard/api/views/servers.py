@@ -1,19 +1,18 @@
 """What a studio's game server does with its key."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, ClassVar, Literal
 
 import msgspec
-from django.http import HttpResponse
 from msgspec import Meta, Raw
 
-from leaderboard import limits, throttle
+from leaderboard import limits
 from leaderboard.accounts import studios
-from leaderboard.api.bulk import BulkEndpoint
 from leaderboard.api.calls import Call
 from leaderboard.api.decoding import decode
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.problems import Problem, problem_of
-from leaderboard.api.replies import reply
+from leaderboard.api.replies import Reply, reply
 from leaderboard.api.terms import Country, Name
 from leaderboard.api.views.players import SignedIn, signed_in
 from leaderboard.api.views.submissions import NewLap, pack_and_clear
@@ -21,7 +20,9 @@ from leaderboard.laps.submitting import Entry, Receipt, submit
 from leaderboard.models import Board
 from leaderboard.models.laps import Status
 from leaderboard.players.shapes import PlayerId
+from leaderboard.players.tokens import find_server_key
 from leaderboard.refusals import Refusal
+from leaderboard.threads import in_thread
 
 WholeId = (
     Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
@@ -77,6 +78,7 @@ class LapResults(msgspec.Struct):
     results: list[LapResult]
 
 
+_batch_threads = ThreadPoolExecutor(limits.BATCHES_AT_ONCE, "batches")
 _one_lap = msgspec.json.Decoder(ServerLap)
 
 
@@ -85,16 +87,16 @@ _one_lap = msgspec.json.Decoder(ServerLap)
     "server/players",
     (201, 200),
     auth="server key",
+    rates=(limits.PLAYERS_BY_KEY,),
     refuses=("bad_country", "banned"),
     returns=SignedIn,
 )
-def sign_in_user(call: Call, body: StudioUser) -> HttpResponse:
+def sign_in_user(call: Call, body: StudioUser) -> Reply:
     """Get the player of one of the studio's users, and a new token.
 
     The first call makes the player, and later ones give 200. A name that is taken gets a number,
     and one that is missing or not allowed becomes a neutral one.
     """
-    throttle.spend(limits.PLAYERS_BY_KEY, call.server_key().pk, call.now)
     given = body.external_id
     player, token, is_new = studios.sign_in(
         given if isinstance(given, str) else str(int(given)),
@@ -106,17 +108,22 @@ def sign_in_user(call: Call, body: StudioUser) -> HttpResponse:
     return reply(signed_in(player, token), 201 if is_new else 200)
 
 
-@BulkEndpoint("POST", "server/laps", auth="server key", body_bytes=limits.BATCH_BODY_BYTES)
-def send_laps(call: Call, body: _Unread) -> LapResults:
+@Endpoint("POST", "server/laps", auth="server key", body_bytes=limits.BATCH_BODY_BYTES)
+async def send_laps(call: Call, body: _Unread) -> LapResults:
     """Send up to 500 laps of the studio's users.
 
     Each is stored or refused by itself, as if its player had sent it, but needs no ticket.
     """
-    key = call.server_key()
+    return await in_thread(_store_batch, call, body, pool=_batch_threads)
+
+
+def _store_batch(call: Call, body: _Unread) -> LapResults:
+    if find_server_key(call.bearer) is None:  # It was revoked during the upload.
+        raise call.bad_secret("server key")
     texts = [text for text in msgspec.structs.astuple(body.laps) if text]
     if len(texts) > limits.BATCH_LAPS:
         raise Refusal("too_large", f"One request takes at most {limits.BATCH_LAPS} laps.")
-    throttle.spend(limits.LAPS_BY_KEY, key.pk, call.now, cost=len(texts))
+    call.spend(limits.LAPS_BY_KEY, cost=len(texts))
     entries = _entries(call, [_read(text) for text in texts])
     return LapResults(list(map(_result, entries, submit(entries, call.now))))
 
@@ -149,7 +156,7 @@ def _entries(call: Call, read: list[tuple[ServerLap, bytes] | Refusal]) -> list[
 
 def _board(call: Call, name: str) -> Board | Refusal:
     try:
-        return call.board_to_write(name, may_guess=True)
+        return call.board_to_write(name)
     except Refusal as refusal:
         return refusal
 

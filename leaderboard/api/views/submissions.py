@@ -1,24 +1,22 @@
 """Starting an attempt, and sending its lap."""
 
 from datetime import UTC, datetime
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import msgspec
-from django.http import HttpResponse
 
-from leaderboard import limits, throttle
-from leaderboard.api.calls import Call, other_account
+from leaderboard import limits, sql, throttle
+from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
-from leaderboard.api.replies import reply
+from leaderboard.api.replies import Reply, reply
 from leaderboard.api.terms import RulesVersion
+from leaderboard.api.views.laps import LapWithNotice, WaitQuery, report_reply, wait_for_verdict
 from leaderboard.fairplay import tickets
 from leaderboard.laps.submitting import Entry, Receipt, submit
-from leaderboard.models import Board
 from leaderboard.models.laps import Status
-from leaderboard.players.tokens import Caller, callers, unauthenticated
 from leaderboard.refusals import Refusal
-from leaderboard.replay.inputs import Runs, TimeMs, pack
-from leaderboard.sharing import Shared
+from leaderboard.replay.inputs import Inputs, TimeMs, pack_inputs
+from leaderboard.threads import GroupCommit
 
 BOARD_REFUSALS = ("bad_date", "not_open_yet", "today_in_write", "board_closed")
 LAP_REFUSALS = ("banned", "not_a_member", "room_closed", "other_rules", "backlog_full")
@@ -32,7 +30,7 @@ TICKET_REFUSALS = (
 
 
 class NewLap(msgspec.Struct):
-    inputs: Runs
+    inputs: Inputs
     time_ms: TimeMs
     ticket: Annotated[str, msgspec.Meta(max_length=200)] | None = None
     rules_version: RulesVersion | None = None
@@ -43,58 +41,41 @@ class LapReceipt(msgspec.Struct):
     status: Status
 
 
+# For the OpenAPI document: a receipt, which has the other fields of a report only after a `wait`.
+SentLap = msgspec.defstruct(
+    "SentLap",
+    [
+        (field.name, field.type | msgspec.UnsetType, msgspec.UNSET)
+        for field in msgspec.structs.fields(LapWithNotice)
+        if field.name not in LapReceipt.__struct_fields__
+    ],
+    bases=(LapReceipt,),
+)
+
+
 class NewTicket(msgspec.Struct):
     ticket: str
 
 
-class _Post(NamedTuple):
-    token: str
-    expected_player: str
-    address: str
-    board: Board
-    inputs: bytes
-    body: NewLap
-
-
-def pack_and_clear(runs: Runs) -> bytes:
-    """Empties `runs`, which take twenty times the memory and would outlive a wait for a commit."""
+def pack_and_clear(inputs: Inputs) -> bytes:
+    """Empties a list of runs, which takes twenty times the memory and would outlive a long wait."""
     try:
-        return pack(runs)
+        return pack_inputs(inputs)
     except ValueError as error:
         raise Refusal("malformed", str(error)) from None
     finally:
-        runs.clear()
+        if isinstance(inputs, list):
+            inputs.clear()
 
 
-def _receive_together(posts: list[_Post]) -> list[Receipt | Refusal]:
-    """Authenticates, counts and stores concurrent laps with one round trip for each step."""
+def _store_together(laps: list[tuple[Entry, list[throttle.Charge]]]) -> list[Receipt | Refusal]:
+    """Counts and stores concurrent laps, with one round trip for each step."""
     now = datetime.now(UTC)
-    players = callers([post.token for post in posts], now)
-    refusals = throttle.spend_each(list(map(_charges, posts, players)), now)
-    entries = [
-        refusal or _entry(post, player)
-        for post, player, refusal in zip(posts, players, refusals, strict=True)
-    ]
-    return submit(entries, now)
+    refusals = throttle.spend_each([charges for _, charges in laps], now)
+    return submit([over or entry for (entry, _), over in zip(laps, refusals, strict=True)], now)
 
 
-def _charges(post: _Post, player: Caller | None) -> list[throttle.Charge]:
-    if player is None:
-        return [(limits.BAD_TOKENS, post.address, 1)]
-    cost = 1 + len(post.inputs) // limits.BYTES_COUNTED_AS_A_LAP
-    return [(limits.LAPS_BY_PLAYER, player.id, cost), (limits.LAPS_BY_ADDRESS, post.address, cost)]
-
-
-def _entry(post: _Post, player: Caller | None) -> Entry | Refusal:
-    if player is None:
-        return unauthenticated("token")
-    body = post.body
-    return other_account(player, post.expected_player) or Entry(
-        player, post.board, post.inputs, int(body.time_ms), body.ticket, body.rules_version
-    )
-
-
-_receive = Shared(_receive_together, gather_s=0.008)
+_store = GroupCommit(_store_together, gather_s=0.008)
 
 
 @Endpoint(
@@ -103,26 +84,43 @@ _receive = Shared(_receive_together, gather_s=0.008)
     statuses=(202, 200),
     auth="token",
     refuses=BOARD_REFUSALS + LAP_REFUSALS + TICKET_REFUSALS,
-    returns=LapReceipt,
+    returns=SentLap,
     body_bytes=limits.LAP_BODY_BYTES,
 )
-def send_lap(call: Call, board: str, body: NewLap) -> HttpResponse:
+async def send_lap(call: Call, board: str, query: WaitQuery, body: NewLap) -> Reply:
     """Send a lap.
 
-    202 means that it is stored and awaits replay. A resend gives 200 and the same id.
+    202 means that it is stored. A resend gives 200 and the same id. With `wait`, the body is that
+    of GET /laps/{lap}, and so has the verdict and the rank.
     """
-    found = call.board_to_write(board)
-    inputs = pack_and_clear(body.inputs)
-    receipt = _receive(_Post(call.bearer, call.expected_player, call.address, found, inputs, body))
-    lap_id = found.public_lap_id(receipt.lap_id)
-    return reply(LapReceipt(lap_id, receipt.status), 202 if receipt.is_new else 200)
+    found, inputs = await call.aboard_to_write(board), pack_and_clear(body.inputs)
+    entry = Entry(call.caller(), found, inputs, int(body.time_ms), body.ticket, body.rules_version)
+    cost = 1 + len(inputs) // limits.BYTES_COUNTED_AS_A_LAP
+    charges = [call.charge(limits.LAPS_BY_PLAYER, cost), call.charge(limits.LAPS_BY_ADDRESS, cost)]
+    receipt = await _store((entry, charges))
+    status = 202 if receipt.is_new else 200
+    if query.wait is not None:
+        try:
+            wait_s = query.wait if receipt.status == "pending" else 0
+            reading = await wait_for_verdict(call, receipt.lap_id, wait_s)
+            return await report_reply(call, reading, status)
+        except Exception as error:
+            if not sql.is_away(error):  # The lap is stored, and its sender must be told so.
+                raise
+    return reply(LapReceipt(found.public_lap_id(receipt.lap_id), receipt.status), status)
 
 
-@Endpoint("POST", "boards/{board}/tickets", (201,), auth="optional", refuses=BOARD_REFUSALS)
-def start_attempt(call: Call, board: str) -> NewTicket:
+@Endpoint(
+    "POST",
+    "boards/{board}/tickets",
+    statuses=(201,),
+    auth="optional",
+    rates=(limits.TICKETS,),
+    refuses=BOARD_REFUSALS,
+)
+async def start_attempt(call: Call, board: str) -> NewTicket:
     """Get a ticket as an attempt starts.
 
     It buys one lap on this board, once as much time has passed as that lap takes.
     """
-    call.spend(limits.TICKETS)
-    return NewTicket(tickets.issue(call.board_to_write(board), call.now))
+    return NewTicket(tickets.issue(await call.aboard_to_write(board), call.now))

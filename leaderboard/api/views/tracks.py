@@ -1,17 +1,15 @@
 """Days and tracks."""
 
 import datetime as dt
-import threading
 from collections.abc import Callable
 
 import msgspec
 from django.conf import settings
-from django.http import HttpResponse
 
 from leaderboard import limits
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
-from leaderboard.api.replies import FIXED, REVALIDATE, cacheable
+from leaderboard.api.replies import FIXED, REVALIDATE, Reply, cacheable
 from leaderboard.api.terms import READ_REFUSALS, TRACK_REFUSALS
 from leaderboard.boards import calendar, seals
 from leaderboard.boards.ids import parse_date
@@ -24,7 +22,6 @@ SVG = "image/svg+xml"
 PNG = "image/png"
 
 _rendered: Cache[bytes] = Cache(12 * 2**20, weigh=len)
-_drawing = threading.Lock()
 
 
 class Seal(msgspec.Struct):
@@ -77,19 +74,26 @@ def read_seals(call: Call) -> Seals:
 
 
 @Endpoint("GET", "tracks/{track}", (200, 304), refuses=TRACK_REFUSALS, returns=Track)
-def read_track(call: Call, track: str) -> HttpResponse:
+def read_track(call: Call, track: str) -> Reply:
     """Read all that a client needs to simulate and draw a track."""
     return _render(call, track, "application/json", msgspec.json.encode)
 
 
 @Endpoint("GET", "tracks/{track}/minimap.svg", (200, 304), refuses=TRACK_REFUSALS, content_type=SVG)
-def read_minimap(call: Call, track: str) -> HttpResponse:
+def read_minimap(call: Call, track: str) -> Reply:
     """Read a track's minimap."""
     return _render(call, track, SVG, lambda found: minimap.svg(found).encode())
 
 
-@Endpoint("GET", "tracks/{track}/picture.png", (200, 304), refuses=TRACK_REFUSALS, content_type=PNG)
-def read_picture(call: Call, track: str) -> HttpResponse:
+@Endpoint(
+    "GET",
+    "tracks/{track}/picture.png",
+    (200, 304),
+    refuses=TRACK_REFUSALS,
+    content_type=PNG,
+    pool="practice",
+)
+def read_picture(call: Call, track: str) -> Reply:
     """Read a picture of a whole track, as link previews show it."""
     return _render(call, track, PNG, _draw_picture)
 
@@ -97,13 +101,10 @@ def read_picture(call: Call, track: str) -> HttpResponse:
 def _draw_picture(track: Track) -> bytes:
     from trackgen import picture  # Late: its numpy and Pillow take 14 MB a process.
 
-    with _drawing:  # Each holds tens of megabytes while it is drawn.
-        return picture.png(track)
+    return picture.png(track)
 
 
-def _render(
-    call: Call, track_id: str, content_type: str, draw: Callable[[Track], bytes]
-) -> HttpResponse:
+def _render(call: Call, track_id: str, content_type: str, draw: Callable[[Track], bytes]) -> Reply:
     spec = find_spec(track_id, call.now)
     body = _rendered.get((spec, content_type))
     if body is None:
@@ -111,4 +112,4 @@ def _render(
             call.spend(limits.COLD_PICTURES)
         body = _rendered.put((spec, content_type), draw(call.toll.track(spec)))
     lasting = REVALIDATE if "today" in track_id.lower() else FIXED
-    return cacheable(call.request, body, lasting, content_type)
+    return cacheable(call, body, lasting, content_type)

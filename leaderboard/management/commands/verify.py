@@ -12,7 +12,7 @@ from django.core.management import BaseCommand, CommandError
 
 from leaderboard.management.arguments import TRACK_HELP, read_text, read_track
 from leaderboard.replay import interpreted
-from leaderboard.replay.inputs import Runs, TimeMs, pack, unpack
+from leaderboard.replay.inputs import Inputs, TimeMs, pack_inputs, unpack
 from leaderboard.replay.physics import state as at
 from leaderboard.replay.verdicts import Verdict, explain
 from trackgen.spec import RULES_VERSION
@@ -23,7 +23,7 @@ EXAMPLE = '{"inputs": [[ticks, steer, buttons], ...], "time_ms": 41250}'
 
 
 class LapFile(msgspec.Struct):
-    inputs: Runs
+    inputs: Inputs
     time_ms: TimeMs | None = None
     rules_version: int | float | None = None
 
@@ -73,7 +73,7 @@ def _read_laps(name: str) -> list[tuple[bytes, int | None]]:
                     f"Lap {len(laps) + 1} of {where} is for rules version {lap.rules_version}, "
                     f"and this Rally runs version {RULES_VERSION}."
                 )
-            laps.append((pack(lap.inputs), int(lap.time_ms) if lap.time_ms else None))
+            laps.append((pack_inputs(lap.inputs), int(lap.time_ms) if lap.time_ms else None))
     except (ValueError, RecursionError) as error:
         raise CommandError(
             f"Cannot read lap {len(laps) + 1} of {where}: {str(error).rstrip('.')}. "

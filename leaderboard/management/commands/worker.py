@@ -19,4 +19,4 @@ class Command(BaseCommand):
             raise CommandError(
                 "A worker needs DATABASE_URL and REDIS_URL. Without them `rally serve` does it all."
             )
-        processes.supervise("rally.worker.work", [lane] if lane else list(LANES))
+        processes.supervise("rally.celery.work", [lane] if lane else list(LANES))

@@ -3,22 +3,29 @@ import json
 import logging
 
 import pytest
-from django.http import JsonResponse
 
-from rally.edge import Edge
+from rally.middleware import RequestContextMiddleware
+from tests import asgi
 
 
-def echo(request):
+async def echo(scope, receive, send):
     logging.getLogger("view").warning("in the view")
-    return JsonResponse([request.META["REMOTE_ADDR"], request.scheme], safe=False)
+    await send({"type": "http.response.start", "status": 200, "headers": []})
+    body = json.dumps([scope["client"][0], scope["scheme"]]).encode()
+    await send({"type": "http.response.body", "body": body})
 
 
 @pytest.fixture
-def ask(rf, settings):
+def ask(settings):
     settings.RALLY_TRUSTED_PROXIES = [ipaddress.ip_network("10.0.0.0/8")]
     settings.RALLY_LOG_REQUESTS = True
-    edge = Edge(echo)
-    return lambda peer, **headers: edge(rf.get("/?code=hunter2", REMOTE_ADDR=peer, headers=headers))
+    app = RequestContextMiddleware(echo)
+
+    def ask(peer, *raw, **headers):
+        named = [(name.replace("_", "-"), value) for name, value in headers.items()]
+        return asgi.call(app, query="code=hunter2", headers=[*named, *raw], client=peer)
+
+    return ask
 
 
 @pytest.mark.parametrize(
@@ -29,12 +36,24 @@ def ask(rf, settings):
         ("::ffff:10.0.0.1", "2001:DB8::1", ["2001:db8::1", "https"]),
         ("10.0.0.1", "203.0.113.9, 198.51.100.1, 10.0.0.2", ["198.51.100.1", "https"]),
         ("10.0.0.1", "203.0.113.9, unknown", ["10.0.0.1", "https"]),
+        ("10.0.0.1", "198.51.100.1:5000, 10.0.0.2:80", ["198.51.100.1", "https"]),
+        ("10.0.0.1", "[2001:db8::1]:5000", ["2001:db8::1", "https"]),
         ("10.0.0.1", "", ["10.0.0.1", "https"]),
     ],
 )
 def test_forwarded_headers_count_only_from_a_trusted_proxy(ask, peer, forwarded, seen):
     response = ask(peer, x_forwarded_for=forwarded, x_forwarded_proto="https")
     assert json.loads(response.content) == seen
+
+
+@pytest.mark.parametrize(("given", "scheme"), [("https, http", "https"), ("http, https", "http")])
+def test_of_several_schemes_the_first_is_the_clients(ask, given, scheme):
+    assert json.loads(ask("10.0.0.1", x_forwarded_proto=given).content)[1] == scheme
+
+
+def test_a_header_with_underscores_is_not_the_proxys(ask):
+    response = ask("10.0.0.1", ("x_forwarded_for", "203.0.113.9"), x_forwarded_for="192.0.2.1")
+    assert json.loads(response.content)[0] == "192.0.2.1"
 
 
 def test_only_a_trusted_proxy_chooses_the_request_id(ask):

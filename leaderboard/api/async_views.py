@@ -1,0 +1,73 @@
+"""Serves the async endpoints: the few that every racer calls, and batches of laps."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+
+from leaderboard import limits, throttle
+from leaderboard.api.calls import Call
+from leaderboard.api.endpoints import Endpoint
+from leaderboard.api.replies import Reply, reply
+from leaderboard.players import tokens
+from leaderboard.refusals import Refusal
+from leaderboard.threads import GroupCommit, in_thread
+
+BATCH_WAIT_S = 2
+
+ReadBody = Callable[[], Awaitable[bytes]]
+
+
+def _count_together(requests: list[list[throttle.Charge]]) -> list[Refusal | None]:
+    return throttle.spend_each(requests, datetime.now(UTC))
+
+
+_count = GroupCommit(_count_together, gather_s=0.002)
+_batch_turns = asyncio.Semaphore(limits.BATCHES_AT_ONCE)
+
+
+async def serve(
+    endpoint: Endpoint, call: Call, arguments: dict[str, object], query: str, read_body: ReadBody
+) -> Reply:
+    """A body is read only once its sender is known."""
+    if endpoint.auth == "server key":
+        await in_thread(call.server_key)
+    elif endpoint.auth == "token" and (await call.acaller()).banned and endpoint.unbanned:
+        raise tokens.banned()
+    elif endpoint.auth == "optional" and "rally-player" in call.headers:
+        await call.avisitor()  # Otherwise a token is looked up only if the view needs it.
+    if endpoint.rates:
+        await _count([call.charge(rate) for rate in endpoint.rates])
+    if endpoint.query:
+        arguments["query"] = endpoint.decode_query(query)
+    if endpoint.body_bytes <= limits.LAP_BODY_BYTES:
+        return await _call_view(endpoint, call, arguments, read_body)
+    async with _turn_for_a_batch():
+        return await _call_view(endpoint, call, arguments, read_body)
+
+
+async def _call_view(
+    endpoint: Endpoint, call: Call, arguments: dict[str, object], read_body: ReadBody
+) -> Reply:
+    if endpoint.body:
+        body = await read_body()
+        call.now = datetime.now(UTC)  # A request counts from the end of its upload.
+        is_large = len(body) > limits.LARGE_BODY_BYTES
+        decode = endpoint.decode_body
+        arguments["body"] = await in_thread(decode, body) if is_large else decode(body)
+        del body  # The view may wait a long time.
+    result = await endpoint.view(call, **arguments)
+    return result if isinstance(result, Reply) else reply(result, endpoint.statuses[0])
+
+
+@asynccontextmanager
+async def _turn_for_a_batch() -> AsyncIterator[None]:
+    """Batches are so large that any number at once would exhaust memory."""
+    try:
+        await asyncio.wait_for(_batch_turns.acquire(), BATCH_WAIT_S)
+    except TimeoutError:
+        raise Refusal("unavailable", "Too many batches are under way.", retry_after_s=1) from None
+    try:
+        yield
+    finally:
+        _batch_turns.release()

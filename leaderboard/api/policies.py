@@ -1,0 +1,66 @@
+"""DRF's policy classes, as the settings name them. They enforce what an `Endpoint` declares."""
+
+from typing import Any
+
+import msgspec
+from django.http import HttpResponse
+from rest_framework import authentication, negotiation, permissions, renderers, throttling
+from rest_framework.exceptions import MethodNotAllowed
+from rest_framework.request import Request
+
+from leaderboard import throttle
+from leaderboard.api.problems import problem_reply
+from leaderboard.api.replies import JSON
+from leaderboard.players import tokens
+from leaderboard.refusals import Refusal
+
+
+class BearerAuthentication(authentication.BaseAuthentication):
+    """The user is a player's `Caller` or a `ServerKey`, whichever the endpoint declares."""
+
+    def authenticate(self, request: Request) -> tuple[Any, None] | None:
+        view = (request.parser_context or {})["view"]
+        match view.endpoint and view.endpoint.auth:
+            case "server key":
+                return view.call.server_key(), None
+            case "token":
+                return view.call.caller(), None
+            case "optional" if visitor := view.call.visitor():
+                return visitor, None
+        return None
+
+
+class IsNotBanned(permissions.BasePermission):
+    def has_permission(self, request: Request, view: Any) -> bool:
+        if view.endpoint and view.endpoint.unbanned and view.call.caller().banned:
+            raise tokens.banned()
+        return True
+
+
+class DeclaredRates(throttling.BaseThrottle):
+    def allow_request(self, request: Request, view: Any) -> bool:
+        charges = [view.call.charge(rate) for rate in view.endpoint.rates] if view.endpoint else []
+        if charges and (refusal := throttle.spend_each([charges], view.call.now)[0]):
+            raise refusal
+        return True
+
+
+class StructRenderer(renderers.BaseRenderer):
+    media_type, format, charset = JSON, "json", None
+
+    def render(self, data: object, *args: Any, **kwargs: Any) -> bytes:
+        return b"" if data is None else msgspec.json.encode(data)
+
+
+class IgnoreAccept(negotiation.BaseContentNegotiation):
+    """Each endpoint has one format, and game engines send all kinds of Accept header."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+def exception_handler(error: Exception, context: dict[str, Any]) -> HttpResponse:
+    if isinstance(error, MethodNotAllowed):
+        allowed = ", ".join(context["view"].allowed_methods)
+        error = Refusal("method_not_allowed", f"This path takes {allowed}.")
+    return problem_reply(error).for_django()

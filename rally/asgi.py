@@ -1,0 +1,47 @@
+"""A web process: the ASGI application, and the threads that work beside it."""
+
+import asyncio
+import os
+
+import django
+from django.conf import settings
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "rally.settings"
+django.setup()
+
+from leaderboard.jobs import Job  # noqa: E402
+from leaderboard.laps.waiting import waiters  # noqa: E402
+from leaderboard.wakeups import LANES  # noqa: E402
+from rally import processes, scheduler, server  # noqa: E402
+from rally.middleware import RequestContextMiddleware  # noqa: E402
+from rally.router import Router  # noqa: E402
+from rally.transfers import Receive, Scope, Send  # noqa: E402
+
+_serve_http = RequestContextMiddleware(Router())
+
+
+async def application(scope: Scope, receive: Receive, send: Send) -> None:
+    if scope["type"] == "http":
+        await _serve_http(scope, receive, send)
+        return
+    await receive()  # The only other scope is the lifespan.
+    _start()
+    await send({"type": "lifespan.startup.complete"})
+    await receive()
+    await send({"type": "lifespan.shutdown.complete"})
+
+
+def _start() -> None:
+    loop = asyncio.get_running_loop()
+    waiters.listen(loop)
+    loop.add_signal_handler(server.STOPPING, waiters.close)
+    if not settings.REDIS_URL:
+        for lane in LANES:
+            processes.start_vital_thread(lane, scheduler.run, lane, Job.step)
+        return
+    from rally import celery  # Only the stack pays for Celery.
+    from rally.postgresql.base import watch_for_freezes
+
+    processes.start_vital_thread("freezes", watch_for_freezes)
+    for lane in LANES:
+        processes.start_vital_thread(f"{lane} relay", celery.relay, lane)
