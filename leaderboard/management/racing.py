@@ -4,10 +4,11 @@ import os
 import secrets
 import time
 from collections.abc import Callable, Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+import msgspec
 from django.core.management import CommandError
 from msgspec import Raw
 from tqdm import trange
@@ -20,12 +21,15 @@ from leaderboard.laps.reports import LapReport
 from leaderboard.management.arguments import decode_track, read_track
 from leaderboard.management.remote import Remote
 from leaderboard.refusals import Refusal
+from leaderboard.replay.inputs import as_base64
 from leaderboard.rooms.shapes import RoomReport
 from trackgen.spec import RULES_VERSION
 from trackgen.track import Track
 
 if TYPE_CHECKING:
     from leaderboard.driver.laps import DrivenLap
+
+WAIT_S = 10
 
 Say = Callable[[str], None]
 
@@ -75,14 +79,18 @@ def _sign_up(server: Remote, say: Say) -> str:
 
 
 def _enter(server: Remote, board: BoardReport, lap: "DrivenLap") -> LapReport:
-    body = {"inputs": lap.inputs, "time_ms": lap.time_ms, "rules_version": RULES_VERSION}
+    body = {"inputs": as_base64(lap.inputs), "time_ms": lap.time_ms, "rules_version": RULES_VERSION}
     if board.tickets == "required":
         body["ticket"] = server.ask("POST", f"boards/{board.id}/tickets", NewTicket).ticket
         bar = "Tickets are required, so the lap takes its time: {bar} {remaining}"
         for _ in trange(lap.time_ms // 100 + 1, bar_format=bar, mininterval=0.5, leave=False):
             time.sleep(0.1)
-    receipt = server.ask("POST", f"boards/{board.id}/laps", LapReceipt, body)
-    return server.ask("GET", f"laps/{receipt.id}", LapReport)
+    receipt = server.ask("POST", f"boards/{board.id}/laps?wait={WAIT_S}", Raw, body)
+    with suppress(msgspec.ValidationError):  # that it is only a receipt
+        if (report := msgspec.json.decode(receipt, type=LapReport)).status != "pending":
+            return report
+    lap_id = msgspec.json.decode(receipt, type=LapReceipt).id
+    return server.ask("GET", f"laps/{lap_id}", LapReport)
 
 
 def _in_words(report: LapReport) -> str:

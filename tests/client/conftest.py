@@ -15,7 +15,7 @@ const faults = given.faults ?? [], posts = [], retries = [], kept = {};
 const proxy = createServer(async (request, response) => {
     const { method, url, headers: { authorization = "" } } = request;
     const body = method === "POST" ? await buffer(request) : undefined;
-    const isLap = url.endsWith("/laps");
+    const isLap = url.includes("/laps?");
     if (isLap) posts.push({ at: performance.now(), ...JSON.parse(body) });
     const fault = isLap ? faults.shift() : url.endsWith("/tickets") && given.ticket_fault;
     if (fault === "cut") return request.socket.destroy();

@@ -25,7 +25,7 @@ def test_a_lap_that_did_not_count_is_not_my_best(seat, site, console_errors):
     page = seat.without_tickets().page
     site.sign_in(page, site.player())
     refusal = {"code": "other_rules", "detail": "Update the game."}
-    page.route("**/laps", lambda route: route.fulfill(status=409, json=refusal))
+    page.route("**/laps?wait=*", lambda route: route.fulfill(status=409, json=refusal))
     race(seat, "today-race2", seed=6)
     expect(page.locator("#verdict")).to_contain_text("Not posted")
     expect(page.locator("#targets")).not_to_contain_text("Your best")
@@ -48,7 +48,7 @@ def test_a_nameless_lap_can_be_posted_on_a_later_visit_with_its_own_ticket(seat,
         route.continue_(post_data=lap)
 
     page.unroute("**/tickets")
-    page.route("**/laps", strip_ticket)
+    page.route("**/laps?wait=*", strip_ticket)
     seat.open("?board=today-race2")
     page.get_by_role("button", name=f"Post my {shown}").click()
     seat.sign_up(site.name())
@@ -79,7 +79,7 @@ def test_only_a_verified_lap_is_a_new_best_and_a_card_shows_one_laps_awards(
     seat.restart()
     assert race_after(30, "Verified") == (True, "1st of 1")
     refusal = {"code": "other_rules", "detail": "Update the game."}
-    page.route("**/laps", lambda route: route.fulfill(status=409, json=refusal))
+    page.route("**/laps?wait=*", lambda route: route.fulfill(status=409, json=refusal))
     seat.restart()
     assert race_after(1, "Not posted. Update the game.") == (False, "")
     expect(page.locator(".lap-reports")).to_be_hidden()  # The card has shown every report.

@@ -57,7 +57,7 @@ def test_a_first_lap_is_named_then_verified_on_the_board_with_the_time_shown(sea
     assert faults(page) == []
 
     name = site.name(MARKUP)
-    with page.expect_request("**/laps") as sent:
+    with page.expect_request("**/laps?wait=*") as sent:
         seat.sign_up(name)
     expect(page.locator("#verdict")).to_contain_text("Verified")
     assert sent.value.post_data_json["ticket"] == ticket

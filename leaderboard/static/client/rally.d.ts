@@ -122,6 +122,8 @@ export interface Trace {
   interval_ticks: number;
   ticks: number;
   time_ms: number | null;
+  /** Given by the server, and not by a trace that a game makes itself. */
+  splits_ms?: number[];
   x: number[];
   y: number[];
   heading: number[];

@@ -532,17 +532,32 @@ var Outbox = class {
   }
 };
 
+// source/packing.js
+var FORMAT_VERSION = 1;
+var BUTTON_STATES = 8;
+var isWithin = (value, least, most) => Number.isInteger(value) && value >= least && value <= most;
+function fits([ticks, steer, buttons]) {
+  return isWithin(ticks, 1, MAX_TICKS) && isWithin(steer, -MAX_STEER, MAX_STEER) && isWithin(buttons, 0, BUTTON_STATES - 1);
+}
+function packInputs(runs) {
+  if (!Array.isArray(runs) || !runs.every(fits)) return runs;
+  const lengths = runs.map(([ticks]) => String.fromCharCode(ticks & 255, ticks >> 8));
+  const controls = runs.map(([, steer, buttons]) => String.fromCharCode((steer + MAX_STEER) * BUTTON_STATES + buttons));
+  return btoa([String.fromCharCode(FORMAT_VERSION), ...lengths, ...controls].join(""));
+}
+
 // source/sender.js
-var FIRST_POLL_MS = 30;
-var LONGEST_POLL_MS = 2e3;
+var WAIT_S = 10;
+var ASK_AGAIN_MS = 1e3;
 var SIGNED_OUT = "This device was signed out. The lap is kept until its player signs in here again.";
 async function fetchVerdict(request, { board, lap }) {
-  const { id } = await request("POST", `boards/${encodeURIComponent(board)}/laps`, lap);
-  for (let waitMs = FIRST_POLL_MS; ; waitMs = Math.min(waitMs * 1.5, LONGEST_POLL_MS)) {
-    await sleep(waitMs);
-    const report = await request("GET", `laps/${id}`);
-    if (report.status !== "pending") return report;
+  const body = { ...lap, inputs: packInputs(lap.inputs) };
+  let report = await request("POST", `boards/${encodeURIComponent(board)}/laps?wait=${WAIT_S}`, body);
+  while (report.status === "pending" || !report.board) {
+    await sleep(ASK_AGAIN_MS);
+    report = await request("GET", `laps/${report.id}?wait=${WAIT_S}`);
   }
+  return report;
 }
 async function fetchVerdictAsMember(request, entry) {
   try {

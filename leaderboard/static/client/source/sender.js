@@ -3,22 +3,25 @@
 /** @import { KeptLap, Options, Player, Verdict } from "../rally.js" */
 /** @import { Outbox } from "./outbox.js" */
 /** @import { Slot } from "./slot.js" */
+import { packInputs } from "./packing.js";
 import { isRefusal, persist, RallyError, sleep } from "./requests.js";
 
 /** @typedef {(method: string, path: string, body?: unknown) => Promise<any>} Request */
 
-const FIRST_POLL_MS = 30;
-const LONGEST_POLL_MS = 2000;
+const WAIT_S = 10; // Less than the time after which a request is given up.
+const ASK_AGAIN_MS = 1000;
 const SIGNED_OUT = "This device was signed out. The lap is kept until its player signs in here again.";
 
 /** Posts a lap and waits for its verdict. Doing so twice is harmless. @param {Request} request @param {KeptLap} entry @returns {Promise<Verdict>} */
 async function fetchVerdict(request, { board, lap }) {
-  const { id } = await request("POST", `boards/${encodeURIComponent(board)}/laps`, lap);
-  for (let waitMs = FIRST_POLL_MS; ; waitMs = Math.min(waitMs * 1.5, LONGEST_POLL_MS)) {
-    await sleep(waitMs);
-    const report = await request("GET", `laps/${id}`);
-    if (report.status !== "pending") return report;
+  const body = { ...lap, inputs: packInputs(lap.inputs) };
+  let report = await request("POST", `boards/${encodeURIComponent(board)}/laps?wait=${WAIT_S}`, body);
+  // A busy server may answer at once. One that could not read the lap back gives only its receipt.
+  while (report.status === "pending" || !report.board) {
+    await sleep(ASK_AGAIN_MS);
+    report = await request("GET", `laps/${report.id}?wait=${WAIT_S}`);
   }
+  return report;
 }
 
 /** @param {Request} request @param {KeptLap} entry */
