@@ -13,7 +13,7 @@ x-settings: &settings
   RALLY_ALLOWED_HOSTS: ${RALLY_ALLOWED_HOSTS:?set it in .env}
   RALLY_HTTPS: "true"
   # Only the proxy can reach web, from whichever private network Docker picks.
-  RALLY_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
+  RALLY_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,fc00::/7
   RALLY_CONTACT: ${RALLY_CONTACT:-}
   RALLY_BARRED_WORDS: ${RALLY_BARRED_WORDS:-}
   RALLY_LOG_FORMAT: ${RALLY_LOG_FORMAT:-}
@@ -123,6 +123,11 @@ services:
       test: [CMD, redis-cli, ping]
       interval: 2s
       retries: 30
+
+networks:
+  default:
+    # Without it, Docker relays IPv6 visitors over IPv4, and they all get the gateway's address.
+    enable_ipv6: true
 
 volumes:
   postgres:

@@ -121,6 +121,8 @@ class Native(Embedded, Stores):
             "web:8000 resolve": f"127.0.0.1:{self.port}",
             "listen 80": f"listen 127.0.0.1:{self.http_port}",
             "listen 443": f"listen 127.0.0.1:{self.https_port}",
+            "listen [::]:80": f"listen [::1]:{self.http_port}",
+            "listen [::]:443": f"listen [::1]:{self.https_port}",
             "/etc/rally/tls": str(self.folder),
             "/dev/stdout": f"{self.folder}/access.log",
             "http {": "http {" + "".join(f"{kind}_temp_path {kind};" for kind in kinds),
@@ -156,6 +158,9 @@ def test_the_compose_commands_and_the_proxy_run_a_race_over_tls(services):
         assert request_id != "mine"
         form = {"csrfmiddlewaretoken": login.cookies["csrftoken"]}
         assert racer.api.post(login.url, data=form, headers={"Origin": url}).status_code == 200
+
+        httpx.get(f"http://[::1]:{site.http_port}/health/live").raise_for_status()
+        eventually(lambda: '"address":"::1"' in (site.folder / "access.log").read_text())
 
         plain = httpx.get(f"http://localhost:{site.http_port}/admin/")
         assert plain.headers["Location"] == "https://localhost/admin/"
