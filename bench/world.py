@@ -48,7 +48,7 @@ class World:
 
     def add_players(self, total: int) -> None:
         """Players 1 to `total`, each with a country, a studio's id and the token `token_of`."""
-        from leaderboard import sql
+        from leaderboard.infra import sql
         from leaderboard.players.folding import look_key, name_key, search_terms
         from leaderboard.players.tokens import digest
 
@@ -115,8 +115,8 @@ class World:
 
         The laps are for reading: they share one lap's inputs, and their times are drawn.
         """
-        from leaderboard import sql
         from leaderboard.driver.laps import drive
+        from leaderboard.infra import sql
         from leaderboard.rankings import writer
         from leaderboard.replay.inputs import pack
         from trackgen.generate import generate
@@ -141,7 +141,7 @@ class World:
 
     def tidy(self) -> None:
         """Does at once what PostgreSQL's autovacuum would do during the next measurement."""
-        from leaderboard import sql
+        from leaderboard.infra import sql
 
         if isinstance(self.server, Stack):
             sql.run("VACUUM ANALYZE")
@@ -153,7 +153,7 @@ class World:
         self._await("SELECT 1 FROM board WHERE planned_at IS NULL AND track_spec IS NOT NULL", 0.2)
 
     def _await(self, waiting: str, every_s: float) -> None:
-        from leaderboard import sql
+        from leaderboard.infra import sql
 
         deadline = time.monotonic() + SETTLE_WAIT_S
         while sql.run(waiting):

@@ -16,7 +16,6 @@ import structlog
 from django.db import close_old_connections
 from django.utils import timezone
 
-from leaderboard import sql
 from leaderboard.accounts.deletion import finish_next_erasure
 from leaderboard.accounts.devices import forget_expired_codes
 from leaderboard.accounts.studios import forget_ended_bans
@@ -25,6 +24,7 @@ from leaderboard.boards import calendar
 from leaderboard.fairplay.flags import examine_next_lap
 from leaderboard.fairplay.screening import FINGERPRINTS_KEPT, screen_new_bests
 from leaderboard.fairplay.surveys import survey_boards
+from leaderboard.infra import sql
 from leaderboard.laps.arrivals import first_id_since
 from leaderboard.laps.planning import plan_next_board
 from leaderboard.laps.verifying import verify_abandoned_laps, verify_new_laps

@@ -9,9 +9,9 @@ from django.conf import settings
 os.environ["DJANGO_SETTINGS_MODULE"] = "rally.settings"
 django.setup()
 
+from leaderboard.infra.wakeups import LANES  # noqa: E402
 from leaderboard.jobs import Job  # noqa: E402
 from leaderboard.laps.waiting import waiters  # noqa: E402
-from leaderboard.wakeups import LANES  # noqa: E402
 from rally import processes, scheduler, server  # noqa: E402
 from rally.middleware import RequestContextMiddleware  # noqa: E402
 from rally.router import Router  # noqa: E402

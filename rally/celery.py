@@ -23,7 +23,8 @@ if not apps.ready:  # as under `celery -A rally`
     os.environ["DJANGO_SETTINGS_MODULE"] = "rally.settings"
     django.setup()
 
-from leaderboard import jobs, redis_link, wakeups
+from leaderboard import jobs
+from leaderboard.infra import redis_link, wakeups
 from leaderboard.jobs import Job
 from rally import processes, scheduler
 

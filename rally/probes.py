@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from leaderboard.redis_link import RedisAway, Script
+from leaderboard.infra.redis_link import RedisAway, Script
 from rally import metrics
 
 View = Callable[[HttpRequest], HttpResponseBase]

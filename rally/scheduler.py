@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from leaderboard import jobs
+from leaderboard.infra.wakeups import EVENTS
 from leaderboard.jobs import Job
-from leaderboard.wakeups import EVENTS
 from rally import processes
 
 

@@ -13,7 +13,7 @@ from django.db import connection, transaction
 from leaderboard import jobs
 from leaderboard.boards.ids import parse_board_id
 from leaderboard.boards.lookup import find_board
-from leaderboard.caches import Cache
+from leaderboard.infra.caches import Cache
 from leaderboard.laps import verifying
 from leaderboard.laps.planning import plan_next_board
 from leaderboard.laps.submitting import Entry, submit

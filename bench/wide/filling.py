@@ -11,10 +11,11 @@ from django.db import connection
 from tqdm import tqdm
 
 from bench.world import World
-from leaderboard import limits, sql
+from leaderboard import limits
 from leaderboard.boards.lookup import races_of
 from leaderboard.driver.laps import drive
 from leaderboard.fairplay.surveys import survey_boards
+from leaderboard.infra import sql
 from leaderboard.models import Action, Board, Case, Day, Flag, Follow, Lap, Player
 from leaderboard.moderation.actions import moderate
 from leaderboard.rankings import keys

@@ -14,9 +14,10 @@ import msgspec
 import regex
 from django.db.models import QuerySet
 
-from leaderboard import limits, throttle
+from leaderboard import limits
 from leaderboard.accounts.locking import holding
 from leaderboard.boards.ids import CODE_LETTERS, room_code
+from leaderboard.infra import throttle
 from leaderboard.models import DeviceCode, Player, RecoveryCode
 from leaderboard.players import tokens
 from leaderboard.refusals import Refusal

@@ -11,8 +11,9 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 
-from leaderboard import limits, sql
+from leaderboard import limits
 from leaderboard.accounts.codes import check_not_a_code
+from leaderboard.infra import sql
 from leaderboard.models import BannedUser, Player
 from leaderboard.players.names import clean_name, neutral_name
 from leaderboard.players.signup import sign_up

@@ -17,10 +17,10 @@ from django.urls import path, reverse
 from django.utils import timezone
 from django.utils.html import format_html_join
 
-from leaderboard import sql
 from leaderboard.admin import outcomes
 from leaderboard.admin.listing import show
 from leaderboard.admin.selection import rows_by_id
+from leaderboard.infra import sql
 from leaderboard.models import Action
 from leaderboard.moderation.preconditions import Seen, Stale
 from leaderboard.refusals import Refusal

@@ -5,13 +5,14 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 
-from leaderboard import limits, throttle
+from leaderboard import limits
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import Reply, reply
+from leaderboard.infra import throttle
+from leaderboard.infra.threads import GroupCommit, in_thread
 from leaderboard.players import tokens
 from leaderboard.refusals import Refusal
-from leaderboard.threads import GroupCommit, in_thread
 
 BATCH_WAIT_S = 2
 

@@ -6,15 +6,16 @@ from datetime import UTC, datetime
 
 from django.http import HttpRequest
 
-from leaderboard import limits, throttle
+from leaderboard import limits
 from leaderboard.boards.ids import DailyId, RoomId, number_in, parse_board_id
 from leaderboard.boards.lookup import cached_board, find_board, find_board_for, with_track
 from leaderboard.boards.tolls import Toll
+from leaderboard.infra import throttle
+from leaderboard.infra.threads import GroupCommit, in_thread
 from leaderboard.models import Board, ServerKey
 from leaderboard.players import tokens
 from leaderboard.players.shapes import PlayerId
 from leaderboard.refusals import Refusal
-from leaderboard.threads import GroupCommit, in_thread
 
 
 def _find_callers(bearers: list[str]) -> list[tokens.Caller | None]:

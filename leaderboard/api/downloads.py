@@ -7,8 +7,9 @@ from contextlib import ExitStack, closing
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from leaderboard import limits, sql
+from leaderboard import limits
 from leaderboard.api.calls import Call
+from leaderboard.infra import sql
 from leaderboard.models import Board
 from leaderboard.rankings.rosters import Roster
 from leaderboard.refusals import Refusal

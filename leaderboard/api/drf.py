@@ -8,10 +8,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from leaderboard import sql
 from leaderboard.api.calls import Call, DjangoCall
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import Reply
+from leaderboard.infra import sql
 
 
 class RouteView(APIView):

@@ -17,7 +17,7 @@ import msgspec
 from leaderboard import limits
 from leaderboard.api.decoding import check_size, decode, decode_query
 from leaderboard.api.replies import JSON
-from leaderboard.caches import remembering
+from leaderboard.infra.caches import remembering
 
 PREFIX = "/api/v1/"
 

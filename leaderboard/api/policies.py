@@ -8,9 +8,9 @@ from rest_framework import authentication, negotiation, permissions, renderers, 
 from rest_framework.exceptions import MethodNotAllowed
 from rest_framework.request import Request
 
-from leaderboard import throttle
 from leaderboard.api.problems import problem_reply
 from leaderboard.api.replies import JSON
+from leaderboard.infra import throttle
 from leaderboard.players import tokens
 from leaderboard.refusals import Refusal
 

@@ -7,9 +7,9 @@ import msgspec
 import structlog
 from django.core.exceptions import SuspiciousOperation
 
-from leaderboard import sql
 from leaderboard.api.replies import Reply
-from leaderboard.caches import Cache
+from leaderboard.infra import sql
+from leaderboard.infra.caches import Cache
 from leaderboard.refusals import Refusal
 
 CONTENT_TYPE = "application/problem+json"

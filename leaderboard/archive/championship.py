@@ -8,7 +8,7 @@ import msgspec
 
 from leaderboard.boards import calendar
 from leaderboard.boards.ids import parse_date
-from leaderboard.caches import Cache
+from leaderboard.infra.caches import Cache
 from leaderboard.models import Board
 from leaderboard.players.shapes import PlayerRef
 from leaderboard.rankings import across

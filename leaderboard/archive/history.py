@@ -7,9 +7,9 @@ from typing import get_args
 
 import msgspec
 
-from leaderboard import sql
 from leaderboard.boards import calendar
 from leaderboard.boards.medals import MedalKind
+from leaderboard.infra import sql
 from leaderboard.models import Player
 from leaderboard.rankings import across, keys
 from leaderboard.refusals import Refusal

@@ -11,13 +11,13 @@ from zoneinfo import ZoneInfo
 import msgspec
 from django.conf import settings
 
-from leaderboard import sql
 from leaderboard.boards import seals
 from leaderboard.boards.ids import RACES
-from leaderboard.caches import Cache
+from leaderboard.infra import sql
+from leaderboard.infra.caches import Cache
+from leaderboard.infra.wakeups import wake
 from leaderboard.models import Board, Day
 from leaderboard.refusals import Refusal
-from leaderboard.wakeups import wake
 from trackgen.spec import Spec, daily_spec
 
 GRACE = timedelta(minutes=5)

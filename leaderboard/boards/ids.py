@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dateutil.parser import parse
 
-from leaderboard.caches import remembering
+from leaderboard.infra.caches import remembering
 from leaderboard.refusals import Refusal
 from trackgen.spec import CIRCUIT_SEEDS, Spec, circuit_spec
 

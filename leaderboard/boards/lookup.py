@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from datetime import date, datetime
 
-from leaderboard import limits, throttle
+from leaderboard import limits
 from leaderboard.boards import calendar
 from leaderboard.boards.ids import RACES, DailyId, RoomId, parse_track_id
-from leaderboard.caches import Cache
+from leaderboard.infra import throttle
+from leaderboard.infra.caches import Cache
 from leaderboard.models import Board
 from leaderboard.refusals import Refusal
 from trackgen.spec import Spec

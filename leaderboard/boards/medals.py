@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from leaderboard import sql
-from leaderboard.caches import Cache
+from leaderboard.infra import sql
+from leaderboard.infra.caches import Cache
 from leaderboard.models import Board
 
 MedalKind = Literal["par", "gold", "silver", "bronze"]

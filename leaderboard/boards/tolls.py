@@ -4,8 +4,9 @@ import math
 from datetime import datetime
 from typing import NamedTuple
 
-from leaderboard import limits, throttle
-from leaderboard.caches import Cache
+from leaderboard import limits
+from leaderboard.infra import throttle
+from leaderboard.infra.caches import Cache
 from trackgen.generate import generate
 from trackgen.spec import Spec
 from trackgen.track import Track

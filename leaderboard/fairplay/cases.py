@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from contextlib import AbstractContextManager
 
-from leaderboard import sql
+from leaderboard.infra import sql
 from leaderboard.models import Case, Flag, Lap, Player
 
 WEIGHTS: dict[str, int] = {

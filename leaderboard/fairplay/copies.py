@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
-from leaderboard import sql
+from leaderboard.infra import sql
 from leaderboard.models import Lap, Medal
 from leaderboard.rankings.writer import Seat
 

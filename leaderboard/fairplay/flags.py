@@ -6,8 +6,8 @@ from typing import Any
 
 from django.db.models import F, Q
 
-from leaderboard import sql
 from leaderboard.fairplay import cases
+from leaderboard.infra import sql
 from leaderboard.models import Case, Flag, Lap, Medal
 
 # An honest lap also waits for a countdown and the network, which `SLOW_SLACK_MS` allows for.

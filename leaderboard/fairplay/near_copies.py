@@ -5,9 +5,9 @@ from typing import Any
 from django.db.models import F, Q
 from django.db.models.functions import Abs
 
-from leaderboard import sql
 from leaderboard.fairplay.likeness import Likeness, Outline, likeness, outline
 from leaderboard.fairplay.sources import Source, laps_by_id, later_bests, sources_for
+from leaderboard.infra import sql
 from leaderboard.models import Board, CertainCopy, Lap
 from trackgen.generate import generate
 from trackgen.track import Track

@@ -9,8 +9,8 @@ import xxhash
 from django.db.models import F, Q
 from django.utils.crypto import salted_hmac
 
-from leaderboard import sql
 from leaderboard.fairplay.sources import Source, laps_by_id, medals_of
+from leaderboard.infra import sql
 from leaderboard.models import Board, FingerprintCursor
 from leaderboard.rankings import keys
 from leaderboard.replay.verdicts import course_salt

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from leaderboard import sql
+from leaderboard.infra import sql
 from leaderboard.models import Best, Board, Lap, Medal
 from leaderboard.rankings import keys
 from leaderboard.replay.inputs import MAX_TICKS

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from datetime import datetime
 
-from leaderboard import sql
+from leaderboard.infra import sql
 
 # A search asks this about twenty times, and the ORM would spend longer writing it than SQL on it.
 _IS_SINCE = "SELECT received_at >= %s FROM lap WHERE id >= %s ORDER BY id LIMIT 1"

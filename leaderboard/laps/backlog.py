@@ -2,8 +2,9 @@
 
 from datetime import datetime
 
-from leaderboard import limits, sql
-from leaderboard.caches import Cache
+from leaderboard import limits
+from leaderboard.infra import sql
+from leaderboard.infra.caches import Cache
 
 _this_second: Cache[bool] = Cache(1)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from django.db.models import F
 
-from leaderboard import sql
+from leaderboard.infra import sql
 from leaderboard.models import Claim
 
 LEASE = timedelta(seconds=4)

@@ -5,7 +5,7 @@ from datetime import datetime
 import msgspec
 
 from leaderboard.boards.tolls import Toll
-from leaderboard.caches import Cache
+from leaderboard.infra.caches import Cache
 from leaderboard.laps.planning import awaiting_medals
 from leaderboard.limits import COLD_GHOST_SECONDS, ROOM_PLAYERS
 from leaderboard.models import Board, Lap

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from leaderboard import sql
 from leaderboard.boards.ids import number_in
 from leaderboard.boards.lookup import board_of
+from leaderboard.infra import sql
 from leaderboard.models import Board, Lap
 from leaderboard.models.laps import Status, status_of
 from leaderboard.refusals import Refusal

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from cachetools import LRUCache
 from django.db.models import Q, QuerySet
 
-from leaderboard import sql
 from leaderboard.fairplay import copies
+from leaderboard.infra import sql
 from leaderboard.models import Board, Medal
 from leaderboard.rankings import writer
 from leaderboard.replay.inputs import pack

@@ -7,8 +7,9 @@ import msgspec
 import xxhash
 from django.conf import settings
 
-from leaderboard import sql
 from leaderboard.fairplay import tickets
+from leaderboard.infra import sql
+from leaderboard.infra.wakeups import wake
 from leaderboard.laps import backlog
 from leaderboard.laps.reports import not_yet_ranked
 from leaderboard.models import Board
@@ -16,7 +17,6 @@ from leaderboard.models.laps import Status, status_of
 from leaderboard.players.tokens import Caller, banned
 from leaderboard.refusals import Refusal
 from leaderboard.rooms.members import seated
-from leaderboard.wakeups import wake
 
 Identity = tuple[int, int, int, int]  # what a resend repeats: player, board, time and inputs
 

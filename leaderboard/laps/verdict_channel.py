@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 
 import msgspec
 
-from leaderboard.bus import Channel
+from leaderboard.infra.bus import Channel
 from leaderboard.laps.lookup import Summary, summaries
 
 # By lap id: its summary, or None if a listener who wants it must read SQL.

@@ -6,9 +6,9 @@ from datetime import datetime
 import structlog
 from django.utils import timezone
 
-from leaderboard import sql
 from leaderboard.boards.lookup import board_of
 from leaderboard.fairplay import copies
+from leaderboard.infra import sql
 from leaderboard.laps import claims, verdict_channel
 from leaderboard.models import Lap
 from leaderboard.rankings import keys, writer

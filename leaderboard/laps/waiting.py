@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from leaderboard import limits
+from leaderboard.infra.threads import GroupCommit
 from leaderboard.laps import verdict_channel
 from leaderboard.laps.lookup import Summary, no_such_lap, summaries
 from leaderboard.laps.reports import LapReport, lap_reports
 from leaderboard.refusals import Refusal
-from leaderboard.threads import GroupCommit
 
 ASK_SQL_AFTER_S = 1  # in case a message was lost
 # A verdict can be published before its request has begun to wait, so the latest are kept.

@@ -8,7 +8,7 @@ import msgspec
 from django.core.management import CommandError
 
 from leaderboard.api.problems import Problem
-from leaderboard.web_urls import parse_web_url
+from leaderboard.infra.web_urls import parse_web_url
 
 T = TypeVar("T")
 

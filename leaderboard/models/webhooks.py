@@ -19,7 +19,7 @@ def new_secret() -> str:
 
 
 def check_url(text: str) -> None:
-    from leaderboard.web_urls import parse_web_url  # Late: every command loads the models.
+    from leaderboard.infra.web_urls import parse_web_url  # Late: every command loads the models.
 
     if parse_web_url(text) is None:
         raise ValidationError("A webhook's URL looks like https://example.com/hooks/rally.")

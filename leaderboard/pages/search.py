@@ -1,6 +1,6 @@
 """Finds players in a ranking by name."""
 
-from leaderboard import sql
+from leaderboard.infra import sql
 from leaderboard.limits import NAMES_TRIED_ON_A_BOARD
 from leaderboard.models import Board
 from leaderboard.players.lookup import Matches, first_matches, matching_ids, matching_ids_among

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from leaderboard import limits, sql
+from leaderboard import limits
+from leaderboard.infra import sql
 from leaderboard.models import NameTerm, Player
 from leaderboard.players.folding import name_key, search_terms
 from leaderboard.refusals import Refusal

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from leaderboard import limits, sql
+from leaderboard import limits
+from leaderboard.infra import sql
 from leaderboard.models import Player, ServerKey, Token
 from leaderboard.refusals import Refusal
 

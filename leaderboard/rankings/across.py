@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from leaderboard import sql
+from leaderboard.infra import sql
 from leaderboard.players.shapes import PlayerRef
 from leaderboard.rankings import keys, sql_store
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from django.conf import settings
 from django.db.models import Max
 
-from leaderboard import sql
 from leaderboard.boards.ids import RACES
+from leaderboard.infra import sql
 from leaderboard.models import Best, Board, Player, Tally
 from leaderboard.rankings import keys, redis_store, sql_store, sync, writer
 from leaderboard.rankings.window import Ask

@@ -8,9 +8,9 @@ from importlib.resources import files
 from django.conf import settings
 
 from leaderboard.boards.calendar import UNSTORED
+from leaderboard.infra.redis_link import Script
 from leaderboard.models import Board
 from leaderboard.rankings.window import Ask, Row, Window
-from leaderboard.redis_link import Script
 
 # Long enough for the last verdicts of a day, and for players to read them.
 KEPT_AFTER_CLOSE = timedelta(minutes=10)

@@ -8,7 +8,7 @@ import msgspec
 import xxhash
 
 from leaderboard.boards.medals import medal_times
-from leaderboard.caches import Cache
+from leaderboard.infra.caches import Cache
 from leaderboard.models import Board
 from leaderboard.rankings import stores
 from leaderboard.rankings.standings import Page, ask_for, ranking_in

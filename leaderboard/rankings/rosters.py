@@ -9,7 +9,7 @@ from array import array
 from collections.abc import Iterator
 from tempfile import TemporaryFile
 
-from leaderboard import sql
+from leaderboard.infra import sql
 from leaderboard.models import Board
 from leaderboard.rankings import keys
 from leaderboard.rankings.standings import Standing, standings_in

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from leaderboard import sql
+from leaderboard.infra import sql
 from leaderboard.models import Board
 from leaderboard.rankings import keys
 from leaderboard.rankings.window import Ask, Row, Window, own_row

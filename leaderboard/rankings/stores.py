@@ -6,11 +6,11 @@ from datetime import datetime
 
 from django.db import DatabaseError
 
+from leaderboard.infra.redis_link import RedisAway
 from leaderboard.models import Board
 from leaderboard.rankings import redis_store, sql_store
 from leaderboard.rankings.sync import sync
 from leaderboard.rankings.window import Ask, Window
-from leaderboard.redis_link import RedisAway
 
 # A reader closes a small gap itself, and leaves a rebuild to the workers.
 READER_SYNCS_CHANGES = 500

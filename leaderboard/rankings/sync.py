@@ -10,10 +10,10 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db.models import QuerySet
 
-from leaderboard import sql
+from leaderboard.infra import sql
+from leaderboard.infra.redis_link import RedisAway
 from leaderboard.models import Board
 from leaderboard.rankings import redis_store, sql_store
-from leaderboard.redis_link import RedisAway
 
 TRUST = timedelta(seconds=1)
 CHANGES_PER_STEP = 2_000

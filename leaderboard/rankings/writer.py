@@ -11,9 +11,9 @@ from datetime import datetime
 from django.conf import settings
 from django.db import transaction
 
-from leaderboard import sql
 from leaderboard.boards.ids import RACES
 from leaderboard.boards.lookup import board_of
+from leaderboard.infra import sql
 from leaderboard.models import Lap
 from leaderboard.rankings import keys
 from leaderboard.rankings.sync import sync_soon

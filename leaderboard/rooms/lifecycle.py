@@ -9,10 +9,10 @@ from django.db import IntegrityError, transaction
 
 from leaderboard.boards.calendar import new_board
 from leaderboard.boards.ids import CODE_LETTERS
+from leaderboard.infra.wakeups import wake
 from leaderboard.limits import ROOM_PLAYERS
 from leaderboard.models import Board, Member, Room
 from leaderboard.refusals import Refusal
-from leaderboard.wakeups import wake
 from trackgen.spec import CIRCUIT_SEEDS, circuit_spec
 
 LIFETIME = timedelta(hours=24)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime
 
-from leaderboard import sql
+from leaderboard.infra import sql
 from leaderboard.limits import ROOM_PLAYERS
 from leaderboard.models import Board, Member, Room
 from leaderboard.rankings import writer

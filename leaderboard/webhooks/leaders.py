@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import cast
 
-from leaderboard import sql
+from leaderboard.infra import sql
 from leaderboard.models import Board, Delivery, Leader, Webhook
 from leaderboard.rankings import across
 from leaderboard.webhooks import outbox

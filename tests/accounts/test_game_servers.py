@@ -6,7 +6,8 @@ from unittest.mock import Mock
 import httpx
 import pytest
 
-from leaderboard import limits, sql
+from leaderboard import limits
+from leaderboard.infra import sql
 from leaderboard.models import Lap, ServerKey
 from tests.fixtures import RACE1, RACE2, refusal
 from tests.moderation.acting import act

@@ -3,8 +3,8 @@ import time
 import pytest
 from django.db import Error, connection
 
-from leaderboard import sql
 from leaderboard.api.problems import as_refusal
+from leaderboard.infra import sql
 
 
 @pytest.mark.stack

@@ -3,7 +3,7 @@
 import ast
 import re
 
-from leaderboard.caches import Cache, remembering
+from leaderboard.infra.caches import Cache, remembering
 from tests import ROOT
 
 UNBOUNDED = re.compile(r"(functools\.)?(cache|lru_cache\((maxsize=)?None\))|cached\(\{\}.*")

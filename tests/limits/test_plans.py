@@ -3,7 +3,7 @@
 import pytest
 from django.db import transaction
 
-from leaderboard import sql
+from leaderboard.infra import sql
 from leaderboard.laps import claims
 from leaderboard.laps.lookup import summaries
 

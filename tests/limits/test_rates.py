@@ -7,7 +7,8 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import django
 import pytest
 
-from leaderboard import limits, throttle
+from leaderboard import limits
+from leaderboard.infra import throttle
 from leaderboard.models import Lap
 from scripts.services import free_port
 from tests.fixtures import NOON, RACE1, refusal

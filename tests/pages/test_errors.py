@@ -41,7 +41,7 @@ def test_a_failure_gets_a_page_without_its_details(game, monkeypatch, error, sta
     def fail(*arguments):
         raise error
 
-    monkeypatch.setattr("leaderboard.sql.run", fail)
+    monkeypatch.setattr("leaderboard.infra.sql.run", fail)
     page = visit(game, f"/boards/{RACE1}", status)
     assert said in page
     assert "secret" not in page

@@ -1,7 +1,7 @@
 import pytest
 from django.db import connection
 
-from leaderboard import sql
+from leaderboard.infra import sql
 from tests.fixtures import RACE1, RACES, SET
 from tests.pages.reading import visit
 

@@ -4,7 +4,8 @@ from types import SimpleNamespace
 import pytest
 from django.db import connection, transaction
 
-from leaderboard import limits, sql
+from leaderboard import limits
+from leaderboard.infra import sql
 from leaderboard.models import NameTerm, Player
 from leaderboard.players.tokens import issue_token
 from tests.fixtures import refusal

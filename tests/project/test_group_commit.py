@@ -1,6 +1,6 @@
 import asyncio
 
-from leaderboard.threads import GroupCommit
+from leaderboard.infra.threads import GroupCommit
 from tests import asgi
 
 

@@ -11,8 +11,8 @@ import redis
 from django.db import OperationalError, connection
 from psycopg.conninfo import conninfo_to_dict
 
-from leaderboard import redis_link, sql
 from leaderboard.api.problems import as_refusal
+from leaderboard.infra import redis_link, sql
 from scripts.services import free_port
 from scripts.throwaway import Stack
 from tests.project.laps import Racer

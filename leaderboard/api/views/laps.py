@@ -9,11 +9,11 @@ from leaderboard import limits
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import Reply, reply
+from leaderboard.infra.threads import in_thread
 from leaderboard.laps.lookup import no_such_lap, parse_lap_id, whole_lap
 from leaderboard.laps.reports import LapReport
 from leaderboard.laps.waiting import Reading, read, waiters
 from leaderboard.moderation.notices import Notice, notice_about
-from leaderboard.threads import in_thread
 
 _WAIT = f"Seconds to wait for the verdict. More than {limits.WAIT_SECONDS} counts as that."
 

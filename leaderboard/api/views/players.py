@@ -5,11 +5,12 @@ from typing import Annotated
 
 import msgspec
 
-from leaderboard import limits, throttle
+from leaderboard import limits
 from leaderboard.accounts import codes
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.terms import NAME_REFUSALS, Country, Name
+from leaderboard.infra import throttle
 from leaderboard.models import Player
 from leaderboard.players.lookup import find_player, search_players
 from leaderboard.players.shapes import PlayerRef, player_ref

@@ -17,6 +17,7 @@ from leaderboard.api.terms import (
     CountryQuery,
 )
 from leaderboard.boards.medals import MedalTimes, medal_times
+from leaderboard.infra.threads import GroupCommit, in_thread
 from leaderboard.models import Board
 from leaderboard.players.countries import clean_country
 from leaderboard.rankings import placings
@@ -24,7 +25,6 @@ from leaderboard.rankings.rendered import Rendered, render_pages
 from leaderboard.rankings.standings import Page, Ranking
 from leaderboard.refusals import Refusal
 from leaderboard.replay.inputs import MAX_TIME_MS
-from leaderboard.threads import GroupCommit, in_thread
 
 
 class FilterQuery(CountryQuery, frozen=True, kw_only=True):

@@ -16,13 +16,13 @@ from leaderboard.api.replies import Reply, reply
 from leaderboard.api.terms import Country, Name
 from leaderboard.api.views.players import SignedIn, signed_in
 from leaderboard.api.views.submissions import NewLap, pack_and_clear
+from leaderboard.infra.threads import in_thread
 from leaderboard.laps.submitting import Entry, Receipt, submit
 from leaderboard.models import Board
 from leaderboard.models.laps import Status
 from leaderboard.players.shapes import PlayerId
 from leaderboard.players.tokens import find_server_key
 from leaderboard.refusals import Refusal
-from leaderboard.threads import in_thread
 
 WholeId = (
     Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]

@@ -5,18 +5,19 @@ from typing import Annotated
 
 import msgspec
 
-from leaderboard import limits, sql, throttle
+from leaderboard import limits
 from leaderboard.api.calls import Call
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import Reply, reply
 from leaderboard.api.terms import RulesVersion
 from leaderboard.api.views.laps import LapWithNotice, WaitQuery, report_reply, wait_for_verdict
 from leaderboard.fairplay import tickets
+from leaderboard.infra import sql, throttle
+from leaderboard.infra.threads import GroupCommit
 from leaderboard.laps.submitting import Entry, Receipt, submit
 from leaderboard.models.laps import Status
 from leaderboard.refusals import Refusal
 from leaderboard.replay.inputs import Inputs, TimeMs, pack_inputs
-from leaderboard.threads import GroupCommit
 
 BOARD_REFUSALS = ("bad_date", "not_open_yet", "today_in_write", "board_closed")
 LAP_REFUSALS = ("banned", "not_a_member", "room_closed", "other_rules", "backlog_full")

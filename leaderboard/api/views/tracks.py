@@ -14,7 +14,7 @@ from leaderboard.api.terms import READ_REFUSALS, TRACK_REFUSALS
 from leaderboard.boards import calendar, seals
 from leaderboard.boards.ids import parse_date
 from leaderboard.boards.lookup import boards_of, find_spec
-from leaderboard.caches import Cache
+from leaderboard.infra.caches import Cache
 from trackgen import minimap
 from trackgen.track import Track
 

@@ -6,8 +6,8 @@ from django.core.management import BaseCommand, CommandError
 from django.utils import timezone
 from tqdm import tqdm
 
+from leaderboard.infra.redis_link import RedisAway
 from leaderboard.rankings.checking import differences
-from leaderboard.redis_link import RedisAway
 
 MOST_SHOWN = 50
 

@@ -4,7 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
-from leaderboard.wakeups import LANES
+from leaderboard.infra.wakeups import LANES
 from rally import processes
 
 

@@ -13,7 +13,7 @@ import redis
 import structlog
 from django.conf import settings
 
-from leaderboard import redis_link
+from leaderboard.infra import redis_link
 
 # A frozen or replaced server says nothing, so a silent subscription is made afresh.
 RESUBSCRIBE_AFTER_S = 10

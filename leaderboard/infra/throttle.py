@@ -13,9 +13,9 @@ from datetime import datetime
 import msgspec
 from django.conf import settings
 
-from leaderboard.caches import Cache
+from leaderboard.infra.caches import Cache
+from leaderboard.infra.redis_link import RedisAway, Script
 from leaderboard.limits import Rate
-from leaderboard.redis_link import RedisAway, Script
 from leaderboard.refusals import Refusal
 
 Charge = tuple[Rate, str | int, int]  # the rate, whose it is, and how much to count

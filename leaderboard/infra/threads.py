@@ -9,7 +9,7 @@ from typing import Generic, TypeVar, TypeVarTuple
 
 from django.db import close_old_connections
 
-from leaderboard import sql
+from leaderboard.infra import sql
 
 T = TypeVar("T")
 R = TypeVar("R")
