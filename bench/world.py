@@ -135,7 +135,7 @@ class World:
             players = rest[start : start + 5000]
             times = (int(lap.time_ms * (0.85 + random.gammavariate(4, 0.05))) for _ in players)
             rows = [(*row, random.getrandbits(63)) for row in zip(players, times, strict=True)]
-            with writer.writing():
+            with writer.rankings_lock():
                 insert.run(rows, board.pk, pack(lap.inputs), now, now)
                 writer.rerank([(board.pk, player) for player in players], now)
 

@@ -23,7 +23,7 @@ from leaderboard.archive.closing import close_days
 from leaderboard.boards import calendar
 from leaderboard.fairplay.flags import examine_next_lap
 from leaderboard.fairplay.screening import FINGERPRINTS_KEPT, screen_new_bests
-from leaderboard.fairplay.surveys import survey_boards
+from leaderboard.fairplay.top_scan import scan_top_laps
 from leaderboard.infra import sql
 from leaderboard.laps.arrivals import first_id_since
 from leaderboard.laps.planning import plan_next_board
@@ -90,7 +90,7 @@ class Job:
             close_old_connections()
             return sql.retry_deadlocks(lambda: self.run(timezone.now()))
         except Exception as error:
-            if sql.is_away(error):
+            if sql.is_unavailable(error):
                 log.warning("the database is away", job=self.name, error=str(error))
             else:
                 log.exception("job failed", job=self.name)
@@ -122,7 +122,7 @@ JOBS = [
     Job("slow", send_webhooks, every_s=1),
     Job("slow", prune_outbox, every_s=600),
     Job("slow", plan_next_board, every_s=2, on_wake=True),
-    Job("slow", survey_boards, every_s=2),
+    Job("slow", scan_top_laps, every_s=2),
     Job("slow", examine_next_lap, every_s=2, share=0.05),
     Job("slow", finish_next_erasure, every_s=30),
     Job("slow", forget_expired_codes, every_s=600),

@@ -24,7 +24,7 @@ if not apps.ready:  # as under `celery -A rally`
     django.setup()
 
 from leaderboard import jobs
-from leaderboard.infra import redis_link, wakeups
+from leaderboard.infra import redis_client, wakeups
 from leaderboard.jobs import Job
 from rally import processes, scheduler
 
@@ -89,10 +89,10 @@ for _job in jobs.JOBS:
 def enqueue(name: str) -> bool:
     """Sends a job's task unless one is waiting. False if Redis is away."""
     try:
-        with redis_link.connected() as client:
+        with redis_client.connected() as client:
             if client.set(f"rally:queued:{name}", 1, nx=True, ex=QUEUED_MARK_KEPT_S):
                 app.tasks[f"rally.{name}"].delay()
-    except redis_link.RedisAway:
+    except redis_client.RedisUnavailable:
         return False
     except OperationalError as error:
         log.warning("a task was not sent", job=name, error=str(error))
@@ -102,7 +102,7 @@ def enqueue(name: str) -> bool:
 
 def _step(job: Job) -> bool:
     """A sweep clears the mark too, so a lost message does not keep the next from being sent."""
-    with suppress(redis_link.RedisAway), redis_link.connected() as client:
+    with suppress(redis_client.RedisUnavailable), redis_client.connected() as client:
         client.delete(f"rally:queued:{job.name}")
     return job.step()
 

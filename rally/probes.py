@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from leaderboard.infra.redis_link import RedisAway, Script
+from leaderboard.infra.redis_client import RedisUnavailable, Script
 from rally import metrics
 
 View = Callable[[HttpRequest], HttpResponseBase]
@@ -33,7 +33,7 @@ def ready(request: HttpRequest) -> HttpResponse:
     try:
         if settings.REDIS_URL:
             PING([])
-    except RedisAway:
+    except RedisUnavailable:
         return JsonResponse({"status": "degraded", "away": ["redis"]})
     return JsonResponse({"status": "ok", "away": []})
 

@@ -19,7 +19,7 @@ from django.utils.module_loading import import_string
 
 from leaderboard import limits
 from leaderboard.api import async_views
-from leaderboard.api.calls import Call
+from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import PREFIX, Endpoint
 from leaderboard.api.problems import problem_reply
 from leaderboard.api.replies import Reply
@@ -54,10 +54,10 @@ class Router:
             if endpoint and shared is None:  # Django refuses or redirects it, whatever its body.
                 await self.pools["default"](scope, b"", receive, send)
             elif endpoint and endpoint.is_async:
-                call = Call(headers, scope["client"][0])
+                context = RequestContext(headers, scope["client"][0])
                 query = scope["query_string"].decode("latin-1")
-                reply = await async_views.serve(endpoint, call, arguments, query, read_body)
-                scope["state"]["waited_s"] = call.waited_s
+                reply = await async_views.serve(endpoint, context, arguments, query, read_body)
+                scope["state"]["waited_s"] = context.waited_s
                 await _send_reply(reply, shared or [], send)
             else:
                 pool = self.pools[endpoint.pool if endpoint else "default"]

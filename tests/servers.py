@@ -13,7 +13,7 @@ from django.conf import settings
 from filelock import FileLock
 from playwright.sync_api import sync_playwright
 
-from bench.drills.record import AWAY, query
+from bench.drills.record import UNAVAILABLE, query
 from scripts.services import program
 from scripts.throwaway import RALLY, Embedded, Stack, Stores, Throwaway
 from tests.dumps import RestoredEmbedded, RestoredStack, dump_database
@@ -93,7 +93,7 @@ def _plan_no_finished_tests_rooms(request):
     server = request.getfixturevalue("server") if "server" in request.fixturenames else None
     yield
     if server:
-        with suppress(*AWAY):
+        with suppress(*UNAVAILABLE):
             query(server, SKIP_PLANNING_OF_ROOMS, datetime.now(UTC))
 
 

@@ -77,7 +77,7 @@ class Drill:
         while True:
             try:
                 return check()
-            except (Broken, httpx.TransportError, *record.AWAY):
+            except (Broken, httpx.TransportError, *record.UNAVAILABLE):
                 if time.monotonic() > deadline:
                     raise
             finally:

@@ -41,7 +41,7 @@ def _freeze_holding(server: Embedded, service: Service, holdings: str) -> None:
     deadline = time.monotonic() + CATCH_WITHIN_S
     while time.monotonic() < deadline:
         service.freeze()
-        with suppress(*record.AWAY):
+        with suppress(*record.UNAVAILABLE):
             if held := record.query(server, holdings):
                 time.sleep(0.2)  # Its last statement may have been a commit.
                 if set(held) & set(record.query(server, holdings)):

@@ -10,7 +10,7 @@ import psycopg
 
 from scripts.throwaway import Embedded
 
-AWAY = (sqlite3.OperationalError, psycopg.OperationalError)
+UNAVAILABLE = (sqlite3.OperationalError, psycopg.OperationalError)
 
 
 def query(server: Embedded, statement: str, *params: object) -> list[Any]:

@@ -14,7 +14,7 @@ from leaderboard.fairplay.flags import examine_next_lap
 from leaderboard.models import Case, Day
 from leaderboard.rankings import redis_store
 from leaderboard.rankings.sync import rebuild_cold_boards
-from leaderboard.rankings.window import Ask
+from leaderboard.rankings.window import RankQuery
 from scripts.services import Service
 from scripts.throwaway import Stack
 
@@ -56,7 +56,7 @@ def operations(world: World) -> Timings:
             pass
         for race in world.races:
             race.refresh_from_db()
-            copy = redis_store.read(race, [Ask()], now)
+            copy = redis_store.read(race, [RankQuery()], now)
             require(copy and copy[0].revision == race.revision, f"Redis lacks {race}")
 
     if isinstance(world.server, Stack):

@@ -14,7 +14,7 @@ from bench.world import World
 from leaderboard import limits
 from leaderboard.boards.lookup import races_of
 from leaderboard.driver.laps import drive
-from leaderboard.fairplay.surveys import survey_boards
+from leaderboard.fairplay.top_scan import scan_top_laps
 from leaderboard.infra import sql
 from leaderboard.models import Action, Board, Case, Day, Flag, Follow, Lap, Player
 from leaderboard.moderation.actions import moderate
@@ -180,6 +180,6 @@ def _moderate(board: Board, size: Size, now: datetime) -> None:
     for player in Player.objects.filter(pk__in=range(10, size.players, PLAYERS_PER_PENALTY)):
         moderate("disqualify", player.laps.filter(board=board)[0], "Simulated.", "bench", now)
         moderate("ban", player, "Simulated.", "bench", now, until=now + timedelta(7))
-    while survey_boards(now):
+    while scan_top_laps(now):
         pass
     Case.objects.update(examined=True)

@@ -15,7 +15,7 @@ import regex
 from django.db.models import QuerySet
 
 from leaderboard import limits
-from leaderboard.accounts.locking import holding
+from leaderboard.accounts.locking import locked_account
 from leaderboard.boards.ids import CODE_LETTERS, room_code
 from leaderboard.infra import throttle
 from leaderboard.models import DeviceCode, Player, RecoveryCode
@@ -67,14 +67,14 @@ def redeem(code: str, now: datetime) -> tuple[Player, str]:
     """The player of a code of either kind, and a new token."""
     device_codes = _live_device_codes(code, now)
     if device_code := device_codes.first():
-        with holding(device_code.player_id) as player:
+        with locked_account(device_code.player_id) as player:
             if device_codes.filter(player=player).delete()[0]:
                 return player, tokens.issue_token(player, now)
     recovery_codes = RecoveryCode.objects.filter(digest=_recovery_digest(code))
     if recovery_code := recovery_codes.first():
         # Each new token may displace the oldest, so a client in a loop must not get far.
         throttle.spend(limits.RECOVERIES, recovery_code.player_id, now)
-        with holding(recovery_code.player_id) as player:
+        with locked_account(recovery_code.player_id) as player:
             if recovery_codes.exists():
                 return player, tokens.issue_token(player, now)
     raise Refusal(
@@ -107,7 +107,7 @@ def _looks_like_a_code(name: str) -> bool:
 @contextmanager
 def _while_signed_in(caller: tokens.Caller) -> Iterator[Player]:
     """A token that was revoked while its request was under way must leave no code behind."""
-    with holding(caller.id) as player:
+    with locked_account(caller.id) as player:
         if not player.tokens.filter(pk=caller.token_id or 0).exists():
             raise tokens.unauthenticated("token")
         yield player

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from django.db.models import Q
 
-from leaderboard.accounts.locking import holding
+from leaderboard.accounts.locking import locked_account
 from leaderboard.accounts.studios import remember_ban
 from leaderboard.laps.reports import ERASED
 from leaderboard.laps.verifying import REPLAY_FAILED
@@ -20,7 +20,7 @@ LAPS_AT_ONCE = 500
 
 
 def delete_account(player_id: int, now: datetime) -> None:
-    with writer.writing(), holding(player_id) as player:
+    with writer.rankings_lock(), locked_account(player_id) as player:
         _erase_belongings(player, now)
         remember_ban(player, now)
         store_name(player, "")
@@ -33,7 +33,7 @@ def delete_account(player_id: int, now: datetime) -> None:
 def finish_next_erasure(now: datetime) -> bool:
     erasure = Erasure.objects.filter(due_at__lte=now).select_related("player").first()
     if erasure:
-        with writer.writing():
+        with writer.rankings_lock():
             _erase_belongings(erasure.player, now)
         _erase_inputs(erasure.player)
         erasure.delete()
@@ -56,5 +56,5 @@ def _erase_inputs(player: Player) -> None:
     """In short transactions, so that a player with many laps holds up nobody's verdict."""
     lap_ids = list(player.laps.exclude(inputs=b"").values_list("pk", flat=True))
     for start in range(0, len(lap_ids), LAPS_AT_ONCE):
-        with writer.writing():
+        with writer.rankings_lock():
             Lap.objects.filter(pk__in=lap_ids[start : start + LAPS_AT_ONCE]).update(inputs=b"")

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import msgspec
 
-from leaderboard.accounts.locking import holding
+from leaderboard.accounts.locking import locked_account
 from leaderboard.models import DeviceCode, RecoveryCode, Token
 from leaderboard.players.tokens import Caller
 from leaderboard.refusals import Refusal
@@ -45,7 +45,7 @@ def revoke(caller: Caller, token_id: int) -> None:
 
     A device that signs itself out leaves its recovery code, which is its player's way back.
     """
-    with holding(caller.id) as player:
+    with locked_account(caller.id) as player:
         if not player.tokens.filter(pk=token_id).delete()[0]:
             raise Refusal("not_found", "You have no token with that id.")
         DeviceCode.objects.filter(player=player).delete()

@@ -1,7 +1,7 @@
 """Whom a player follows. Only they can see the list."""
 
 from leaderboard import limits
-from leaderboard.accounts.locking import holding
+from leaderboard.accounts.locking import locked_account
 from leaderboard.models import Follow, Player
 from leaderboard.players.folding import without_accents
 from leaderboard.players.lookup import find_player
@@ -11,7 +11,7 @@ from leaderboard.refusals import Refusal
 def follow(follower_id: int, followed_id: int) -> None:
     if follower_id == followed_id:
         raise Refusal("nothing_to_do", "You are always in your own `following` ranking.")
-    with holding(follower_id) as player:
+    with locked_account(follower_id) as player:
         _, is_new = Follow.objects.get_or_create(follower=player, followed=find_player(followed_id))
         if is_new and player.follows.count() > limits.FOLLOWS_PER_PLAYER:
             raise Refusal(

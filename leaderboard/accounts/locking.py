@@ -10,7 +10,7 @@ from leaderboard.players import tokens
 
 
 @contextmanager
-def holding(player_id: int) -> Iterator[Player]:
+def locked_account(player_id: int) -> Iterator[Player]:
     """A transaction in which nobody else changes or deletes this account."""
     with transaction.atomic():
         living = Player.objects.select_for_update(no_key=True).filter(deleted_at=None)

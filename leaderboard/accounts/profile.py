@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from leaderboard.accounts.codes import check_not_a_code
-from leaderboard.accounts.locking import holding
+from leaderboard.accounts.locking import locked_account
 from leaderboard.models import Player
 from leaderboard.moderation.renaming import check_not_barred, save_profile
 from leaderboard.players import tokens
@@ -17,7 +17,7 @@ def change_profile(
 ) -> Player:
     """Changes all that is given, in every ranking, or nothing. A country of "" is none."""
     country = None if country is None else clean_country(country)
-    with writer.writing(), holding(player_id) as player:
+    with writer.rankings_lock(), locked_account(player_id) as player:
         if name is None or name == player.name:
             name = player.name
         else:

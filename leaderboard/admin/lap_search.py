@@ -5,7 +5,7 @@ from datetime import timedelta
 from django.db.models import F, Q
 
 from leaderboard.admin.history import latest_first
-from leaderboard.admin.listing import Ask, Page, Rows, page_of, scan
+from leaderboard.admin.listing import ListQuery, Page, Rows, page_of, scan
 from leaderboard.laps.arrivals import first_id_since
 from leaderboard.models import Best, Board
 from leaderboard.rankings import keys
@@ -21,18 +21,18 @@ STATUSES = {
 }
 
 
-def find_laps(laps: Rows, ask: Ask) -> Page:
-    status, search, ids = ask.filters.get("status"), ask.search, None
+def find_laps(laps: Rows, query: ListQuery) -> Page:
+    status, search, ids = query.filters.get("status"), query.search, None
     laps = laps.filter(
         search.condition(Q(pk__in=[search.number]), player="player", lap="pk", board="board")
     )
     if status in ("pending", "disqualified") or search.words or "player" in search.ids:
         # An index finds these. Their ids come first, so that the sort holds no wide rows.
-        found = laps.alias(number=F("id") + 0).filter(number__lte=ask.cursor or keys.LAST)
+        found = laps.alias(number=F("id") + 0).filter(number__lte=query.cursor or keys.LAST)
         page = page_of(latest_first(found).values_list("pk", flat=True), int)
         return Page(list(laps.filter(pk__in=page.rows).order_by("-pk")), page.next)
     if len(search.boards) == 1 and status not in STATUSES:
-        return _ranking(laps, search.boards[0], ask.cursor)
+        return _ranking(laps, search.boards[0], query.cursor)
     if "board" in search.ids:
         if not search.boards:
             return Page([])
@@ -40,7 +40,7 @@ def find_laps(laps: Rows, ask: Ask) -> Page:
             first_id_since(min(board.opens_at for board in search.boards) - SKEW),
             first_id_since(max(board.accepts_until for board in search.boards) + SKEW),
         )
-    return scan(laps, ask.cursor, SCANNED_LAPS, ids)
+    return scan(laps, query.cursor, SCANNED_LAPS, ids)
 
 
 def _ranking(laps: Rows, board: Board, cursor: int | None) -> Page:

@@ -10,7 +10,7 @@ from django.urls import path, reverse
 from leaderboard.admin import links
 from leaderboard.admin.history import case_file, latest_first
 from leaderboard.admin.lap_search import STATUSES, find_laps
-from leaderboard.admin.listing import Ask, Listing, Page, Rows, choice_filter, show
+from leaderboard.admin.listing import Listing, ListQuery, Page, Rows, choice_filter, show
 from leaderboard.admin.selection import bulk_actions
 from leaderboard.admin.timeline import timeline
 from leaderboard.api.replies import reply
@@ -31,8 +31,8 @@ class Laps(Listing):
     list_select_related = []
     actions = bulk_actions(Kind.DISQUALIFY, Kind.RESTORE, Kind.CLEAR, Kind.BAN)
 
-    def read_page(self, rows: Rows, ask: Ask) -> Page:
-        page = find_laps(rows.defer("inputs"), ask)
+    def read_page(self, rows: Rows, query: ListQuery) -> Page:
+        page = find_laps(rows.defer("inputs"), query)
         prefetch_related_objects(page.rows, "player", "board")
         return page
 

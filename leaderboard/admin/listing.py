@@ -28,7 +28,7 @@ class Page(NamedTuple):
     note: str = ""
 
 
-class Ask(NamedTuple):
+class ListQuery(NamedTuple):
     search: Search
     filters: QueryDict
     cursor: int | None
@@ -89,12 +89,14 @@ class _CursorList(ChangeList):
 
     def get_results(self, request: HttpRequest) -> None:
         assert isinstance(self.model_admin, Listing)
-        ask = Ask(parse_search(self.query), request.GET, number_in(request.GET.get(CURSOR, "")))
-        page = self.model_admin.read_page(self.queryset, ask)
+        query = ListQuery(
+            parse_search(self.query), request.GET, number_in(request.GET.get(CURSOR, ""))
+        )
+        page = self.model_admin.read_page(self.queryset, query)
         self.result_list, self.result_count = page.rows, len(page.rows)
-        self.note = f"{page.note} {ask.search.note}"
+        self.note = f"{page.note} {query.search.note}"
         self.next_url = page.next and self.get_query_string({CURSOR: page.next})
-        self.first_url = ask.cursor and self.get_query_string()
+        self.first_url = query.cursor and self.get_query_string()
         self.full_result_count = self.result_count  # Hides "50 results", which is no total.
         self.show_admin_actions = True
         self.show_full_result_count = self.can_show_all = self.multi_page = False
@@ -110,8 +112,8 @@ class Listing(admin.ModelAdmin):  # type: ignore[type-arg]
     show_facets = admin.ShowFacets.NEVER
     sortable_by = ()
 
-    def read_page(self, rows: Rows, ask: Ask) -> Page:
-        return newest(rows, ask.cursor)
+    def read_page(self, rows: Rows, query: ListQuery) -> Page:
+        return newest(rows, query.cursor)
 
     def screen(self, request: HttpRequest, row: Any, seen: Seen) -> HttpResponse:
         raise Http404

@@ -12,7 +12,7 @@ from django.utils.html import format_html
 from leaderboard.admin import links
 from leaderboard.admin.deciding import decide
 from leaderboard.admin.decision_form import LABELS
-from leaderboard.admin.listing import Ask, Listing, Page, Rows, choice_filter, newest
+from leaderboard.admin.listing import Listing, ListQuery, Page, Rows, choice_filter, newest
 from leaderboard.admin.search import HELP
 from leaderboard.admin.selection import bulk_actions
 from leaderboard.models import Action
@@ -34,12 +34,12 @@ class Log(Listing):
         lines = Action.objects.all()
         return lines if request.user.is_superuser else lines.exclude(player=None)
 
-    def read_page(self, rows: Rows, ask: Ask) -> Page:
-        search = ask.search
+    def read_page(self, rows: Rows, query: ListQuery) -> Page:
+        search = query.search
         others = Q(player__in=[search.number]) | Q(moderator__iexact=search.words)
         lookups = {"player": "player", "lap": "lap", "board": "lap__board", "action": "pk"}
         rows = rows.filter(search.condition(others, **lookups))
-        return newest(rows.prefetch_related("player", "lap", "undone_by"), ask.cursor)
+        return newest(rows.prefetch_related("player", "lap", "undone_by"), query.cursor)
 
     def get_urls(self) -> list[Any]:
         return [path("decide/", decide, name="decide"), *super().get_urls()]

@@ -7,8 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from leaderboard.admin import links
 from leaderboard.admin.history import case_file
 from leaderboard.admin.listing import (
-    Ask,
     Listing,
+    ListQuery,
     Page,
     Rows,
     choice_filter,
@@ -38,8 +38,8 @@ class Players(Listing):
     list_filter = [choice_filter("only", "state", _STATES)]
     actions = bulk_actions(Kind.BAN, Kind.UNBAN, Kind.RENAME, Kind.CLEAR)
 
-    def read_page(self, rows: Rows, ask: Ask) -> Page:
-        search, best = ask.search, []
+    def read_page(self, rows: Rows, query: ListQuery) -> Page:
+        search, best = query.search, []
         rows = rows.filter(
             search.condition(containing(search.words) | Q(pk__in=[search.number]), player="pk")
         )
@@ -54,11 +54,11 @@ class Players(Listing):
                 :BEST_MATCHES
             ]
             rows = rows.exclude(pk__in=[player.pk for player in best])
-        if ask.filters.get("only") == "banned" or "player" in search.ids:
-            page = newest(rows, ask.cursor)
+        if query.filters.get("only") == "banned" or "player" in search.ids:
+            page = newest(rows, query.cursor)
         else:
-            page = scan(rows, ask.cursor, SCANNED_PLAYERS)
-        return page if ask.cursor else page._replace(rows=best + page.rows)
+            page = scan(rows, query.cursor, SCANNED_PLAYERS)
+        return page if query.cursor else page._replace(rows=best + page.rows)
 
     def screen(self, request: HttpRequest, row: Player, seen: Seen) -> HttpResponse:
         context = case_file(request, row, None)

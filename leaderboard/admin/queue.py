@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
 from leaderboard.admin import links
-from leaderboard.admin.listing import Ask, Listing, Page, Rows, choice_filter, page_of
+from leaderboard.admin.listing import Listing, ListQuery, Page, Rows, choice_filter, page_of
 from leaderboard.admin.selection import bulk_actions
 from leaderboard.models import Case, Flag, Lap, Player
 from leaderboard.moderation.actions import Kind
@@ -64,11 +64,11 @@ class Queue(Listing):
     def get_queryset(self, request: HttpRequest) -> Rows:
         return queued()
 
-    def read_page(self, rows: Rows, ask: Ask) -> Page:
-        by_id = Q(lap__in=[ask.search.number])
-        rows = rows.filter(ask.search.condition(by_id, player="player", lap="lap", board="board"))
-        if ask.cursor:
-            rows = _onwards(rows, *divmod(ask.cursor, CASE_IDS))
+    def read_page(self, rows: Rows, query: ListQuery) -> Page:
+        by_id = Q(lap__in=[query.search.number])
+        rows = rows.filter(query.search.condition(by_id, player="player", lap="lap", board="board"))
+        if query.cursor:
+            rows = _onwards(rows, *divmod(query.cursor, CASE_IDS))
         flags = Prefetch("flags", _OPEN.only("case", "kind"))
         rows = rows.order_by("-stake", "-id").prefetch_related("lap", "player", "board", flags)
         return page_of(rows, lambda case: case.stake * CASE_IDS + case.pk)

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 
 from leaderboard import limits
-from leaderboard.api.calls import Call
+from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import Reply, reply
 from leaderboard.infra import throttle
@@ -28,36 +28,40 @@ _batch_turns = asyncio.Semaphore(limits.BATCHES_AT_ONCE)
 
 
 async def serve(
-    endpoint: Endpoint, call: Call, arguments: dict[str, object], query: str, read_body: ReadBody
+    endpoint: Endpoint,
+    context: RequestContext,
+    arguments: dict[str, object],
+    query: str,
+    read_body: ReadBody,
 ) -> Reply:
     """A body is read only once its sender is known."""
     if endpoint.auth == "server key":
-        await in_thread(call.server_key)
-    elif endpoint.auth == "token" and (await call.acaller()).banned and endpoint.unbanned:
+        await in_thread(context.server_key)
+    elif endpoint.auth == "token" and (await context.acaller()).banned and endpoint.unbanned:
         raise tokens.banned()
-    elif endpoint.auth == "optional" and "rally-player" in call.headers:
-        await call.avisitor()  # Otherwise a token is looked up only if the view needs it.
+    elif endpoint.auth == "optional" and "rally-player" in context.headers:
+        await context.avisitor()  # Otherwise a token is looked up only if the view needs it.
     if endpoint.rates:
-        await _count([call.charge(rate) for rate in endpoint.rates])
+        await _count([context.charge(rate) for rate in endpoint.rates])
     if endpoint.query:
         arguments["query"] = endpoint.decode_query(query)
     if endpoint.body_bytes <= limits.LAP_BODY_BYTES:
-        return await _call_view(endpoint, call, arguments, read_body)
+        return await _call_view(endpoint, context, arguments, read_body)
     async with _turn_for_a_batch():
-        return await _call_view(endpoint, call, arguments, read_body)
+        return await _call_view(endpoint, context, arguments, read_body)
 
 
 async def _call_view(
-    endpoint: Endpoint, call: Call, arguments: dict[str, object], read_body: ReadBody
+    endpoint: Endpoint, context: RequestContext, arguments: dict[str, object], read_body: ReadBody
 ) -> Reply:
     if endpoint.body:
         body = await read_body()
-        call.now = datetime.now(UTC)  # A request counts from the end of its upload.
+        context.now = datetime.now(UTC)  # A request counts from the end of its upload.
         is_large = len(body) > limits.LARGE_BODY_BYTES
         decode = endpoint.decode_body
         arguments["body"] = await in_thread(decode, body) if is_large else decode(body)
         del body  # The view may wait a long time.
-    result = await endpoint.view(call, **arguments)
+    result = await endpoint.view(context, **arguments)
     return result if isinstance(result, Reply) else reply(result, endpoint.statuses[0])
 
 

@@ -8,10 +8,10 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from leaderboard import limits
-from leaderboard.api.calls import Call
+from leaderboard.api.context import RequestContext
 from leaderboard.infra import sql
 from leaderboard.models import Board
-from leaderboard.rankings.rosters import Roster
+from leaderboard.rankings.snapshots import RankingSnapshot
 from leaderboard.refusals import Refusal
 
 _slots = threading.BoundedSemaphore(limits.DOWNLOADS_AT_ONCE)
@@ -31,22 +31,24 @@ class _Body:
 
 
 def download(
-    call: Call,
+    context: RequestContext,
     filename: str,
     content_type: str,
     write: Callable[..., Iterator[bytes]],
     *boards: Board,
     country: str = "",
 ) -> StreamingHttpResponse:
-    """Streams what `write` makes of a roster of each board, all taken at one instant."""
-    call.spend(limits.DOWNLOADS)
+    """Streams what `write` makes of a snapshot of each board, all taken at one instant."""
+    context.spend(limits.DOWNLOADS)
     if not _slots.acquire(blocking=False):
         raise Refusal("unavailable", "Too many downloads are under way.", retry_after_s=5)
     with ExitStack() as held:
         held.callback(_slots.release)
         with sql.snapshot():
-            rosters = [held.enter_context(closing(Roster(board, country))) for board in boards]
-        body = _Body(write(*rosters), held.pop_all())
+            snapshots = [
+                held.enter_context(closing(RankingSnapshot(board, country))) for board in boards
+            ]
+        body = _Body(write(*snapshots), held.pop_all())
     response = StreamingHttpResponse(body, content_type)
     response["Content-Disposition"] = content_disposition_header(True, filename) or ""
     response["Cache-Control"] = "no-store"

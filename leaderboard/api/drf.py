@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from leaderboard.api.calls import Call, DjangoCall
+from leaderboard.api.context import DjangoContext, RequestContext
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import Reply
 from leaderboard.infra import sql
@@ -25,8 +25,8 @@ class RouteView(APIView):
         super().setup(request, *args, **kwargs)
 
     @cached_property
-    def call(self) -> Call:
-        return DjangoCall(self.request)
+    def context(self) -> RequestContext:
+        return DjangoContext(self.request)
 
     @cached_property
     def endpoint(self) -> Endpoint | None:
@@ -43,7 +43,7 @@ class RouteView(APIView):
             arguments["query"] = endpoint.decode_query(request.META.get("QUERY_STRING", ""))
         if endpoint.body:
             arguments["body"] = endpoint.decode_body(request.body)
-        result = sql.retry_deadlocks(partial(endpoint.view, self.call, **arguments))
+        result = sql.retry_deadlocks(partial(endpoint.view, self.context, **arguments))
         if isinstance(result, HttpResponseBase):
             return result
         if isinstance(result, Reply):

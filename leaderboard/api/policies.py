@@ -22,25 +22,27 @@ class BearerAuthentication(authentication.BaseAuthentication):
         view = (request.parser_context or {})["view"]
         match view.endpoint and view.endpoint.auth:
             case "server key":
-                return view.call.server_key(), None
+                return view.context.server_key(), None
             case "token":
-                return view.call.caller(), None
-            case "optional" if visitor := view.call.visitor():
+                return view.context.caller(), None
+            case "optional" if visitor := view.context.visitor():
                 return visitor, None
         return None
 
 
 class IsNotBanned(permissions.BasePermission):
     def has_permission(self, request: Request, view: Any) -> bool:
-        if view.endpoint and view.endpoint.unbanned and view.call.caller().banned:
+        if view.endpoint and view.endpoint.unbanned and view.context.caller().banned:
             raise tokens.banned()
         return True
 
 
 class DeclaredRates(throttling.BaseThrottle):
     def allow_request(self, request: Request, view: Any) -> bool:
-        charges = [view.call.charge(rate) for rate in view.endpoint.rates] if view.endpoint else []
-        if charges and (refusal := throttle.spend_each([charges], view.call.now)[0]):
+        charges = (
+            [view.context.charge(rate) for rate in view.endpoint.rates] if view.endpoint else []
+        )
+        if charges and (refusal := throttle.spend_each([charges], view.context.now)[0]):
             raise refusal
         return True
 

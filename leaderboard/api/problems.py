@@ -39,7 +39,7 @@ def as_refusal(error: Exception) -> Refusal:
         return error
     if isinstance(error, SuspiciousOperation):  # A query of a thousand parameters, say.
         return Refusal("malformed", "The request is not one that this site takes.")
-    if sql.is_away(error):
+    if sql.is_unavailable(error):
         second = int(time.monotonic())
         if not _logged.get(second):  # Every request meets this, and one line a second will do.
             _logged.put(second, True)

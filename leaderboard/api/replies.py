@@ -6,7 +6,7 @@ import msgspec
 import xxhash
 from django.http import HttpResponse, HttpResponseNotModified
 
-from leaderboard.api.calls import Call
+from leaderboard.api.context import RequestContext
 
 JSON = "application/json"
 
@@ -32,7 +32,7 @@ def reply(value: object, status: int = 200) -> Reply:
 
 
 def cacheable(
-    call: Call,
+    context: RequestContext,
     body: bytes,
     cache_control: str = REVALIDATE,
     content_type: str = JSON,
@@ -42,6 +42,6 @@ def cacheable(
     """A reply with an ETag, or 304 if the client has it. `digest` saves hashing the body."""
     etag = f'"{digest or xxhash.xxh3_64_hexdigest(body)}"'
     headers = {"ETag": etag, "Cache-Control": cache_control}
-    if etag in call.headers.get("if-none-match", ""):
+    if etag in context.headers.get("if-none-match", ""):
         return Reply(304, headers)
     return Reply(200, headers | {"Content-Type": content_type}, body)

@@ -11,7 +11,7 @@ from leaderboard.boards.ids import parse_date
 from leaderboard.infra.caches import Cache
 from leaderboard.models import Board
 from leaderboard.players.shapes import PlayerRef
-from leaderboard.rankings import across
+from leaderboard.rankings import multi_board
 from leaderboard.refusals import Refusal
 
 POINTS = (100, 80, 70, 60, 50, *range(45, 0, -1))  # for places 1 to 50
@@ -91,8 +91,8 @@ def week_table(when: date | None, now: datetime) -> Week:
 
 
 def _score(races: list[int]) -> list[WeekStanding]:
-    places: dict[int, list[across.Top]] = defaultdict(list)
-    for top in across.tops(races, len(POINTS)).values():
+    places: dict[int, list[multi_board.Top]] = defaultdict(list)
+    for top in multi_board.tops(races, len(POINTS)).values():
         for place in top:
             places[place.player.id].append(place)
     return [
@@ -101,11 +101,11 @@ def _score(races: list[int]) -> list[WeekStanding]:
     ]
 
 
-def _points(places: list[across.Top]) -> int:
+def _points(places: list[multi_board.Top]) -> int:
     return sum(POINTS[place.rank - 1] for place in places)
 
 
-def _order(places: list[across.Top]) -> tuple[int, list[int], int]:
+def _order(places: list[multi_board.Top]) -> tuple[int, list[int], int]:
     """Points, then the better finishes, then whose last scoring lap was received first."""
     finishes = sorted(place.rank for place in places)
     return -_points(places), finishes, max(place.lap_id for place in places)

@@ -9,7 +9,7 @@ import msgspec
 from leaderboard.boards import seals
 from leaderboard.models import Day
 from leaderboard.players.shapes import PlayerRef
-from leaderboard.rankings.rosters import Roster
+from leaderboard.rankings.snapshots import RankingSnapshot
 from leaderboard.refusals import Refusal
 from leaderboard.replay.inputs import MAX_TIME_MS, Runs, unpack
 from trackgen.spec import Spec
@@ -70,18 +70,18 @@ def check_archived(day: Day, now: dt.datetime) -> None:
         )
 
 
-def day_file(day: Day, *rosters: Roster) -> Iterator[bytes]:
-    """`rosters` are those of the three races and then the set."""
+def day_file(day: Day, *snapshots: RankingSnapshot) -> Iterator[bytes]:
+    """`snapshots` are those of the three races and then the set."""
     encode = msgspec.json.Encoder().encode_lines
     seal = Seal(seals.commitment(day.secret), day.secret) if day.secret else None
     boards = [
         Listed(each.board.name, each.total, None if each.board.is_set else each.board.spec)
-        for each in rosters
+        for each in snapshots
     ]
     yield encode([Head(FORMAT, day.date, seal, boards)])
-    for roster in rosters:
-        name, is_race = roster.board.name, not roster.board.is_set
-        for standings, inputs in roster.pages(with_inputs=is_race):
+    for snapshot in snapshots:
+        name, is_race = snapshot.board.name, not snapshot.board.is_set
+        for standings, inputs in snapshot.pages(with_inputs=is_race):
             if not all(inputs):
                 return  # A player has just been deleted. Without its end, the file is seen as cut.
             places = [(name, row.rank, row.player, row.time_ms, row.lap) for row in standings]

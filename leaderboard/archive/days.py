@@ -10,7 +10,7 @@ from leaderboard.boards import calendar
 from leaderboard.boards.ids import parse_date
 from leaderboard.models import Board
 from leaderboard.players.shapes import PlayerRef
-from leaderboard.rankings import across
+from leaderboard.rankings import multi_board
 from leaderboard.refusals import Refusal
 
 _MONTH = re.compile(r"(?P<year>[0-9]{4})[-/., ]+(?P<month>[0-9]{1,2}|[a-z]+)")
@@ -66,7 +66,7 @@ def summaries(first: dt.date, last: dt.date) -> list[DaySummary]:
     boards = Board.objects.filter(day__gte=first, day__lte=last).order_by("day", "id")
     rows = list(boards.values_list("pk", "name", "day", "day__archived_at"))
     board_ids = [row[0] for row in rows]
-    tops, totals = across.tops(board_ids, 1), across.totals(board_ids)
+    tops, totals = multi_board.tops(board_ids, 1), multi_board.totals(board_ids)
     days: dict[dt.date, DaySummary] = {}
     for board, name, day, archived_at in rows:
         winners = (Winner(top.player, top.time_ms, str(top.lap_id)) for top in tops[board])

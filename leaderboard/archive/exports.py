@@ -8,7 +8,7 @@ from io import StringIO
 import msgspec
 import regex
 
-from leaderboard.rankings.rosters import Roster
+from leaderboard.rankings.snapshots import RankingSnapshot
 from leaderboard.rankings.standings import Standing
 
 COLUMNS = ("rank", "player_id", "name", "country", "bot", "time_ms", "lap", "medal")
@@ -27,16 +27,16 @@ class Export(msgspec.Struct):
     standings: list[Standing]
 
 
-def as_csv(roster: Roster) -> Iterator[bytes]:
+def as_csv(snapshot: RankingSnapshot) -> Iterator[bytes]:
     # Without the mark, Excel reads the file in the computer's own code page.
     yield BOM_UTF8 + _lines([COLUMNS])
-    for standings, _ in roster.pages():
+    for standings, _ in snapshot.pages():
         yield _lines([_cells(standing) for standing in standings])
 
 
-def as_json(roster: Roster) -> Iterator[bytes]:
-    yield msgspec.json.encode(Export(roster.board.name, roster.total, [])).removesuffix(b"]}")
-    for number, (standings, _) in enumerate(roster.pages()):
+def as_json(snapshot: RankingSnapshot) -> Iterator[bytes]:
+    yield msgspec.json.encode(Export(snapshot.board.name, snapshot.total, [])).removesuffix(b"]}")
+    for number, (standings, _) in enumerate(snapshot.pages()):
         yield (b"," if number else b"") + msgspec.json.encode(standings)[1:-1]
     yield b"]}\n"
 

@@ -11,7 +11,7 @@ from leaderboard.boards import calendar
 from leaderboard.boards.medals import MedalKind
 from leaderboard.infra import sql
 from leaderboard.models import Player
-from leaderboard.rankings import across, keys
+from leaderboard.rankings import keys, multi_board
 from leaderboard.refusals import Refusal
 
 _CURSOR = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}-(race[123]|set)")
@@ -109,7 +109,7 @@ def results(
     with sql.snapshot():
         rows = sql.run(_RESULTS, now, player.pk, before, limit + 1)
         own_keys = {row[0]: row[3] for row in rows[:limit]}
-        ranks, totals = across.ranks(own_keys), across.totals(own_keys)
+        ranks, totals = multi_board.ranks(own_keys), multi_board.totals(own_keys)
     found = [
         Result(
             board=name,

@@ -50,7 +50,7 @@ def _plan(track: Track) -> tuple[Track, Floats]:
     # The pilot checks no index and trusts every number, and a track may come from a user's file.
     try:
         with np.errstate(all="raise", under="ignore"):
-            route = _survey(track)
+            route = _scan(track)
             _straighten(route)
             _pace(route)
     except (ArithmeticError, IndexError) as error:
@@ -72,7 +72,7 @@ def _line(route: Floats, offsets: Floats) -> Floats:
     return np.asarray(route[CENTRE_X : CENTRE_Y + 1] + route[RIGHT_X : RIGHT_Y + 1] * offsets)
 
 
-def _survey(track: Track) -> Floats:
+def _scan(track: Track) -> Floats:
     course, centre = track.course, np.array(centre_line(track)).T
     if not (centre.shape[-1] in POINT_COUNTS and np.isfinite(centre).all()):
         raise Undrivable(track)

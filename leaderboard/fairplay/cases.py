@@ -18,8 +18,8 @@ WEIGHTS: dict[str, int] = {
 COUNTED_REPORTS = 3
 
 
-def changing() -> AbstractContextManager[None]:
-    """The transaction of a change to flags or ranks of cases, which ends with `restake`."""
+def cases_lock() -> AbstractContextManager[None]:
+    """The transaction of a change to flags or ranks of cases, which ends with `update_priorities`."""
     return sql.exclusive(sql.Lock.CASES)
 
 
@@ -32,7 +32,7 @@ def case_of_name(player: Player) -> Case:
     return Case.objects.get_or_create(player=player, lap=None, defaults={"examined": True})[0]
 
 
-def restake(case_ids: Collection[int]) -> None:
+def update_priorities(case_ids: Collection[int]) -> None:
     """A stake is the worth of the lap's place times the weight of its open flags."""
     kinds: dict[int, Counter[str]] = defaultdict(Counter)
     open_flags = Flag.objects.filter(case__in=case_ids, closed_by=None)

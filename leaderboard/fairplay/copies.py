@@ -1,6 +1,6 @@
 """On one track, a path belongs to the planner if a medal drives it, or else to its first lap.
 
-Call these functions while `writing()`. The order in which workers finish does not matter, and a
+Call these functions while `rankings_lock()`. The order in which workers finish does not matter, and a
 lap costs the same however many have driven its path before.
 """
 
@@ -11,7 +11,7 @@ from django.db.models import Q
 
 from leaderboard.infra import sql
 from leaderboard.models import Lap, Medal
-from leaderboard.rankings.writer import Seat
+from leaderboard.rankings.writer import BoardPlayer
 
 COPY = "copy"
 
@@ -53,7 +53,7 @@ class _Lap(NamedTuple):
 
 class Settlement(NamedTuple):
     barred: set[int]  # those of the new laps that do not rank
-    seats: list[Seat]  # to rerank, because an older lap has changed
+    board_players: list[BoardPlayer]  # to rerank, because an older lap has changed
 
 
 def settle(new_paths: Mapping[int, int]) -> Settlement:
@@ -73,8 +73,8 @@ def settle(new_paths: Mapping[int, int]) -> Settlement:
     )
 
 
-def reserve(medals: Collection[Medal]) -> list[Seat]:
-    """Rejects the laps that drive these new medals' paths, and returns the seats to rerank."""
+def reserve(medals: Collection[Medal]) -> list[BoardPlayer]:
+    """Rejects the laps that drive these new medals' paths, and returns the boards and players to rerank."""
     # A path that another room's medal has reserved has no lap left to reject.
     stored = Medal.objects.exclude(pk__in=[medal.pk for medal in medals])
     paths = {medal.path_hash for medal in medals}

@@ -34,17 +34,17 @@ def examine_next_lap(now: datetime) -> bool:
     try:
         findings = list(_findings(case.lap))
     except Exception as error:
-        if not sql.is_away(error):
+        if not sql.is_unavailable(error):
             this.update(examined=True)  # A lap that cannot be examined must not hold up the rest.
         raise
-    with cases.changing():
+    with cases.cases_lock():
         still_counts = Lap.objects.filter(pk=case.lap.pk, disqualified_by=None).exclude(inputs=b"")
         if this.update(examined=True) and still_counts.exists():
             Flag.objects.bulk_create(
                 Flag(case=case, kind=kind, evidence=evidence, created_at=now)
                 for kind, evidence in findings
             )
-            cases.restake([case.pk])
+            cases.update_priorities([case.pk])
     return True
 
 

@@ -13,7 +13,7 @@ import redis
 import structlog
 from django.conf import settings
 
-from leaderboard.infra import redis_link
+from leaderboard.infra import redis_client
 
 # A frozen or replaced server says nothing, so a silent subscription is made afresh.
 RESUBSCRIBE_AFTER_S = 10
@@ -33,7 +33,7 @@ class Channel:
         if not settings.REDIS_URL:
             self._deliver(message)
             return
-        with suppress(redis_link.RedisAway), redis_link.connected() as client:
+        with suppress(redis_client.RedisUnavailable), redis_client.connected() as client:
             client.publish(self._name_on(client), message)
 
     def subscribe(self, listener: Listener) -> None:
@@ -45,12 +45,12 @@ class Channel:
     def _listen(self) -> NoReturn:
         while True:
             try:
-                with redis_link.connected() as client, closing(client.pubsub()) as subscription:
+                with redis_client.connected() as client, closing(client.pubsub()) as subscription:
                     subscription.subscribe(self._name_on(client))
                     while message := subscription.get_message(timeout=RESUBSCRIBE_AFTER_S):
                         if message["type"] == "message":
                             self._deliver(message["data"])
-            except redis_link.RedisAway:
+            except redis_client.RedisUnavailable:
                 time.sleep(RETRY_S)
 
     def _deliver(self, message: bytes) -> None:

@@ -62,7 +62,7 @@ def run(statement: str, *params: object) -> list[Row]:
         return bound.fetchall() if bound.rownumber is not None else []
 
 
-def is_away(error: Exception) -> bool:
+def is_unavailable(error: Exception) -> bool:
     """Whether the database failed or cut us off, which is no fault of the work in hand."""
     cause = error.__cause__
     if name := getattr(cause, "sqlite_errorname", None):

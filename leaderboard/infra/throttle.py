@@ -14,7 +14,7 @@ import msgspec
 from django.conf import settings
 
 from leaderboard.infra.caches import Cache
-from leaderboard.infra.redis_link import RedisAway, Script
+from leaderboard.infra.redis_client import RedisUnavailable, Script
 from leaderboard.limits import Rate
 from leaderboard.refusals import Refusal
 
@@ -66,7 +66,7 @@ def spend_each(requests: Sequence[Sequence[Charge]], now: datetime) -> list[Refu
     ]
     try:
         refused = _COUNT([], msgspec.json.encode(terms))
-    except RedisAway:
+    except RedisUnavailable:
         refused = _count_locally(terms)
     refusals: list[Refusal | None] = [None] * len(requests)
     rates = [rate for charges in requests for rate, _, _ in charges] if refused else []

@@ -4,14 +4,14 @@ from datetime import datetime
 
 import msgspec
 
-from leaderboard.boards.tolls import Toll
+from leaderboard.boards.cpu_budget import CpuBudget
 from leaderboard.infra.caches import Cache
 from leaderboard.laps.planning import awaiting_medals
 from leaderboard.limits import COLD_GHOST_SECONDS, ROOM_PLAYERS
 from leaderboard.models import Board, Lap
 from leaderboard.rankings import keys, stores
 from leaderboard.rankings.standings import Standing, standings_in
-from leaderboard.rankings.window import Ask
+from leaderboard.rankings.window import RankQuery
 from leaderboard.refusals import Refusal
 from leaderboard.replay.ghosts import trace
 
@@ -20,28 +20,28 @@ RIVALS = 7
 _traced: Cache[bytes] = Cache(16 * 2**20, weigh=len)
 
 
-def lap_ghost(lap: Lap, toll: Toll) -> bytes:
+def lap_ghost(lap: Lap, budget: CpuBudget) -> bytes:
     if lap.status != "verified" or not lap.inputs:
         why = "its player was deleted" if not lap.inputs else f"it is {lap.status}"
         raise Refusal("no_ghost", f"This lap has no ghost, because {why}.")
-    return _ghost(lap.board, bytes(lap.inputs), lap.time_ms, toll)
+    return _ghost(lap.board, bytes(lap.inputs), lap.time_ms, budget)
 
 
-def medal_ghost(board: Board, kind: str, toll: Toll) -> bytes:
+def medal_ghost(board: Board, kind: str, budget: CpuBudget) -> bytes:
     medal = board.medals.filter(kind=kind).first()
     if medal:
-        return _ghost(board, bytes(medal.inputs), medal.time_ms, toll)
-    if toll.now < board.closes_at or awaiting_medals(toll.now).filter(pk=board.pk).exists():
+        return _ghost(board, bytes(medal.inputs), medal.time_ms, budget)
+    if budget.now < board.closes_at or awaiting_medals(budget.now).filter(pk=board.pk).exists():
         raise Refusal("no_ghost", "This board's medals are still being planned.", retry_after_s=2)
     raise Refusal("no_ghost", "This board has no medals, because nobody raced on it.")
 
 
 def rivals(
-    board: Board, player: int | None, time_ms: int | None, now: datetime, toll: Toll
+    board: Board, player: int | None, time_ms: int | None, now: datetime, budget: CpuBudget
 ) -> list[tuple[Standing, bytes]]:
     """A whole room, or seven others near a player's best, near a time, or at the top."""
     wanted = ROOM_PLAYERS if board.is_room else RIVALS
-    near = Ask(shift=-(wanted + 1) // 2, limit=wanted + 1, fill=True)
+    near = RankQuery(shift=-(wanted + 1) // 2, limit=wanted + 1, fill=True)
     window = stores.read(board, msgspec.structs.replace(near, player=player), now)
     if time_ms is not None or window.position is None:
         # With no best and no time, the nearest rivals are the last.
@@ -56,16 +56,16 @@ def rivals(
     others = others[-wanted:] if at_the_end else others[:wanted]
     inputs = dict(Lap.objects.filter(pk__in=[pk for _, pk in others]).values_list("pk", "inputs"))
     return [
-        (standing, _ghost(board, bytes(inputs[pk]), standing.time_ms, toll))
+        (standing, _ghost(board, bytes(inputs[pk]), standing.time_ms, budget))
         for standing, pk in others
         if inputs[pk]
     ]
 
 
-def _ghost(board: Board, inputs: bytes, time_ms: int, toll: Toll) -> bytes:
+def _ghost(board: Board, inputs: bytes, time_ms: int, budget: CpuBudget) -> bytes:
     key = (board.spec, hash(inputs))
     ghost = _traced.get(key)
     if ghost is None:
-        toll.replay(COLD_GHOST_SECONDS, time_ms)
-        ghost = _traced.put(key, msgspec.json.encode(trace(toll.track(board.spec), inputs)))
+        budget.replay(COLD_GHOST_SECONDS, time_ms)
+        ghost = _traced.put(key, msgspec.json.encode(trace(budget.track(board.spec), inputs)))
     return ghost

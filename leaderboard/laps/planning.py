@@ -28,7 +28,7 @@ def plan_next_board(now: datetime) -> bool:
     try:
         plan_board(board, now)
     except Exception as error:
-        if not sql.is_away(error):
+        if not sql.is_unavailable(error):
             _failed[board.nonce] = now + RETRY_AFTER
         raise
     return True
@@ -73,7 +73,7 @@ def plan_board(board: Board, now: datetime) -> None:
                 path_hash=verdict.path_hash,
             )
         )
-    with writer.writing():
+    with writer.rankings_lock():
         if Board.objects.filter(pk=board.pk, planned_at=None).update(planned_at=now):
             Medal.objects.bulk_create(medals)
             writer.rerank(copies.reserve(medals), now)

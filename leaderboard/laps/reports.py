@@ -16,7 +16,7 @@ from leaderboard.models.laps import Status
 from leaderboard.players.shapes import PlayerRef
 from leaderboard.rankings import keys, redis_store, stores
 from leaderboard.rankings.sync import TRUST
-from leaderboard.rankings.window import Ask, Window, own_row
+from leaderboard.rankings.window import RankQuery, Window, own_row
 from leaderboard.replay.verdicts import explain
 
 ERASED = "player_deleted"
@@ -97,12 +97,12 @@ def _own_rows(board: Board, laps: list[Summary], now: datetime) -> tuple[dict[in
 
     Unless Redis confirms that, another reader may still trust a copy without them.
     """
-    asks = [own_row(lap.player_id) for lap in laps]
-    windows = stores.read_many(board, asks, now, at_least=max(lap.revision for lap in laps))
+    queries = [own_row(lap.player_id) for lap in laps]
+    windows = stores.read_many(board, queries, now, at_least=max(lap.revision for lap in laps))
     is_confirmed = windows[0].from_redis
     if is_confirmed and board.part_of_id:
         whole, revision = board_of(board.part_of_id), max(lap.set_revision or 0 for lap in laps)
-        is_confirmed = stores.read(whole, Ask(), now, at_least=revision).from_redis
+        is_confirmed = stores.read(whole, RankQuery(), now, at_least=revision).from_redis
     by_lap = {lap.id: window for lap, window in zip(laps, windows, strict=True)}
     return by_lap, is_confirmed or not redis_store.holds(board, now)
 

@@ -16,7 +16,7 @@ from leaderboard.models import Board
 from leaderboard.models.laps import Status, status_of
 from leaderboard.players.tokens import Caller, banned
 from leaderboard.refusals import Refusal
-from leaderboard.rooms.members import seated
+from leaderboard.rooms.members import members_among
 
 Identity = tuple[int, int, int, int]  # what a resend repeats: player, board, time and inputs
 
@@ -71,7 +71,7 @@ def submit(laps: Sequence[Entry | Refusal], now: datetime) -> list[Receipt | Ref
 
 def _store(entries: list[Entry], now: datetime) -> list[Receipt | Refusal]:
     identities = [_identity(entry) for entry in entries]
-    members = seated({(e.board.pk, e.player.id) for e in entries if e.board.is_room})
+    members = members_among({(e.board.pk, e.player.id) for e in entries if e.board.is_room})
     is_full = backlog.is_full(now)
 
     rows, refusals = [], {}

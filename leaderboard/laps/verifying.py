@@ -62,7 +62,7 @@ def _verify(batch: claims.Batch, now: datetime) -> None:
     try:
         verdicts = _replay_isolated(batch.laps) if is_suspect else replay(batch.laps)
     except Exception as error:
-        if is_suspect or sql.is_away(error):
+        if is_suspect or sql.is_unavailable(error):
             raise
         log.exception("replay failed", laps=len(batch.laps))
         claims.expire(batch, now)
@@ -117,7 +117,7 @@ def record(verdicts: dict[int, Verdict], now: datetime, batch: claims.Batch | No
         )
         for lap_id, verdict in verdicts.items()
     ]
-    with writer.writing():
+    with writer.rankings_lock():
         # Readers take `judged_at` for the time of the commit, and the lock may have been long held.
         judged = _RECORD.run(rows, timezone.now())
         if batch:

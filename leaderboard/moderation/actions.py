@@ -39,7 +39,7 @@ def moderate(
     reason = clean_reason(reason, limits.REASON_CHARACTERS)
     if kind == Kind.DISQUALIFY and isinstance(target, Lap):
         disqualifying.learn_path(target)
-    with writer.writing(), cases.changing():
+    with writer.rankings_lock(), cases.cases_lock():
         player_id = target.pk if isinstance(target, Player) else target.player_id
         if player_id is None:
             raise Refusal("nothing_to_do", "Only a decision about a player can be undone.")
@@ -138,5 +138,5 @@ def _reopen_flags(closer: Action) -> None:
 def _set_closer(flags: QuerySet[Flag], action: Action | Subquery | None) -> int:
     case_ids = set(flags.values_list("case", flat=True))
     count = flags.update(closed_by=action)
-    cases.restake(case_ids)
+    cases.update_priorities(case_ids)
     return count

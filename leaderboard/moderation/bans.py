@@ -41,7 +41,7 @@ def lift_expired_bans(now: datetime) -> bool:
     expired = Player.objects.filter(banned_until__lte=now)
     player_ids = list(expired.values_list("pk", flat=True)[:LIFTED_PER_STEP])
     for player_id in player_ids:
-        with writer.writing():
+        with writer.rankings_lock():
             if expired.filter(pk=player_id).update(banned_until=None):
                 writer.rerank_player(player_id, now)
     return len(player_ids) == LIFTED_PER_STEP

@@ -16,7 +16,7 @@ def remove_certain_copies(now: datetime) -> bool:
     """It holds the rankings lock, so it runs in the fast lane, a few laps between verdicts."""
     waiting = list(CertainCopy.objects.order_by("pk")[:REMOVED_PER_STEP])
     for copy in waiting:
-        with writer.writing(), cases.changing():
+        with writer.rankings_lock(), cases.cases_lock():
             lap = Lap.objects.select_related("player").get(pk=copy.pk)
             if _is_undecided(lap):
                 _flag(lap, copy.evidence, now)

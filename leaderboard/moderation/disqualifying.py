@@ -21,7 +21,7 @@ def learn_path(lap: Lap) -> None:
     if lap.verdict == Lap.Verdict.PENDING and lap.inputs:
         [verdict] = judge(generate(lap.board.spec), [(bytes(lap.inputs), lap.time_ms)])
         if verdict.reason is None:
-            with writer.writing():
+            with writer.rankings_lock():
                 Lap.objects.filter(pk=lap.pk, judged_at=None).update(path_hash=verdict.path_hash)
 
 
@@ -45,6 +45,6 @@ def _same_path(lap: Lap) -> Q:
 
 
 def _decide(laps: QuerySet[Lap], action: Action | None, now: datetime) -> None:
-    seats = list(laps.values_list("board_id", "player_id"))
+    board_players = list(laps.values_list("board_id", "player_id"))
     laps.update(disqualified_by=action)
-    writer.rerank(seats, now)
+    writer.rerank(board_players, now)

@@ -9,12 +9,12 @@ from leaderboard.models import Flag, Player
 def erase_traces(player: Player) -> None:
     """Erases their former names, here and in the log, their reports and every flag about them.
 
-    Call it inside the deletion's `writer.writing()`. What was decided, and why, stays.
+    Call it inside the deletion's `writer.rankings_lock()`. What was decided, and why, stays.
     """
-    with cases.changing():
+    with cases.cases_lock():
         player.actions.update(old_name="", new_name="")
         player.former_names.all().delete()
         flags = Flag.objects.filter(Q(reporter=player) | Q(case__in=player.cases.all()))
         case_ids = set(flags.values_list("case", flat=True))
         flags.delete()
-        cases.restake(case_ids)
+        cases.update_priorities(case_ids)

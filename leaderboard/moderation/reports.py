@@ -15,7 +15,7 @@ Evidence = dict[str, Any]
 def report(target: Lap | Player, reporter_id: int, reason: str, now: datetime) -> bool:
     """Reports a lap, or a player's name. False if it adds to this reporter's open report of it."""
     evidence: Evidence = {"text": clean_reason(reason, limits.REPORT_CHARACTERS)}
-    with cases.changing():
+    with cases.cases_lock():
         if isinstance(target, Player):
             case, evidence["name"] = cases.case_of_name(target), target.name
         elif target.status in ("pending", "verified") and target.inputs:
@@ -33,7 +33,7 @@ def report(target: Lap | Player, reporter_id: int, reason: str, now: datetime) -
             flag.delete()
             flag.evidence = merged
             flag.save()
-        cases.restake([case.pk])
+        cases.update_priorities([case.pk])
     return is_new
 
 

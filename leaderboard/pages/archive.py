@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.http import HttpResponse
 
-from leaderboard.api.calls import DjangoCall
+from leaderboard.api.context import DjangoContext
 from leaderboard.archive.days import DaySummary, month_of, parse_month
 from leaderboard.boards import calendar
 from leaderboard.pages.frame import asked, page, show
@@ -21,10 +21,10 @@ class Square(NamedTuple):
 
 
 @page
-def archive(call: DjangoCall) -> HttpResponse:
-    today = calendar.today(call.now).date
-    when = parse_month(asked(call, "month") or "today") or today
-    raced = {summary.date: _square(summary) for summary in month_of(when, call.now).days}
+def archive(context: DjangoContext) -> HttpResponse:
+    today = calendar.today(context.now).date
+    when = parse_month(asked(context, "month") or "today") or today
+    raced = {summary.date: _square(summary) for summary in month_of(when, context.now).days}
     weeks = Calendar().monthdatescalendar(when.year, when.month)
     days = [day for week in weeks for day in week if day.month == when.month]
     squares = {day: Square(day, f"{day}-set" if day <= today else None) for day in days} | raced

@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 
 from django.http import HttpResponse, HttpResponseRedirect
 
-from leaderboard.api.calls import DjangoCall
+from leaderboard.api.context import DjangoContext
 from leaderboard.boards import calendar
 from leaderboard.boards.lookup import boards_of
 from leaderboard.pages.chart import chart_of
@@ -13,28 +13,28 @@ from leaderboard.pages.search import search_board
 from leaderboard.pages.tables import place_of, read_table
 from leaderboard.pages.wording import board_title, board_url
 from leaderboard.players.countries import clean_country
-from leaderboard.rankings.placings import histogram
+from leaderboard.rankings.player_rank import histogram
 from leaderboard.rankings.standings import Page
 
 ROWS = 50
 
 
 @page
-def board(call: DjangoCall, board_id: str) -> HttpResponse:
-    shown, now = call.board(board_id), call.now
+def board(context: DjangoContext, board_id: str) -> HttpResponse:
+    shown, now = context.board(board_id), context.now
     if shown.day_id is None:
         return HttpResponseRedirect(board_url(shown))
     day, today = shown.day_id, calendar.today(now).date
     archived = day < today and calendar.day_of(day, now).archived_at is not None
-    etag = etag_of(call, [shown], today, archived)
+    etag = etag_of(context, [shown], today, archived)
 
-    country, name = clean_country(asked(call, "country")), asked(call, "name")
+    country, name = clean_country(asked(context, "country")), asked(context, "name")
     matches = search_board(shown, name, country) if name else None
-    sought = matches.meant_id if matches else asked_player(call, "around")
+    sought = matches.meant_id if matches else asked_player(context, "around")
     found = place_of(shown, sought, now, country)
-    cursor = None if found else asked(call, "cursor") or None
+    cursor = None if found else asked(context, "cursor") or None
     rows = Page(ROWS, cursor, sought if found else None, country=country)
-    table = read_table(shown, rows, asked_player(call, "me"), now)
+    table = read_table(shown, rows, asked_player(context, "me"), now)
     mine_ms = table.mine.time_ms if table.mine else None
 
     whole, *races = boards_of(day, now)
@@ -45,7 +45,7 @@ def board(call: DjangoCall, board_id: str) -> HttpResponse:
         etag,
         title=board_title(shown),
         section="today" if day == today else "archive",
-        preview=preview(call, shown),
+        preview=preview(context, shown),
         table=table,
         board=shown,
         races=races,

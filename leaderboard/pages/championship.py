@@ -3,7 +3,7 @@
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 
-from leaderboard.api.calls import DjangoCall
+from leaderboard.api.context import DjangoContext
 from leaderboard.archive.championship import parse_week, week_table
 from leaderboard.pages.frame import asked, asked_player, page, show
 from leaderboard.players.lookup import first_matches, matching_ids_among
@@ -12,14 +12,14 @@ ROWS = 50
 
 
 @page
-def championship(call: DjangoCall) -> HttpResponse:
-    week = week_table(parse_week(asked(call, "week") or "today"), call.now)
+def championship(context: DjangoContext) -> HttpResponse:
+    week = week_table(parse_week(asked(context, "week") or "today"), context.now)
     by_player = {standing.player.id: standing for standing in week.standings}
-    name = asked(call, "name")
+    name = asked(context, "name")
     matches = first_matches(name, matching_ids_among(name, by_player)) if name else None
-    sought = matches.meant_id if matches else asked_player(call, "around")
-    found, me = by_player.get(sought or 0), asked_player(call, "me")
-    number = (found.rank - 1) // ROWS + 1 if found else asked(call, "page")
+    sought = matches.meant_id if matches else asked_player(context, "around")
+    found, me = by_player.get(sought or 0), asked_player(context, "me")
+    number = (found.rank - 1) // ROWS + 1 if found else asked(context, "page")
     return show(
         "championship",
         title=f"Championship, {week.week}",

@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString
 
 from leaderboard.boards.medals import MedalTimes, medal_for
 from leaderboard.pages.wording import clock
-from leaderboard.rankings.placings import Histogram
+from leaderboard.rankings.player_rank import Histogram
 
 _FEWEST_BARS = 8  # Fewer are drawn as narrow as these, in the middle.
 _LOWEST_BAR = 2

@@ -11,7 +11,7 @@ from django.template.loader import render_to_string
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 
-from leaderboard.api.calls import DjangoCall
+from leaderboard.api.context import DjangoContext
 from leaderboard.api.problems import as_refusal
 from leaderboard.api.replies import REVALIDATE
 from leaderboard.boards.medals import medal_times
@@ -28,14 +28,14 @@ class Unchanged(Exception):
 
 
 def page(view: View) -> View:
-    """Decorates a view of a `DjangoCall`. Pages only read: their scripts write by the API."""
+    """Decorates a view of a `DjangoContext`. Pages only read: their scripts write by the API."""
 
     @csrf_exempt
     @require_safe
     @wraps(view)
     def serve(request: HttpRequest, **arguments: str) -> HttpResponse:
         try:
-            return view(DjangoCall(request), **arguments)
+            return view(DjangoContext(request), **arguments)
         except Unchanged:
             etag = request.headers["If-None-Match"]
             return HttpResponseNotModified(headers={"ETag": etag, "Cache-Control": REVALIDATE})
@@ -45,14 +45,14 @@ def page(view: View) -> View:
     return serve
 
 
-def asked(call: DjangoCall, name: str) -> str:
+def asked(context: DjangoContext, name: str) -> str:
     """A parameter of the query, or ""."""
-    return call.request.GET.get(name, "")[:LONGEST_PARAMETER].strip()
+    return context.request.GET.get(name, "")[:LONGEST_PARAMETER].strip()
 
 
-def asked_player(call: DjangoCall, name: str) -> int | None:
-    text = asked(call, name)
-    return call.player_id(text) if text else None
+def asked_player(context: DjangoContext, name: str) -> int | None:
+    text = asked(context, name)
+    return context.player_id(text) if text else None
 
 
 def show(template: str, etag: str | None = None, **context: object) -> HttpResponse:
@@ -63,7 +63,7 @@ def show(template: str, etag: str | None = None, **context: object) -> HttpRespo
     return response
 
 
-def etag_of(call: DjangoCall, boards: list[Board], *rest: object) -> str:
+def etag_of(context: DjangoContext, boards: list[Board], *rest: object) -> str:
     """The ETag of a page that shows `boards` and `rest`. Raises `Unchanged` if the client has it.
 
     It is taken before the page is read, so a page is never older than its ETag says.
@@ -71,26 +71,26 @@ def etag_of(call: DjangoCall, boards: list[Board], *rest: object) -> str:
     states = [
         (
             board.nonce,
-            stores.revision_of(board, call.now),
-            call.now < board.closes_at,
+            stores.revision_of(board, context.now),
+            context.now < board.closes_at,
             medal_times(board),
         )
         for board in boards
     ]
-    state = repr((_edition(), call.request.get_full_path(), states, rest))
+    state = repr((_edition(), context.request.get_full_path(), states, rest))
     etag = f'W/"{xxhash.xxh3_64_hexdigest(state.encode())}"'
-    if call.request.headers.get("If-None-Match") == etag:
+    if context.request.headers.get("If-None-Match") == etag:
         raise Unchanged
     return etag
 
 
-def preview(call: DjangoCall, board: Board) -> str:
+def preview(context: DjangoContext, board: Board) -> str:
     """The picture for a link to a board."""
-    return picture_of(call, f"{board.day_id}-race1" if board.is_set else board.spec.id)
+    return picture_of(context, f"{board.day_id}-race1" if board.is_set else board.spec.id)
 
 
-def picture_of(call: DjangoCall, track_id: str) -> str:
-    return call.request.build_absolute_uri(f"/api/v1/tracks/{track_id}/picture.png")
+def picture_of(context: DjangoContext, track_id: str) -> str:
+    return context.request.build_absolute_uri(f"/api/v1/tracks/{track_id}/picture.png")
 
 
 @cache

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from django.http import HttpResponse
 
-from leaderboard.api.calls import DjangoCall
+from leaderboard.api.context import DjangoContext
 from leaderboard.boards.medals import medal_times
 from leaderboard.laps.lookup import find_lap, find_summary, id_in_link, whole_lap
 from leaderboard.laps.reports import lap_report
@@ -24,43 +24,43 @@ Ghost = tuple[str, str]  # a label and a URL, as the viewer takes them
 
 
 @page
-def lap(call: DjangoCall, lap_id: str) -> HttpResponse:
+def lap(context: DjangoContext, lap_id: str) -> HttpResponse:
     summary = find_summary(lap_id)
     shown = whole_lap(summary)
-    report, board = lap_report(summary, call.now), shown.board
+    report, board = lap_report(summary, context.now), shown.board
     ghosts, problem = [], None
     if report.status == "verified" and shown.inputs:
         ghosts = [_ghost(report.player, report.time_ms, report.id)]
         try:
-            ghosts += _chosen(call, shown, asked(call, "vs"))
+            ghosts += _chosen(context, shown, asked(context, "vs"))
         except Refusal as refusal:
             problem = refusal.detail
-        ghosts += _rivals(call, shown, report.rank)
+        ghosts += _rivals(context, shown, report.rank)
     ends = [split for split in report.splits_ms if split < report.time_ms] + [report.time_ms]
     return show(
         "lap",
         title=f"{clock(report.time_ms)} by {report.player.name or 'a deleted player'}",
-        preview=preview(call, board),
+        preview=preview(context, board),
         lap=report,
         board=board,
         where=board_title(board),
-        open=call.now < board.closes_at,
+        open=context.now < board.closes_at,
         sectors=[(end, end - start) for start, end in pairwise([0, *ends])],
         track_url=f"/api/v1/tracks/{board.spec.id}",
         ghosts=[(label, url) for url, label in _first_labels(ghosts).items()],
-        vs=asked(call, "vs"),
+        vs=asked(context, "vs"),
         problem=problem,
     )
 
 
-def _chosen(call: DjangoCall, shown: Lap, text: str) -> list[Ghost]:
+def _chosen(context: DjangoContext, shown: Lap, text: str) -> list[Ghost]:
     """The lap that the visitor named: by its player's name, its id, or a link to its page."""
     if not text:
         return []
     matches = search_board(shown.board, text)
     # A number is a lap's id before it is a part of a name.
     if matches.exact or not text.isdecimal():
-        best = place_of(shown.board, matches.meant_id, call.now)
+        best = place_of(shown.board, matches.meant_id, context.now)
         text = best.lap if best else text
     try:
         other = find_lap(id_in_link(text))
@@ -74,14 +74,14 @@ def _chosen(call: DjangoCall, shown: Lap, text: str) -> list[Ghost]:
     return [_ghost(player_ref(other.player), other.time_ms, other.public_id)]
 
 
-def _rivals(call: DjangoCall, shown: Lap, rank: int | None) -> list[Ghost]:
+def _rivals(context: DjangoContext, shown: Lap, rank: int | None) -> list[Ghost]:
     """The leaders, the player's neighbours in the ranking, and the medals."""
     board = shown.board
     near = Page(NEIGHBOURS, from_rank=max((rank or 1) - NEIGHBOURS // 2, 1))
     standings = [
         standing
         for rows in (Page(LEADERS), near)
-        for standing in read_page(board, rows, call.now).standings
+        for standing in read_page(board, rows, context.now).standings
     ]
     return [
         _ghost(each.player, each.time_ms, each.lap, f"{ordinal(each.rank)}: ") for each in standings

@@ -7,7 +7,7 @@ from datetime import datetime
 from django.conf import settings
 from django.http import HttpResponse, HttpResponseRedirect
 
-from leaderboard.api.calls import DjangoCall
+from leaderboard.api.context import DjangoContext
 from leaderboard.api.replies import reply
 from leaderboard.boards.ids import RACES, parse_track_id
 from leaderboard.boards.lookup import find_board, with_track
@@ -24,60 +24,60 @@ RANDOM_CIRCUIT = "/play?track=random"
 
 
 @page
-def play(call: DjangoCall) -> HttpResponse:
+def play(context: DjangoContext) -> HttpResponse:
     """`board` is a race to be ranked in, `track` is practice, and `vs` is a lap to beat."""
-    track_id = "" if asked(call, "board") else asked(call, "track")
+    track_id = "" if asked(context, "board") else asked(context, "track")
     if track_id.lower() == "random":
         spec = circuit_spec(secrets.randbelow(CIRCUIT_SEEDS), hills=bool(secrets.randbits(1)))
-        return _practise(call, spec)
+        return _practise(context, spec)
     if track_id:
         parsed = parse_track_id(track_id)
         if isinstance(parsed, Spec):
-            return _show_circuit(call, parsed)
-        return _show_board(call, find_board(parsed, call.now), ranked=False)
-    board = with_track(call.board(asked(call, "board") or "today-race1"))
-    if call.now >= board.closes_at:
-        return _practise(call, board.spec)
-    return _show_board(call, board, ranked=True)
+            return _show_circuit(context, parsed)
+        return _show_board(context, find_board(parsed, context.now), ranked=False)
+    board = with_track(context.board(asked(context, "board") or "today-race1"))
+    if context.now >= board.closes_at:
+        return _practise(context, board.spec)
+    return _show_board(context, board, ranked=True)
 
 
 @page
-def best(call: DjangoCall) -> HttpResponse:
+def best(context: DjangoContext) -> HttpResponse:
     """The report of a player's best lap, or null. Having none is usual here, and so no 404."""
-    board = with_track(call.board(asked(call, "board")))
-    place = place_of(board, asked_player(call, "me"), call.now)
-    return reply(lap_report(find_summary(place.lap), call.now) if place else None).for_django()
+    board = with_track(context.board(asked(context, "board")))
+    place = place_of(board, asked_player(context, "me"), context.now)
+    return reply(lap_report(find_summary(place.lap), context.now) if place else None).for_django()
 
 
-def _practise(call: DjangoCall, spec: Spec) -> HttpResponse:
-    rival = _rival(call, spec)
+def _practise(context: DjangoContext, spec: Spec) -> HttpResponse:
+    rival = _rival(context, spec)
     return HttpResponseRedirect(f"/play?track={spec.id}{f'&vs={rival.public_id}' if rival else ''}")
 
 
-def _show_circuit(call: DjangoCall, spec: Spec) -> HttpResponse:
+def _show_circuit(context: DjangoContext, spec: Spec) -> HttpResponse:
     return show(
         "play",
         title=f"Circuit {spec.seed}{', with hills' if spec.hills else ''}",
-        preview=picture_of(call, spec.id),
+        preview=picture_of(context, spec.id),
         track=spec.id,
-        rival=_rival(call, spec),
+        rival=_rival(context, spec),
         next_race=RANDOM_CIRCUIT,
     )
 
 
-def _show_board(call: DjangoCall, board: Board, *, ranked: bool) -> HttpResponse:
+def _show_board(context: DjangoContext, board: Board, *, ranked: bool) -> HttpResponse:
     response = show(
         "play",
         title=board_title(board),
         section="rooms" if board.is_room else "today" if ranked else "archive",
-        preview=preview(call, board),
+        preview=preview(context, board),
         track=board.spec.id,
-        rival=_rival(call, board.spec),
+        rival=_rival(context, board.spec),
         board=board,
         ranking=board_url(board),
         ranked=ranked,
-        closes_in_ms=_ms_between(call.now, board.closes_at),
-        takes_laps=call.now < board.accepts_until,
+        closes_in_ms=_ms_between(context.now, board.closes_at),
+        takes_laps=context.now < board.accepts_until,
         needs_ticket=ranked and settings.RALLY_TICKETS == "required",
         next_race=_next_race(board, "board" if ranked else "track"),
     )
@@ -86,10 +86,10 @@ def _show_board(call: DjangoCall, board: Board, *, ranked: bool) -> HttpResponse
     return response
 
 
-def _rival(call: DjangoCall, spec: Spec) -> Summary | None:
+def _rival(context: DjangoContext, spec: Spec) -> Summary | None:
     """A link outlives its lap's standing, and the race is worth opening without it."""
     with suppress(Refusal):
-        lap = find_summary(asked(call, "vs"))
+        lap = find_summary(asked(context, "vs"))
         if lap.status == "verified" and lap.name and lap.board.spec == spec:
             return lap
     return None

@@ -2,7 +2,7 @@
 
 from django.http import HttpResponse
 
-from leaderboard.api.calls import DjangoCall
+from leaderboard.api.context import DjangoContext
 from leaderboard.archive import history
 from leaderboard.pages.frame import asked, page, show
 from leaderboard.players.lookup import find_player
@@ -12,9 +12,9 @@ ROWS = 28
 
 
 @page
-def player(call: DjangoCall, player_id: str) -> HttpResponse:
-    shown, cursor = find_player(call.player_id(player_id)), asked(call, "cursor")
-    career = history.career(shown, call.now)
+def player(context: DjangoContext, player_id: str) -> HttpResponse:
+    shown, cursor = find_player(context.player_id(player_id)), asked(context, "cursor")
+    career = history.career(shown, context.now)
     return show(
         "player",
         title=shown.name,
@@ -22,13 +22,13 @@ def player(call: DjangoCall, player_id: str) -> HttpResponse:
         since=shown.created_at,
         career=career,
         wins=career.wins + career.set_wins,
-        history=history.results(shown, call.now, ROWS, cursor),
+        history=history.results(shown, context.now, ROWS, cursor),
         cursor=cursor,
         report_path=f"players/{shown.pk}/reports",
     )
 
 
 @page
-def account(call: DjangoCall) -> HttpResponse:
+def account(context: DjangoContext) -> HttpResponse:
     """Only the browser holds the token, so the page's script fills it in."""
     return show("account", title="Your account", section="account")

@@ -5,7 +5,7 @@ import re
 from django.http import HttpResponse, HttpResponseRedirect
 
 from leaderboard import limits
-from leaderboard.api.calls import DjangoCall
+from leaderboard.api.context import DjangoContext
 from leaderboard.pages.frame import asked, etag_of, page, preview, show
 from leaderboard.pages.tables import read_table
 from leaderboard.pages.wording import board_title, board_url
@@ -16,13 +16,13 @@ from trackgen.spec import CIRCUIT_SEEDS
 
 
 @page
-def rooms(call: DjangoCall) -> HttpResponse:
-    typed, problem = asked(call, "code"), None
+def rooms(context: DjangoContext) -> HttpResponse:
+    typed, problem = asked(context, "code"), None
     if typed:
         # People paste the whole link, or the board's id, as often as the code.
         code = re.sub(r"^.*rooms?/?|[/?#&].*", "", typed.lower())
         try:
-            return HttpResponseRedirect(board_url(call.room_board(code[:40] or "-")))
+            return HttpResponseRedirect(board_url(context.room_board(code[:40] or "-")))
         except Refusal as refusal:
             if refusal.code != "not_found":
                 raise
@@ -39,20 +39,20 @@ def rooms(call: DjangoCall) -> HttpResponse:
 
 
 @page
-def room(call: DjangoCall, code: str) -> HttpResponse:
-    board = call.room_board(code)
-    report = room_report(board.pk, call.now)
-    cursor = asked(call, "cursor") or None
+def room(context: DjangoContext, code: str) -> HttpResponse:
+    board = context.room_board(code)
+    report = room_report(board.pk, context.now)
+    cursor = asked(context, "cursor") or None
     return show(
         "room",
-        etag_of(call, [board], report),
+        etag_of(context, [board], report),
         title=board_title(board),
         section="rooms",
-        preview=preview(call, board),
+        preview=preview(context, board),
         room=report,
         board=board,
-        link=call.request.build_absolute_uri(board_url(board)),
-        table=read_table(board, Page(2 * limits.ROOM_PLAYERS, cursor), None, call.now),
+        link=context.request.build_absolute_uri(board_url(board)),
+        table=read_table(board, Page(2 * limits.ROOM_PLAYERS, cursor), None, context.now),
         filtered=f"{board_url(board)}?",
         seats=limits.ROOM_PLAYERS,
     )

@@ -13,7 +13,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from leaderboard import limits
-from leaderboard.api.calls import DjangoCall
+from leaderboard.api.context import DjangoContext
 from leaderboard.api.problems import problem_reply
 from leaderboard.api.replies import JSON
 from leaderboard.api.views.players import SignedIn, signed_in
@@ -38,7 +38,7 @@ class Session(msgspec.Struct):
 def session(request: HttpRequest) -> HttpResponse:
     """Says who is here: the bearer token's player, or else the cookie's. The cookie follows."""
     try:
-        found = _find_session(DjangoCall(request), request.COOKIES.get(COOKIE, ""))
+        found = _find_session(DjangoContext(request), request.COOKIES.get(COOKIE, ""))
     except Exception as error:
         return problem_reply(error).for_django()
     response = HttpResponse(msgspec.json.encode(found), JSON)
@@ -57,12 +57,12 @@ def session(request: HttpRequest) -> HttpResponse:
     return response
 
 
-def _find_session(call: DjangoCall, cookie: str) -> Session:
-    offered = [token for token in (call.bearer, cookie) if token]
+def _find_session(context: DjangoContext, cookie: str) -> Session:
+    offered = [token for token in (context.bearer, cookie) if token]
     for token in offered:
-        if caller := tokens.callers([token], call.now)[0]:
+        if caller := tokens.callers([token], context.now)[0]:
             player = find_player(caller.id)
             return Session(signed_in(player, token), notices_for(player))
     if offered:
-        call.spend(limits.BAD_TOKENS)
+        context.spend(limits.BAD_TOKENS)
     return Session(None, [])

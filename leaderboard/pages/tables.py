@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from leaderboard.boards.medals import MedalTimes, medal_times
 from leaderboard.models import Board
-from leaderboard.rankings.placings import Placing, placing
+from leaderboard.rankings.player_rank import PlayerRank, rank_of_player
 from leaderboard.rankings.standings import Page, Ranking, read_page
 from leaderboard.refusals import Refusal
 from trackgen.generate import generate
@@ -19,7 +19,7 @@ class Table(NamedTuple):
     medals: MedalTimes
     ranking: Ranking
     behind: int  # added to a time, it gives the gap to the leader
-    mine: Placing | None
+    mine: PlayerRank | None
     open: bool
 
 
@@ -41,8 +41,8 @@ def read_table(board: Board, rows: Page, me: int | None, now: datetime) -> Table
 
 def place_of(
     board: Board, player: int | None, now: datetime, country: str = "", leader_ms: int | None = None
-) -> Placing | None:
+) -> PlayerRank | None:
     with suppress(Refusal):  # that the player has no standing here
         if player is not None:
-            return placing(board, player, now, country, leader_ms=leader_ms)
+            return rank_of_player(board, player, now, country, leader_ms=leader_ms)
     return None

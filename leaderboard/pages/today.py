@@ -2,7 +2,7 @@
 
 from django.http import HttpResponse
 
-from leaderboard.api.calls import DjangoCall
+from leaderboard.api.context import DjangoContext
 from leaderboard.boards.lookup import boards_of
 from leaderboard.pages.frame import asked_player, etag_of, page, preview, show
 from leaderboard.pages.tables import read_table
@@ -13,15 +13,15 @@ SET_LEADERS = 10
 
 
 @page
-def today(call: DjangoCall) -> HttpResponse:
-    whole, *races = boards = boards_of(None, call.now)
-    etag, me = etag_of(call, boards), asked_player(call, "me")
+def today(context: DjangoContext) -> HttpResponse:
+    whole, *races = boards = boards_of(None, context.now)
+    etag, me = etag_of(context, boards), asked_player(context, "me")
     return show(
         "today",
         etag,
         title="Today's races",
         section="today",
-        preview=preview(call, whole),
-        races=[read_table(race, Page(RACE_LEADERS), me, call.now) for race in races],
-        whole=read_table(whole, Page(SET_LEADERS), me, call.now),
+        preview=preview(context, whole),
+        races=[read_table(race, Page(RACE_LEADERS), me, context.now) for race in races],
+        whole=read_table(whole, Page(SET_LEADERS), me, context.now),
     )

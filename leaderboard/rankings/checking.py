@@ -17,7 +17,7 @@ from leaderboard.boards.ids import RACES
 from leaderboard.infra import sql
 from leaderboard.models import Best, Board, Player, Tally
 from leaderboard.rankings import keys, redis_store, sql_store, sync, writer
-from leaderboard.rankings.window import Ask
+from leaderboard.rankings.window import RankQuery
 
 PLAYERS_PER_STEP = 200
 ROWS_PER_STEP = 2_000
@@ -98,10 +98,10 @@ def _wrong_bests(first: int, end: int, now: datetime) -> Iterator[Difference]:
     for (whole, player, country), parts in sets.items():
         if whole and len(parts) == len(RACES):
             due[whole, player] = (keys.set_key(parts), country)
-    for seat in sorted(due.keys() | stored.keys()):
-        if due.get(seat) != stored.get(seat):
-            board, player = Board.objects.get(pk=seat[0]), seat[1]
-            what = f"player {player} has {_told(stored.get(seat))}, not {_told(due.get(seat))}"
+    for board_player in sorted(due.keys() | stored.keys()):
+        if due.get(board_player) != stored.get(board_player):
+            board, player = Board.objects.get(pk=board_player[0]), board_player[1]
+            what = f"player {player} has {_told(stored.get(board_player))}, not {_told(due.get(board_player))}"
             yield Difference(board.name, what, partial(_restate, board, player))
 
 
@@ -127,7 +127,7 @@ def _redis_fault(board: Board) -> str:
     lowest = 0
     while True:
         # At the board's opening, any copy that was ever whole is still trusted.
-        windows = redis_store.read(board, [Ask(lowest, limit=ROWS_PER_STEP)], board.opens_at)
+        windows = redis_store.read(board, [RankQuery(lowest, limit=ROWS_PER_STEP)], board.opens_at)
         if windows is None:  # A room is copied again by its next reader.
             return "Redis has no whole copy" if board.revision and not board.is_room else ""
         [window] = windows
@@ -149,8 +149,8 @@ def _redis_fault(board: Board) -> str:
 
 
 def _restate(board: Board, player: int, now: datetime) -> None:
-    with writer.writing():
-        # A set has no laps, so this empties its seat, and its races then fill it again.
+    with writer.rankings_lock():
+        # A set has no laps, so this removes its best, and its races then fill it again.
         writer.rerank([(board.pk, player)], now, restate=True)
         writer.rerank([(race.pk, player) for race in board.races.all()], now, restate=True)
 
@@ -162,7 +162,7 @@ def _raise_revision(board: Board, now: datetime) -> None:
 
 
 def _mend_tallies(board: Board, now: datetime) -> None:
-    with writer.writing():
+    with writer.rankings_lock():
         writer.add_to_tallies(_tally_drift(board.pk))
         _raise_revision(board, now)
 

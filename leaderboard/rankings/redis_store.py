@@ -8,9 +8,9 @@ from importlib.resources import files
 from django.conf import settings
 
 from leaderboard.boards.calendar import UNSTORED
-from leaderboard.infra.redis_link import Script
+from leaderboard.infra.redis_client import Script
 from leaderboard.models import Board
-from leaderboard.rankings.window import Ask, Row, Window
+from leaderboard.rankings.window import RankQuery, Row, Window
 
 # Long enough for the last verdicts of a day, and for players to read them.
 KEPT_AFTER_CLOSE = timedelta(minutes=10)
@@ -18,7 +18,7 @@ KEPT_AFTER_CLOSE = timedelta(minutes=10)
 Change = tuple[int | None, int, str, str, bool]  # a row, with no key if the best is gone
 
 _HEAD = struct.Struct(">qi2s?")
-_ASK = struct.Struct(">2sQ?iqi?")
+_QUERY = struct.Struct(">2sQ?iqi?")
 _LUA = files(__package__) / "lua"
 _PRELUDE = (_LUA / "board.lua").read_text()
 _READ = Script(_PRELUDE + (_LUA / "read.lua").read_text())
@@ -32,9 +32,9 @@ def holds(board: Board, now: datetime) -> bool:
     return is_live and bool(settings.REDIS_URL)
 
 
-def read(board: Board, asks: Sequence[Ask], now: datetime) -> list[Window] | None:
+def read(board: Board, queries: Sequence[RankQuery], now: datetime) -> list[Window] | None:
     """A window for each, or None if Redis's copy is not to be trusted at `now`."""
-    reply = _READ(_keys(board), _milliseconds(now), b"".join(map(_packed, asks)))
+    reply = _READ(_keys(board), _milliseconds(now), b"".join(map(_packed, queries)))
     if reply is None:
         return None
     revision = int(reply[0])
@@ -44,9 +44,9 @@ def read(board: Board, asks: Sequence[Ask], now: datetime) -> list[Window] | Non
     ]
 
 
-def _packed(ask: Ask) -> bytes:
-    anchor = ask.key, ask.player is not None, ask.player or 0
-    return _ASK.pack(ask.country.encode(), *anchor, ask.shift, ask.limit, ask.fill)
+def _packed(query: RankQuery) -> bytes:
+    anchor = query.key, query.player is not None, query.player or 0
+    return _QUERY.pack(query.country.encode(), *anchor, query.shift, query.limit, query.fill)
 
 
 def _row(member: bytes) -> Row:

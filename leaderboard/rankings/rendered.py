@@ -11,8 +11,8 @@ from leaderboard.boards.medals import medal_times
 from leaderboard.infra.caches import Cache
 from leaderboard.models import Board
 from leaderboard.rankings import stores
-from leaderboard.rankings.standings import Page, ask_for, ranking_in
-from leaderboard.rankings.window import Ask
+from leaderboard.rankings.standings import Page, query_for, ranking_in
+from leaderboard.rankings.window import RankQuery
 from leaderboard.refusals import Refusal
 
 
@@ -42,16 +42,16 @@ def _render(board: Board, pages: set[Page], now: datetime) -> dict[Page, Rendere
     done: dict[Page, Rendered | Refusal] = {
         page: entry[1] for page, entry in kept.items() if entry and entry[0] == revision
     }
-    asks: dict[Page, Ask] = {}
+    queries: dict[Page, RankQuery] = {}
     for page in pages - done.keys():
         try:
-            asks[page] = ask_for(page)
+            queries[page] = query_for(page)
         except Refusal as refusal:
             done[page] = refusal
-    windows = stores.read_many(board, list(asks.values()), now) if asks else []
-    for (page, ask), window in zip(asks.items(), windows, strict=True):
+    windows = stores.read_many(board, list(queries.values()), now) if queries else []
+    for (page, query), window in zip(queries.items(), windows, strict=True):
         try:
-            text = msgspec.json.encode(ranking_in(board, page, ask, window))
+            text = msgspec.json.encode(ranking_in(board, page, query, window))
         except Refusal as refusal:
             done[page] = refusal
         else:

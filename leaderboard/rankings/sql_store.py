@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from leaderboard.infra import sql
 from leaderboard.models import Board
 from leaderboard.rankings import keys
-from leaderboard.rankings.window import Ask, Row, Window, own_row
+from leaderboard.rankings.window import RankQuery, Row, Window, own_row
 
 # The columns of a `Row`, from a best. Given a join, a planner may walk every player to find a few.
 ROW = """
@@ -50,13 +50,13 @@ def bands(board: Board, country: str = "") -> list[tuple[int, int]]:
     )
 
 
-def read(board: Board, asks: Sequence[Ask]) -> list[Window]:
+def read(board: Board, queries: Sequence[RankQuery]) -> list[Window]:
     with sql.snapshot():
         revision = revision_of(board)
-        if all(ask.player and ask == own_row(ask.player) for ask in asks):
-            return _own_rows(board, revision, [ask.player for ask in asks])
-        rankings = {scope: _Ranking(board, *scope) for scope in {ask.scope for ask in asks}}
-        return [rankings[ask.scope].window(revision, ask) for ask in asks]
+        if all(query.player and query == own_row(query.player) for query in queries):
+            return _own_rows(board, revision, [query.player for query in queries])
+        rankings = {scope: _Ranking(board, *scope) for scope in {query.scope for query in queries}}
+        return [rankings[query.scope].window(revision, query) for query in queries]
 
 
 def _own_rows(board: Board, revision: int, players: list[int | None]) -> list[Window]:
@@ -90,13 +90,13 @@ class _Ranking:
             self._stretches = [(0, self._count(0, keys.LAST))]
         self.total = sum(size for _, size in self._stretches)
 
-    def window(self, revision: int, ask: Ask) -> Window:
-        key = ask.key if ask.player is None else self.key_of(ask.player)
+    def window(self, revision: int, query: RankQuery) -> Window:
+        key = query.key if query.player is None else self.key_of(query.player)
         if key is None:
             return Window(revision, self.total, None, 0, [])
         position = self.position(key)
-        start = ask.start(position, self.total)
-        return Window(revision, self.total, position, start, self.rows(start, ask.limit))
+        start = query.start(position, self.total)
+        return Window(revision, self.total, position, start, self.rows(start, query.limit))
 
     def key_of(self, player: int) -> int | None:
         found = sql.run(f"SELECT sort_key {self._bests} AND player_id = %s", *self._params, player)

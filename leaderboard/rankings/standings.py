@@ -9,7 +9,7 @@ from leaderboard.boards.medals import MedalKind, medal_for, medal_times
 from leaderboard.models import Board
 from leaderboard.players.shapes import PlayerRef
 from leaderboard.rankings import keys, stores
-from leaderboard.rankings.window import Ask, Window
+from leaderboard.rankings.window import RankQuery, Window
 from leaderboard.refusals import Refusal
 
 _CURSOR = re.compile(r"([np])([0-7][0-9a-f]{15})")
@@ -50,21 +50,21 @@ class Page(msgspec.Struct, frozen=True):
 
 
 def read_page(board: Board, page: Page, now: datetime) -> Ranking:
-    ask = ask_for(page)
-    return ranking_in(board, page, ask, stores.read(board, ask, now))
+    query = query_for(page)
+    return ranking_in(board, page, query, stores.read(board, query, now))
 
 
-def ranking_in(board: Board, page: Page, ask: Ask, window: Window) -> Ranking:
-    """The page, from the window that answers its `ask_for`."""
+def ranking_in(board: Board, page: Page, query: RankQuery, window: Window) -> Ranking:
+    """The page, from the window that answers its `query_for`."""
     if window.position is None:
         raise not_ranked()
     rows = window.rows
-    if page.cursor and ask.shift:
+    if page.cursor and query.shift:
         rows = rows[: window.position - window.start]  # The first page back may be short.
     has_next = window.start + len(rows) < window.total
     has_previous = window.start > 0 and window.total > 0
     # A cursor is a place between keys, so paging neither skips nor repeats as laps arrive.
-    next_key = rows[-1][0] + 1 if rows else ask.key
+    next_key = rows[-1][0] + 1 if rows else query.key
     previous_key = rows[0][0] if rows else keys.LAST
     return Ranking(
         window.total,
@@ -88,7 +88,7 @@ def not_ranked() -> Refusal:
     return Refusal("not_ranked", "That player has no standing in this ranking.")
 
 
-def ask_for(page: Page) -> Ask:
+def query_for(page: Page) -> RankQuery:
     if (page.cursor is not None) + (page.around is not None) + (page.from_rank is not None) > 1:
         raise Refusal("malformed", "Give only one of cursor, around and from_rank.")
     key = shift = 0
@@ -102,4 +102,4 @@ def ask_for(page: Page) -> Ask:
     elif page.from_rank is not None:
         shift = page.from_rank - 1
     fill = page.around is not None
-    return Ask(key, page.around, shift, page.limit, fill, page.country, page.followed_by)
+    return RankQuery(key, page.around, shift, page.limit, fill, page.country, page.followed_by)

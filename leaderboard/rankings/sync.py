@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from leaderboard.infra import sql
-from leaderboard.infra.redis_link import RedisAway
+from leaderboard.infra.redis_client import RedisUnavailable
 from leaderboard.models import Board
 from leaderboard.rankings import redis_store, sql_store
 
@@ -37,7 +37,7 @@ _ORIGIN = """
 
 
 def sync(board: Board, now: datetime, most: int = CHANGES_PER_STEP) -> bool:
-    """Copies up to `most` changes. True if Redis has caught up. Raises `RedisAway`."""
+    """Copies up to `most` changes. True if Redis has caught up. Raises `RedisUnavailable`."""
     [(origin,)] = sql.run(_ORIGIN)
     held = redis_store.revision_of(board, origin)
     rows = sql.run(_CHANGES, board.pk, held, most)
@@ -63,7 +63,7 @@ def sync_soon(boards: list[Board], now: datetime) -> None:
         for board in boards:
             if redis_store.holds(board, now) and not sync(board, now):
                 sync(board, now)  # once more, in case it only lost a race
-    except RedisAway:
+    except RedisUnavailable:
         pass
 
 
@@ -73,6 +73,6 @@ def rebuild_cold_boards(now: datetime) -> bool:
         return False
     try:
         caught_up = [sync(board, now) for board in live_boards(now).exclude(day=None)]
-    except RedisAway:
+    except RedisUnavailable:
         return False
     return not all(caught_up)

@@ -7,7 +7,7 @@ import msgspec
 Row = tuple[int, int, str, str, bool]  # sort key, player id, name, country, whether a bot
 
 
-class Ask(msgspec.Struct, frozen=True):
+class RankQuery(msgspec.Struct, frozen=True):
     """Find an anchor, move by `shift` places, and take `limit` rows from there."""
 
     key: int = 0  # the anchor is the first row at or after this key,
@@ -27,8 +27,8 @@ class Ask(msgspec.Struct, frozen=True):
         return max(0, min(start, total - self.limit) if self.fill else start)
 
 
-def own_row(player: int) -> Ask:
-    return Ask(player=player, limit=1)
+def own_row(player: int) -> RankQuery:
+    return RankQuery(player=player, limit=1)
 
 
 class Window(NamedTuple):

@@ -1,6 +1,6 @@
 """The one writer of rankings: it recomputes bests from laps, and never adjusts them.
 
-Whatever can change a ranking runs inside `writing()`, and ends by naming the players concerned.
+Whatever can change a ranking runs inside `rankings_lock()`, and ends by naming the players concerned.
 """
 
 from collections import Counter
@@ -18,12 +18,12 @@ from leaderboard.models import Lap
 from leaderboard.rankings import keys
 from leaderboard.rankings.sync import sync_soon
 
-Seat = tuple[int, int]  # a board's and a player's id
+BoardPlayer = tuple[int, int]  # a board's and a player's id
 Entry = tuple[int | None, str]  # a sort key, or None for no best, and a country
 
 _NO_ENTRY: Entry = (None, "")
 
-# For each seat: what is stored now, and the fastest lap that may rank.
+# For each board and player: what is stored now, and the fastest lap that may rank.
 _FASTEST = sql.Batch(
     "board_id int, player_id int",
     f"""
@@ -47,7 +47,7 @@ _FASTEST = sql.Batch(
     """,
 )
 
-# For each seat at a set: the player's stored bests on the set and on its races.
+# For each set and player: the player's stored bests on the set and on its races.
 _SET_PARTS = sql.Batch(
     "board_id int, player_id int",
     """
@@ -87,38 +87,40 @@ _ADD_TO_TALLIES = sql.Batch(
 )
 
 
-def writing() -> AbstractContextManager[None]:
+def rankings_lock() -> AbstractContextManager[None]:
     """The transaction of a change to rankings. There is one at a time, so revisions commit in
     order. Enter it before locking any row.
     """
     return sql.exclusive(sql.Lock.RANKINGS)
 
 
-def rerank(seats: Collection[Seat], now: datetime, *, restate: bool = False) -> None:
+def rerank(board_players: Collection[BoardPlayer], now: datetime, *, restate: bool = False) -> None:
     """Recomputes bests. With `restate`, even an unchanged one counts as a change."""
-    before: dict[Seat, Entry] = {}
-    after: dict[Seat, Entry] = {}
-    set_countries: dict[Seat, str] = {}
+    before: dict[BoardPlayer, Entry] = {}
+    after: dict[BoardPlayer, Entry] = {}
+    set_countries: dict[BoardPlayer, str] = {}
 
-    def note(seat: Seat, old: Entry, key: int | None, country: str) -> bool:
+    def note(board_player: BoardPlayer, old: Entry, key: int | None, country: str) -> bool:
         new = _NO_ENTRY if key is None else (key, country)
         if changed := new != old or (restate and key is not None):
-            before[seat], after[seat] = old, new
+            before[board_player], after[board_player] = old, new
         return changed
 
-    for row in _FASTEST.run(list(set(seats)), now):
+    for row in _FASTEST.run(list(set(board_players)), now):
         board, player, set_board, old_key, old_country, country, key = row
         if note((board, player), (old_key, old_country or ""), key, country) and set_board:
             set_countries[set_board, player] = country
 
-    parts: dict[Seat, dict[int, Entry]] = {seat: {} for seat in set_countries}
+    parts: dict[BoardPlayer, dict[int, Entry]] = {
+        board_player: {} for board_player in set_countries
+    }
     for set_board, player, board, key, country in _SET_PARTS.run(list(parts)):
         parts[set_board, player][board] = after.get((board, player), (key, country or ""))
-    for seat, entries in parts.items():
-        old = entries.pop(seat[0])
+    for board_player, entries in parts.items():
+        old = entries.pop(board_player[0])
         race_keys = [key for key, _ in entries.values() if key is not None]
         total = keys.set_key(race_keys) if len(race_keys) == len(RACES) else None
-        note(seat, old, total, set_countries[seat])
+        note(board_player, old, total, set_countries[board_player])
 
     if after:
         _store(before, after, now)
@@ -135,17 +137,19 @@ def add_to_tallies(changes: list[tuple[int, str, int, int]]) -> None:
     _ADD_TO_TALLIES.run(changes)
 
 
-def _store(before: dict[Seat, Entry], after: dict[Seat, Entry], now: datetime) -> None:
+def _store(
+    before: dict[BoardPlayer, Entry], after: dict[BoardPlayer, Entry], now: datetime
+) -> None:
     changes = Counter(board for board, _ in after)
     clock = int(now.timestamp() * 1_000_000)
     revisions = dict(_RAISE_REVISIONS.run([(*change, clock) for change in changes.items()]))
     bests = []
     tallies: Counter[tuple[int, str, int]] = Counter()
-    for seat, entry in after.items():
-        board = seat[0]
-        bests.append((*seat, *entry, revisions[board]))
+    for board_player, entry in after.items():
+        board = board_player[0]
+        bests.append((*board_player, *entry, revisions[board]))
         revisions[board] -= 1
-        for (key, country), change in ((before[seat], -1), (entry, 1)):
+        for (key, country), change in ((before[board_player], -1), (entry, 1)):
             if key is not None:
                 for scope in {"", country}:
                     tallies[board, scope, key // keys.BAND] += change

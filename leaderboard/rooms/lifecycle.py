@@ -41,7 +41,7 @@ def make_room(maker: int, seed: int | None, hills: bool, now: datetime) -> Room:
 
 
 @contextmanager
-def holding(board: Board) -> Iterator[Room]:
+def locked_room(board: Board) -> Iterator[Room]:
     """A transaction in which nobody else changes this room."""
     with transaction.atomic():
         yield Room.objects.select_for_update().get(pk=board.pk)
@@ -53,7 +53,7 @@ def check_maker(room: Room, player: int) -> None:
 
 
 def close_room(board: Board, player: int, now: datetime) -> Room:
-    with holding(board) as room:
+    with locked_room(board) as room:
         check_maker(room, player)
         still_open = Board.objects.filter(pk=room.pk, closes_at__gt=now)
         still_open.update(closes_at=now, accepts_until=now)
@@ -62,7 +62,7 @@ def close_room(board: Board, player: int, now: datetime) -> Room:
 
 def rematch(board: Board, player: int, now: datetime) -> tuple[Room, bool]:
     """The room that follows this one, and whether it is new. Asking twice makes only one."""
-    with holding(board) as room:
+    with locked_room(board) as room:
         check_maker(room, player)
         if room.next:
             return room.next, False

@@ -8,9 +8,9 @@ from leaderboard.limits import ROOM_PLAYERS
 from leaderboard.models import Board, Member, Room
 from leaderboard.rankings import writer
 from leaderboard.refusals import Refusal
-from leaderboard.rooms.lifecycle import check_maker, holding
+from leaderboard.rooms.lifecycle import check_maker, locked_room
 
-_SEATED = sql.Batch(
+_MEMBERS = sql.Batch(
     "board_id int, player_id int",
     """
     SELECT given.board_id, given.player_id FROM given
@@ -21,7 +21,7 @@ _SEATED = sql.Batch(
 
 
 def join(board: Board, player: int, now: datetime) -> Room:
-    with holding(board) as room:
+    with locked_room(board) as room:
         if now >= room.board.closes_at:
             raise Refusal("room_closed", f"Room {room.code} has closed.")
         member = room.members.filter(player_id=player).first()
@@ -36,14 +36,14 @@ def join(board: Board, player: int, now: datetime) -> Room:
 
 def leave(board: Board, player: int) -> None:
     """Frees the player's place. A time that they have set stays in the ranking."""
-    with holding(board) as room:
+    with locked_room(board) as room:
         room.members.filter(player_id=player, removed=False).delete()
 
 
 def remove(board: Board, maker: int, player: int, now: datetime) -> None:
     """Takes a player, and their time, out of an open room for good."""
     check_maker(board.room, maker)
-    with writer.writing(), holding(board) as room:
+    with writer.rankings_lock(), locked_room(board) as room:
         if now >= room.board.closes_at:
             raise Refusal("room_closed", f"Room {room.code} has closed, and its result is final.")
         here = room.members.filter(player_id=player).exists()
@@ -53,6 +53,6 @@ def remove(board: Board, maker: int, player: int, now: datetime) -> None:
         writer.rerank([(board.pk, player)], now)
 
 
-def seated(seats: Collection[writer.Seat]) -> set[writer.Seat]:
-    """Those of `seats` whose player is a member of that room."""
-    return set(_SEATED.run(list(seats)))
+def members_among(board_players: Collection[writer.BoardPlayer]) -> set[writer.BoardPlayer]:
+    """Those of `board_players` whose player is a member of that room."""
+    return set(_MEMBERS.run(list(board_players)))

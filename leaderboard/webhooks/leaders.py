@@ -5,7 +5,7 @@ from typing import cast
 
 from leaderboard.infra import sql
 from leaderboard.models import Board, Delivery, Leader, Webhook
-from leaderboard.rankings import across
+from leaderboard.rankings import multi_board
 from leaderboard.webhooks import outbox
 
 LATEST_RACES = 30
@@ -22,12 +22,12 @@ def announce_leaders(now: datetime) -> bool:
     return False
 
 
-def _changes() -> list[tuple[Board, across.Top]]:
+def _changes() -> list[tuple[Board, multi_board.Top]]:
     unarchived = Board.objects.filter(part_of__isnull=False, day__archived_at=None)
     races = {race.pk: race for race in unarchived.order_by("-id")[:LATEST_RACES]}
     announced = dict(Leader.objects.filter(board__in=races).values_list("board", "player"))
     return [
         (races[race], top[0])
-        for race, top in sorted(across.tops(races, 1).items())
+        for race, top in sorted(multi_board.tops(races, 1).items())
         if top and top[0].player.id != announced.get(race)
     ]

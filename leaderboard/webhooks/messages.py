@@ -6,7 +6,7 @@ import msgspec
 
 from leaderboard.models import Board, Delivery, Lap
 from leaderboard.players.shapes import PlayerRef, player_ref
-from leaderboard.rankings import across
+from leaderboard.rankings import multi_board
 
 PODIUM = 3
 
@@ -67,9 +67,9 @@ def _new_leader(day: dt.date, lap: Lap, now: dt.datetime) -> NewLeader:
 
 def _day_closed(day: dt.date) -> DayClosed:
     names = dict(Board.objects.filter(day=day).order_by("id").values_list("pk", "name"))
-    totals = across.totals(names)
+    totals = multi_board.totals(names)
     whole, *races = (
         Result(names[board], totals[board], [Place(*top[:3], str(top.lap_id)) for top in podium])
-        for board, podium in across.tops(names, PODIUM).items()
+        for board, podium in multi_board.tops(names, PODIUM).items()
     )
     return DayClosed(day, races, whole)

@@ -8,7 +8,7 @@ import pytest
 from leaderboard import limits
 from leaderboard.accounts.deletion import delete_account
 from leaderboard.models import Player
-from leaderboard.rankings import rosters
+from leaderboard.rankings import snapshots
 from tests.archive.days import next_day
 from tests.fixtures import RACE1, refusal
 from tests.moderation.acting import act
@@ -16,8 +16,8 @@ from tests.moderation.acting import act
 
 @pytest.fixture(autouse=True)
 def _small_pages(monkeypatch):
-    monkeypatch.setattr(rosters, "KEYS_PER_PAGE", 3)
-    monkeypatch.setattr(rosters, "STANDINGS_PER_PAGE", 2)
+    monkeypatch.setattr(snapshots, "KEYS_PER_PAGE", 3)
+    monkeypatch.setattr(snapshots, "STANDINGS_PER_PAGE", 2)
 
 
 def test_a_csv_opens_safely_in_a_spreadsheet(game):

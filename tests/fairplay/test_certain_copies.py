@@ -140,7 +140,7 @@ def test_one_traced_ghost_at_the_top_takes_those_below_it_along(game, monkeypatc
         game.send(game.player(), altered(game, game.lap(), "traced", seed=seed))
     game.work()
     Board.objects.update(planned_at=game.now)
-    surveys.survey_boards(game.now)
+    surveys.scan_top_laps(game.now)
     examine_next_lap(game.now)
     remove_certain_copies(game.now)
     assert ranked(game) == [original]

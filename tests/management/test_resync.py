@@ -7,7 +7,7 @@ from django.db.models import F
 
 from leaderboard.models import Best, Lap, Player, Tally
 from leaderboard.rankings import checking, keys, redis_store, sql_store, writer
-from leaderboard.rankings.window import Ask
+from leaderboard.rankings.window import RankQuery
 from tests.fixtures import RACE1, RACES, SET
 
 RIGHT = "Every ranking is right.\n"
@@ -85,7 +85,7 @@ def test_redis_that_is_only_a_moment_behind_is_not_wrong(game, players, monkeypa
     monkeypatch.setattr(writer, "sync_soon", lambda *_: None)
     before = sql_store.revision_of(game.board())
     game.score(players[4], 20_000)
-    assert redis_store.read(game.board(), [Ask()], game.now)[0].revision == before
+    assert redis_store.read(game.board(), [RankQuery()], game.now)[0].revision == before
     assert rally("resync", "--check") == RIGHT
 
 

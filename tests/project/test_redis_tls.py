@@ -12,7 +12,7 @@ from tests.servers import need
 pytestmark = pytest.mark.stack
 
 CONNECT = """
-from leaderboard.infra.redis_link import Script
+from leaderboard.infra.redis_client import Script
 from rally.celery import app
 for connect in (lambda: Script("return 1")([]), lambda: app.connection().channel()):
     try:

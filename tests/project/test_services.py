@@ -12,7 +12,7 @@ from django.db import OperationalError, connection
 from psycopg.conninfo import conninfo_to_dict
 
 from leaderboard.api.problems import as_refusal
-from leaderboard.infra import redis_link, sql
+from leaderboard.infra import redis_client, sql
 from scripts.services import free_port
 from scripts.throwaway import Stack
 from tests.project.laps import Racer
@@ -128,12 +128,12 @@ def test_a_deadlock_is_retried_and_is_no_outage(transactional_db):
     assert sql.retry_deadlocks(lambda: sql.run(next(statements))) == [(1,)]
     with pytest.raises(OperationalError) as raised:
         sql.retry_deadlocks(lambda: connection.cursor().execute(deadlock))
-    assert not sql.is_away(raised.value)
+    assert not sql.is_unavailable(raised.value)
 
 
 @pytest.mark.stack
 def test_a_faulty_script_is_logged_as_a_bug_and_redis_stays_in_use(caplog):
-    with pytest.raises(redis_link.RedisAway):
-        redis_link.Script("return nil + 1")([])
+    with pytest.raises(redis_client.RedisUnavailable):
+        redis_client.Script("return nil + 1")([])
     assert "a redis command failed" in caplog.text
-    assert redis_link.Script("return 1")([]) == 1
+    assert redis_client.Script("return 1")([]) == 1

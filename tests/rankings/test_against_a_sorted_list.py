@@ -24,9 +24,9 @@ from leaderboard.archive.closing import close_days
 from leaderboard.models import Player
 from leaderboard.models.players import FOREVER
 from leaderboard.moderation.bans import lift_expired_bans
-from leaderboard.rankings import checking, placings, stores
+from leaderboard.rankings import checking, player_rank, stores
 from leaderboard.rankings.standings import Page, read_page
-from leaderboard.rankings.window import Ask
+from leaderboard.rankings.window import RankQuery
 from leaderboard.refusals import Refusal
 from tests.fixtures import NOON, RACES, SET
 from tests.moderation.acting import act
@@ -203,8 +203,11 @@ def check_places(world, name, country, follower):
     check_pages(read, ranked, limit)
 
     time_ms = world.pick([*TIMES_MS, *(row.time_ms for row in rows)])
-    prospect = placings.prospect(board, time_ms, now, *filters)
-    assert (prospect.rank, prospect.total) == (1 + sum(r.time_ms <= time_ms for r in rows), total)
+    projected_rank = player_rank.projected_rank(board, time_ms, now, *filters)
+    assert (projected_rank.rank, projected_rank.total) == (
+        1 + sum(r.time_ms <= time_ms for r in rows),
+        total,
+    )
 
     player = world.pick(world.players).id
     at = next((at for at, row in enumerate(rows) if row.player == player), None)
@@ -214,11 +217,13 @@ def check_places(world, name, country, follower):
         return
     start = max(0, min(at - limit // 2, total - limit))
     assert shown(read(Page(limit, around=player)).standings) == ranked[start : start + limit]
-    placing = placings.placing(board, player, now, *filters)
-    assert (shown([placing]), placing.total) == ([ranked[at]], total)
-    assert placing.percentile == pytest.approx(100 * (total - at) / total, abs=0.01)
-    assert placing.gap_to_leader_ms == rows[at].time_ms - rows[0].time_ms
-    assert placing.gap_to_next_ms == (rows[at].time_ms - rows[at - 1].time_ms if at else None)
+    rank_of_player = player_rank.rank_of_player(board, player, now, *filters)
+    assert (shown([rank_of_player]), rank_of_player.total) == ([ranked[at]], total)
+    assert rank_of_player.percentile == pytest.approx(100 * (total - at) / total, abs=0.01)
+    assert rank_of_player.gap_to_leader_ms == rows[at].time_ms - rows[0].time_ms
+    assert rank_of_player.gap_to_next_ms == (
+        rows[at].time_ms - rows[at - 1].time_ms if at else None
+    )
 
 
 def check_whole(world, name, country):
@@ -231,7 +236,7 @@ def check_whole(world, name, country):
     ]
     export = json.loads(game.get(f"boards/{name}/export.json?country={country}").getvalue())
     assert (export["total"], export["standings"]) == (len(rows), standings)
-    bins = placings.histogram(game.board(name), country).bins
+    bins = player_rank.histogram(game.board(name), country).bins
     counts = [sum(each.from_ms <= row.time_ms < each.to_ms for row in rows) for each in bins]
     assert ([each.count for each in bins], sum(counts)) == (counts, len(rows))
 
@@ -280,7 +285,7 @@ def test_every_view_agrees_with_a_sorted_list(game, seed, settings):
                 for filters in (("", None), (country, None), (country, world.pick(world.players))):
                     check_places(world, name, *filters)
                 if redis_url and is_open and world.ranking(name):
-                    assert stores.read(game.board(name), Ask(), game.now).from_redis
+                    assert stores.read(game.board(name), RankQuery(), game.now).from_redis
         check_whole(world, name, country)
         check_history(world)
         if not is_open:

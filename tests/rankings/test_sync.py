@@ -11,7 +11,7 @@ from psycopg.conninfo import make_conninfo
 from leaderboard.laps import verifying
 from leaderboard.models import Best, Board
 from leaderboard.rankings import redis_store, stores, sync, writer
-from leaderboard.rankings.window import Ask
+from leaderboard.rankings.window import RankQuery
 from leaderboard.replay.verdicts import Verdict
 from tests.fixtures import MIDNIGHT, RACES, SET
 from tests.servers import need
@@ -33,31 +33,31 @@ def five(game):
 
 
 def test_an_open_board_is_read_from_redis_and_a_closed_one_from_sql(game, five, client):
-    assert stores.read(game.board(), Ask(), game.now).from_redis
+    assert stores.read(game.board(), RankQuery(), game.now).from_redis
     keep_s = (MIDNIGHT - game.now).total_seconds()
     assert {keep_s < client.ttl(key) < keep_s + 1000 for key in client.keys("*race1*")} == {True}
     game.wait(days=1)
-    assert not stores.read(game.board(), Ask(), game.now).from_redis
+    assert not stores.read(game.board(), RankQuery(), game.now).from_redis
 
 
 @pytest.mark.parametrize("lost", ["ranks", "countries", "players", "state"])
 def test_a_board_that_loses_any_key_is_rebuilt(game, five, client, lost):
     assert client.delete(*client.keys(f"*race1*:{lost}"))
     assert game.names(country="FI", around=Best.objects.all()[0].player_id) == five
-    assert stores.read(game.board(), Ask(), game.now).from_redis
+    assert stores.read(game.board(), RankQuery(), game.now).from_redis
 
 
 def test_no_reader_gets_a_half_built_board(game, five, client, monkeypatch):
     monkeypatch.setattr(stores, "READER_SYNCS_CHANGES", 2)
     client.flushall()
-    windows = [stores.read(game.board(), Ask(limit=9), game.now) for _ in range(3)]
+    windows = [stores.read(game.board(), RankQuery(limit=9), game.now) for _ in range(3)]
     assert [(w.total, w.from_redis) for w in windows] == [(5, False), (5, False), (5, True)]
 
 
 def test_a_worker_rebuilds_a_wiped_board_with_no_reader(game, five, client):
     client.flushall()
     game.work()
-    assert redis_store.read(game.board(), [Ask()], game.now)[0].total == 5
+    assert redis_store.read(game.board(), [RankQuery()], game.now)[0].total == 5
 
 
 def test_a_writer_that_dies_before_telling_redis_misleads_nobody_for_long(game, five, monkeypatch):
@@ -107,7 +107,7 @@ def test_a_restore_is_noticed_whatever_the_revisions(game, laps_since):
     laps = [game.enter(game.player(name), 40_000) for name in names]
     verifying.record({lap: Verdict(None, 40_000, [40_000], 1, lap) for lap in laps}, game.now)
     assert game.names() == names
-    assert stores.read(game.board(), Ask(), game.now).from_redis
+    assert stores.read(game.board(), RankQuery(), game.now).from_redis
 
 
 def test_a_verdict_that_waited_long_for_the_lock_is_told_only_once_the_set_has_it(

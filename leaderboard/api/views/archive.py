@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta
 
 from leaderboard import limits
-from leaderboard.api.calls import Call
+from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.terms import READ_REFUSALS
 from leaderboard.archive import championship, days, history
@@ -26,33 +26,33 @@ class HistoryQuery(msgspec.Struct, frozen=True):
 
 
 @Endpoint("GET", "months/{month}", refuses=("bad_date",))
-def read_month(call: Call, month: str) -> days.Month:
+def read_month(context: RequestContext, month: str) -> days.Month:
     """List a month's days with their winners.
 
     Name it as 2026-09, by any of its dates, or as `today`.
     """
-    return days.month_of(days.parse_month(month), call.now)
+    return days.month_of(days.parse_month(month), context.now)
 
 
 @Endpoint("GET", "championships/{week}", refuses=READ_REFUSALS)
-def read_championship(call: Call, week: str, query: WeekQuery) -> championship.Week:
+def read_championship(context: RequestContext, week: str, query: WeekQuery) -> championship.Week:
     """Read a week's championship.
 
     Name it as 2026-W37, by any of its dates, or as `today`.
     """
-    table = championship.week_table(championship.parse_week(week), call.now)
+    table = championship.week_table(championship.parse_week(week), context.now)
     table.standings = table.standings[query.from_rank - 1 :][: query.limit]
     return table
 
 
 @Endpoint("GET", "players/{player}/career", auth="optional")
-def read_career(call: Call, player: str) -> history.Career:
+def read_career(context: RequestContext, player: str) -> history.Career:
     """Read a player's medal counts, wins and streaks."""
-    return history.career(find_player(call.player_id(player)), call.now)
+    return history.career(find_player(context.player_id(player)), context.now)
 
 
 @Endpoint("GET", "players/{player}/history", auth="optional", refuses=("bad_cursor",))
-def read_history(call: Call, player: str, query: HistoryQuery) -> history.Results:
+def read_history(context: RequestContext, player: str, query: HistoryQuery) -> history.Results:
     """List a player's results on daily boards, newest first."""
-    found = find_player(call.player_id(player))
-    return history.results(found, call.now, query.limit, query.cursor)
+    found = find_player(context.player_id(player))
+    return history.results(found, context.now, query.limit, query.cursor)

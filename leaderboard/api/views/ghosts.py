@@ -4,7 +4,7 @@ from typing import Annotated
 
 import msgspec
 
-from leaderboard.api.calls import Call
+from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import Reply, cacheable
 from leaderboard.api.terms import (
@@ -39,9 +39,9 @@ class Rivals(msgspec.Struct):
 @Endpoint(
     "GET", "laps/{lap}/ghost", (200, 304), refuses=("no_ghost",), returns=Trace, pool="ghosts"
 )
-def read_ghost(call: Call, lap: str) -> Reply:
+def read_ghost(context: RequestContext, lap: str) -> Reply:
     """Read a verified lap as positions over time."""
-    return cacheable(call, ghosts.lap_ghost(find_lap(lap), call.toll), _A_WHILE)
+    return cacheable(context, ghosts.lap_ghost(find_lap(lap), context.budget), _A_WHILE)
 
 
 @Endpoint(
@@ -53,16 +53,18 @@ def read_ghost(call: Call, lap: str) -> Reply:
     returns=Rivals,
     pool="ghosts",
 )
-def read_rivals(call: Call, board: str, query: RivalsQuery) -> Reply:
+def read_rivals(context: RequestContext, board: str, query: RivalsQuery) -> Reply:
     """Read a grid of ghosts.
 
     Seven near `time_ms`, or near the best of the player `around`, who is left out; with neither,
     the top seven. A room gives up to 30.
     """
-    player = call.player_id(query.around) if query.around else None
-    found = ghosts.rivals(with_track(call.board(board)), player, query.time_ms, call.now, call.toll)
+    player = context.player_id(query.around) if query.around else None
+    found = ghosts.rivals(
+        with_track(context.board(board)), player, query.time_ms, context.now, context.budget
+    )
     grid = [{**msgspec.structs.asdict(who), "ghost": msgspec.Raw(ghost)} for who, ghost in found]
-    return cacheable(call, msgspec.json.encode({"ghosts": grid}), "private, no-cache")
+    return cacheable(context, msgspec.json.encode({"ghosts": grid}), "private, no-cache")
 
 
 @Endpoint(
@@ -73,10 +75,10 @@ def read_rivals(call: Call, board: str, query: RivalsQuery) -> Reply:
     returns=Trace,
     pool="ghosts",
 )
-def read_medal_ghost(call: Call, board: str, medal: str) -> Reply:
+def read_medal_ghost(context: RequestContext, board: str, medal: str) -> Reply:
     """Read the ghost that proves a medal's time: `bronze`, `silver`, `gold` or `par`."""
     kind = medal.strip().lower()
     if kind not in Medal.Kind.values:
         raise Refusal("not_found", "The medals are bronze, silver, gold and par.")
-    ghost = ghosts.medal_ghost(with_track(call.board(board)), kind, call.toll)
-    return cacheable(call, ghost)
+    ghost = ghosts.medal_ghost(with_track(context.board(board)), kind, context.budget)
+    return cacheable(context, ghost)

@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 
 from leaderboard import limits
-from leaderboard.api.calls import Call
+from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import Reply, reply
 from leaderboard.infra.threads import in_thread
@@ -32,7 +32,7 @@ class LapWithNotice(LapReport):
 
 
 @Endpoint("GET", "laps/{lap}", auth="optional", returns=LapWithNotice)
-async def read_lap(call: Call, lap: str, query: WaitQuery) -> Reply:
+async def read_lap(context: RequestContext, lap: str, query: WaitQuery) -> Reply:
     """Read a lap's verdict and rank.
 
     While it is `pending`, Retry-After says when to ask again.
@@ -42,21 +42,21 @@ async def read_lap(call: Call, lap: str, query: WaitQuery) -> Reply:
     if reading.report.id != public_id:
         raise no_such_lap()
     if query.wait and reading.report.status == "pending":
-        reading = await wait_for_verdict(call, number, query.wait)
-    return await report_reply(call, reading)
+        reading = await wait_for_verdict(context, number, query.wait)
+    return await report_reply(context, reading)
 
 
-async def wait_for_verdict(call: Call, lap_id: int, wait_s: float) -> Reading:
+async def wait_for_verdict(context: RequestContext, lap_id: int, wait_s: float) -> Reading:
     started = time.monotonic()
-    reading = await waiters.read_once_judged(lap_id, wait_s, since=call.started)
-    call.waited_s = time.monotonic() - started
+    reading = await waiters.read_once_judged(lap_id, wait_s, since=context.started)
+    context.waited_s = time.monotonic() - started
     return reading
 
 
-async def report_reply(call: Call, reading: Reading, status: int = 200) -> Reply:
+async def report_reply(context: RequestContext, reading: Reading, status: int = 200) -> Reply:
     lap, report = reading
     is_moderated = lap.disqualified_by_id or lap.was_banned
-    if is_moderated and (caller := await call.avisitor()) and caller.id == lap.player_id:
+    if is_moderated and (caller := await context.avisitor()) and caller.id == lap.player_id:
         notice = await in_thread(lambda: notice_about(whole_lap(lap)))
         report = LapWithNotice(**msgspec.structs.asdict(report), notice=notice or msgspec.UNSET)
     answer = reply(report, status)

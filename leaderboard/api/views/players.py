@@ -7,7 +7,7 @@ import msgspec
 
 from leaderboard import limits
 from leaderboard.accounts import codes
-from leaderboard.api.calls import Call
+from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.terms import NAME_REFUSALS, Country, Name
 from leaderboard.infra import throttle
@@ -68,14 +68,14 @@ def signed_in(player: Player, token: str) -> SignedIn:
     rates=(limits.SIGN_UPS,),
     refuses=(*NAME_REFUSALS, "name_is_code"),
 )
-def make_player(call: Call, body: NewPlayer) -> SignedIn:
+def make_player(context: RequestContext, body: NewPlayer) -> SignedIn:
     """Sign up with a name."""
-    codes.check_not_a_code(body.name, call.now)
-    return signed_in(*sign_up(body.name, body.country, call.now, is_bot=body.bot))
+    codes.check_not_a_code(body.name, context.now)
+    return signed_in(*sign_up(body.name, body.country, context.now, is_bot=body.bot))
 
 
 @Endpoint("GET", "players")
-def find_players(call: Call, query: NameQuery) -> FoundPlayers:
+def find_players(context: RequestContext, query: NameQuery) -> FoundPlayers:
     """Find players by name.
 
     Case, width and accents do not matter. An exact match comes first, then names that begin the
@@ -86,14 +86,14 @@ def find_players(call: Call, query: NameQuery) -> FoundPlayers:
 
 
 @Endpoint("GET", "players/{player}", auth="optional")
-def read_player(call: Call, player: str) -> Profile:
+def read_player(context: RequestContext, player: str) -> Profile:
     """Read a player."""
-    found = find_player(call.player_id(player))
+    found = find_player(context.player_id(player))
     return Profile(**msgspec.structs.asdict(player_ref(found)), created_at=found.created_at)
 
 
 @Endpoint("POST", "devices", statuses=(201,), auth="optional", refuses=("not_found",))
-def add_device(call: Call, body: TypedCode) -> SignedIn:
+def add_device(context: RequestContext, body: TypedCode) -> SignedIn:
     """Sign in with a device code or a recovery code."""
-    with throttle.guessing(limits.BAD_DEVICE_CODES, call.address, call.now):
-        return signed_in(*codes.redeem(body.code, call.now))
+    with throttle.guessing(limits.BAD_DEVICE_CODES, context.address, context.now):
+        return signed_in(*codes.redeem(body.code, context.now))

@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from leaderboard import limits
-from leaderboard.api.calls import Call
+from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.terms import TRACK_REFUSALS, RulesVersion
 from leaderboard.api.views.submissions import pack_and_clear
@@ -49,17 +49,17 @@ class PracticeVerdict(msgspec.Struct):
     body_bytes=limits.LAP_BODY_BYTES,
     pool="practice",
 )
-def practise(call: Call, track: str, body: PracticeLap) -> PracticeVerdict:
+def practise(context: RequestContext, track: str, body: PracticeLap) -> PracticeVerdict:
     """Have a lap judged at once, on any track that has opened. No ranking changes."""
     spec, medals = parse_track_id(track), {}
     if not isinstance(spec, Spec):
-        board = find_board(spec, call.now)
+        board = find_board(spec, context.now)
         spec, medals = board.spec, medal_times(board)
     check_rules(body.rules_version, spec.rules_version)
     claimed_ms = None if body.time_ms is None else int(body.time_ms)
     inputs = pack_and_clear(body.inputs)
-    call.toll.replay(limits.PRACTICE_SECONDS, count_ticks(inputs) * MAX_TIME_MS / MAX_TICKS)
-    (verdict,) = judge(call.toll.track(spec), [(inputs, claimed_ms)])
+    context.budget.replay(limits.PRACTICE_SECONDS, count_ticks(inputs) * MAX_TIME_MS / MAX_TICKS)
+    (verdict,) = judge(context.budget.track(spec), [(inputs, claimed_ms)])
     reason, time_ms = verdict.reason, verdict.time_ms
     return PracticeVerdict(
         track=spec.id,

@@ -8,7 +8,7 @@ from django.conf import settings
 from msgspec import Meta
 
 from leaderboard import limits
-from leaderboard.api.calls import Call
+from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import REVALIDATE, Reply, cacheable
 from leaderboard.api.terms import (
@@ -20,7 +20,7 @@ from leaderboard.boards.medals import MedalTimes, medal_times
 from leaderboard.infra.threads import GroupCommit, in_thread
 from leaderboard.models import Board
 from leaderboard.players.countries import clean_country
-from leaderboard.rankings import placings
+from leaderboard.rankings import player_rank
 from leaderboard.rankings.rendered import Rendered, render_pages
 from leaderboard.rankings.standings import Page, Ranking
 from leaderboard.refusals import Refusal
@@ -32,8 +32,8 @@ class FilterQuery(CountryQuery, frozen=True, kw_only=True):
         False
     )
 
-    def filters(self, call: Call) -> tuple[str, int | None]:
-        return clean_country(self.country), call.caller().id if self.following else None
+    def filters(self, context: RequestContext) -> tuple[str, int | None]:
+        return clean_country(self.country), context.caller().id if self.following else None
 
 
 class RankingQuery(FilterQuery, frozen=True):
@@ -85,21 +85,21 @@ _render = GroupCommit(_render_together)
     refuses=(*FILTER_REFUSALS, "bad_cursor", "not_ranked"),
     returns=Ranking,
 )
-async def read_ranking(call: Call, board: str, query: RankingQuery) -> Reply:
+async def read_ranking(context: RequestContext, board: str, query: RankingQuery) -> Reply:
     """Read a ranking.
 
     From the top, or from one of `cursor`, `around` and `from_rank`. Poll it with If-None-Match.
     """
-    found = await call.aboard(board)
-    around = await call.aplayer_id(query.around) if query.around else None
+    found = await context.aboard(board)
+    around = await context.aplayer_id(query.around) if query.around else None
     if query.following:
-        await call.acaller()
-    page = Page(query.limit, query.cursor, around, query.from_rank, *query.filters(call))
+        await context.acaller()
+    page = Page(query.limit, query.cursor, around, query.from_rank, *query.filters(context))
     # Other reads go to SQL, and would hold up a whole group.
-    is_quick = call.now < found.accepts_until and not query.following
+    is_quick = context.now < found.accepts_until and not query.following
     text = await (_render((found, page)) if is_quick else in_thread(_render_alone, found, page))
     caching = REVALIDATE if page.is_public else "private, no-cache"
-    return cacheable(call, text.json, caching, digest=text.digest)
+    return cacheable(context, text.json, caching, digest=text.digest)
 
 
 @Endpoint(
@@ -108,28 +108,38 @@ async def read_ranking(call: Call, board: str, query: RankingQuery) -> Reply:
     auth="optional",
     refuses=(*FILTER_REFUSALS, "not_ranked"),
 )
-def read_standing(call: Call, board: str, player: str, query: FilterQuery) -> placings.Placing:
+def read_standing(
+    context: RequestContext, board: str, player: str, query: FilterQuery
+) -> player_rank.PlayerRank:
     """Read a player's rank, percentile and gaps."""
-    found = call.board(board)
-    return placings.placing(found, call.player_id(player), call.now, *query.filters(call))
+    found = context.board(board)
+    return player_rank.rank_of_player(
+        found, context.player_id(player), context.now, *query.filters(context)
+    )
 
 
 @Endpoint("GET", "boards/{board}/rank", auth="optional", refuses=FILTER_REFUSALS)
-def read_rank_of_time(call: Call, board: str, query: TimeQuery) -> placings.Prospect:
+def read_rank_of_time(
+    context: RequestContext, board: str, query: TimeQuery
+) -> player_rank.ProjectedRank:
     """See what rank a time would earn."""
-    return placings.prospect(call.board(board), query.time_ms, call.now, *query.filters(call))
+    return player_rank.projected_rank(
+        context.board(board), query.time_ms, context.now, *query.filters(context)
+    )
 
 
 @Endpoint("GET", "boards/{board}/histogram", refuses=FILTER_REFUSALS)
-def read_histogram(call: Call, board: str, query: CountryQuery) -> placings.Histogram:
+def read_histogram(
+    context: RequestContext, board: str, query: CountryQuery
+) -> player_rank.Histogram:
     """Read how a board's times are spread."""
-    return placings.histogram(call.board(board), clean_country(query.country))
+    return player_rank.histogram(context.board(board), clean_country(query.country))
 
 
 @Endpoint("GET", "boards/{board}", refuses=READ_REFUSALS)
-def read_board(call: Call, board: str) -> BoardReport:
+def read_board(context: RequestContext, board: str) -> BoardReport:
     """Read a board's hours and medal times, and whether tickets are `optional` or `required`."""
-    found = call.board(board)
+    found = context.board(board)
     return BoardReport(
         found.name,
         None if found.is_set else found.spec.id,

@@ -7,16 +7,16 @@ from typing import Any
 import msgspec
 
 from leaderboard.api import openapi
-from leaderboard.api.calls import Call
+from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import Reply, cacheable
 from leaderboard.boards import calendar
 
 
 @Endpoint("GET", "openapi.json", (200, 304), returns=dict[str, Any])
-def read_openapi(call: Call) -> Reply:
+def read_openapi(context: RequestContext) -> Reply:
     """Read the OpenAPI document. /api/docs shows it as a page."""
-    return cacheable(call, _encoded(calendar.today(call.now).date))
+    return cacheable(context, _encoded(calendar.today(context.now).date))
 
 
 @lru_cache(maxsize=1)

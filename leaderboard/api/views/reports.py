@@ -3,7 +3,7 @@
 import msgspec
 
 from leaderboard import limits
-from leaderboard.api.calls import Call
+from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import Reply, reply
 from leaderboard.laps.lookup import find_lap
@@ -34,13 +34,13 @@ class Reported(msgspec.Struct):
     refuses=("bad_reason", "limit_reached", "nothing_to_do"),
     returns=Reported,
 )
-def report_lap(call: Call, lap: str, body: Report) -> Reply:
+def report_lap(context: RequestContext, lap: str, body: Report) -> Reply:
     """Report a lap to the moderators.
 
     The lap stays ranked until one decides. While your report is open, another gives 200 and
     adds its reason to it.
     """
-    return _report(call, find_lap(lap), body)
+    return _report(context, find_lap(lap), body)
 
 
 @Endpoint(
@@ -53,14 +53,14 @@ def report_lap(call: Call, lap: str, body: Report) -> Reply:
     refuses=("bad_reason", "limit_reached"),
     returns=Reported,
 )
-def report_name(call: Call, player: str, body: Report) -> Reply:
+def report_name(context: RequestContext, player: str, body: Report) -> Reply:
     """Report a player's name to the moderators.
 
     While your report is open, another gives 200 and adds its reason to it.
     """
-    return _report(call, find_player(call.player_id(player)), body)
+    return _report(context, find_player(context.player_id(player)), body)
 
 
-def _report(call: Call, target: Lap | Player, body: Report) -> Reply:
-    is_new = report(target, call.caller().id, body.reason, call.now)
+def _report(context: RequestContext, target: Lap | Player, body: Report) -> Reply:
+    is_new = report(target, context.caller().id, body.reason, context.now)
     return reply(Reported(), 201 if is_new else 200)

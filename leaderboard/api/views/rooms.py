@@ -6,7 +6,7 @@ import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
 from leaderboard import limits
-from leaderboard.api.calls import Call
+from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import Reply, reply
 from leaderboard.boards.ids import parse_track_id
@@ -50,16 +50,18 @@ CHANGE = (limits.ROOM_CHANGES,)
     rates=NEW_ROOM,
     refuses=("bad_date", "bad_seed", "not_found"),
 )
-def make_room(call: Call, body: NewRoom) -> RoomReport:
+def make_room(context: RequestContext, body: NewRoom) -> RoomReport:
     """Make a room, and join it."""
     seed, hills = body.circuit()
-    return room_report(lifecycle.make_room(call.caller().id, seed, hills, call.now).pk, call.now)
+    return room_report(
+        lifecycle.make_room(context.caller().id, seed, hills, context.now).pk, context.now
+    )
 
 
 @Endpoint("GET", "rooms/{code}")
-def read_room(call: Call, code: str) -> RoomReport:
+def read_room(context: RequestContext, code: str) -> RoomReport:
     """Read a room."""
-    return room_report(call.room_board(code).pk, call.now)
+    return room_report(context.room_board(code).pk, context.now)
 
 
 @Endpoint(
@@ -70,10 +72,10 @@ def read_room(call: Call, code: str) -> RoomReport:
     rates=CHANGE,
     refuses=("removed_from_room", "room_closed", "room_full"),
 )
-def join_room(call: Call, code: str) -> RoomReport:
+def join_room(context: RequestContext, code: str) -> RoomReport:
     """Join a room. Joining twice changes nothing."""
-    player = call.caller().id
-    return room_report(members.join(call.room_board(code), player, call.now).pk, call.now)
+    player = context.caller().id
+    return room_report(members.join(context.room_board(code), player, context.now).pk, context.now)
 
 
 @Endpoint(
@@ -84,24 +86,26 @@ def join_room(call: Call, code: str) -> RoomReport:
     rates=CHANGE,
     refuses=("not_the_maker", "room_closed"),
 )
-def leave_room(call: Call, code: str, player: str) -> None:
+def leave_room(context: RequestContext, code: str, player: str) -> None:
     """Leave a room as `me` or, as its maker, remove a player.
 
     Someone who leaves keeps their time and may return. Someone who is removed loses both.
     """
-    caller = call.caller().id
-    board, target = call.room_board(code), call.player_id(player)
+    caller = context.caller().id
+    board, target = context.room_board(code), context.player_id(player)
     if target == caller:
         members.leave(board, caller)
     else:
-        members.remove(board, caller, target, call.now)
+        members.remove(board, caller, target, context.now)
 
 
 @Endpoint("POST", "rooms/{code}/close", auth="token", rates=CHANGE, refuses=("not_the_maker",))
-def close_room(call: Call, code: str) -> RoomReport:
+def close_room(context: RequestContext, code: str) -> RoomReport:
     """Close a room, as its maker. Its result stays readable."""
-    maker = call.caller().id
-    return room_report(lifecycle.close_room(call.room_board(code), maker, call.now).pk, call.now)
+    maker = context.caller().id
+    return room_report(
+        lifecycle.close_room(context.room_board(code), maker, context.now).pk, context.now
+    )
 
 
 @Endpoint(
@@ -114,11 +118,11 @@ def close_room(call: Call, code: str) -> RoomReport:
     refuses=("not_the_maker",),
     returns=RoomReport,
 )
-def start_rematch(call: Call, code: str) -> Reply:
+def start_rematch(context: RequestContext, code: str) -> Reply:
     """Start a rematch, as the maker: a new room with a new seed and the same members.
 
     Asking again gives 200 and the same room.
     """
-    maker = call.caller().id
-    room, is_new = lifecycle.rematch(call.room_board(code), maker, call.now)
-    return reply(room_report(room.pk, call.now), 201 if is_new else 200)
+    maker = context.caller().id
+    room, is_new = lifecycle.rematch(context.room_board(code), maker, context.now)
+    return reply(room_report(room.pk, context.now), 201 if is_new else 200)

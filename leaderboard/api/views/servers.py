@@ -8,7 +8,7 @@ from msgspec import Meta, Raw
 
 from leaderboard import limits
 from leaderboard.accounts import studios
-from leaderboard.api.calls import Call
+from leaderboard.api.context import RequestContext
 from leaderboard.api.decoding import decode
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.problems import Problem, problem_of
@@ -91,7 +91,7 @@ _one_lap = msgspec.json.Decoder(ServerLap)
     refuses=("bad_country", "banned"),
     returns=SignedIn,
 )
-def sign_in_user(call: Call, body: StudioUser) -> Reply:
+def sign_in_user(context: RequestContext, body: StudioUser) -> Reply:
     """Get the player of one of the studio's users, and a new token.
 
     The first call makes the player, and later ones give 200. A name that is taken gets a number,
@@ -102,30 +102,30 @@ def sign_in_user(call: Call, body: StudioUser) -> Reply:
         given if isinstance(given, str) else str(int(given)),
         body.name,
         body.country,
-        call.now,
+        context.now,
         is_bot=body.bot,
     )
     return reply(signed_in(player, token), 201 if is_new else 200)
 
 
 @Endpoint("POST", "server/laps", auth="server key", body_bytes=limits.BATCH_BODY_BYTES)
-async def send_laps(call: Call, body: _Unread) -> LapResults:
+async def send_laps(context: RequestContext, body: _Unread) -> LapResults:
     """Send up to 500 laps of the studio's users.
 
     Each is stored or refused by itself, as if its player had sent it, but needs no ticket.
     """
-    return await in_thread(_store_batch, call, body, pool=_batch_threads)
+    return await in_thread(_store_batch, context, body, pool=_batch_threads)
 
 
-def _store_batch(call: Call, body: _Unread) -> LapResults:
-    if find_server_key(call.bearer) is None:  # It was revoked during the upload.
-        raise call.bad_secret("server key")
+def _store_batch(context: RequestContext, body: _Unread) -> LapResults:
+    if find_server_key(context.bearer) is None:  # It was revoked during the upload.
+        raise context.bad_secret("server key")
     texts = [text for text in msgspec.structs.astuple(body.laps) if text]
     if len(texts) > limits.BATCH_LAPS:
         raise Refusal("too_large", f"One request takes at most {limits.BATCH_LAPS} laps.")
-    call.spend(limits.LAPS_BY_KEY, cost=len(texts))
-    entries = _entries(call, [_read(text) for text in texts])
-    return LapResults(list(map(_result, entries, submit(entries, call.now))))
+    context.spend(limits.LAPS_BY_KEY, cost=len(texts))
+    entries = _entries(context, [_read(text) for text in texts])
+    return LapResults(list(map(_result, entries, submit(entries, context.now))))
 
 
 def _read(text: Raw) -> tuple[ServerLap, bytes] | Refusal:
@@ -136,10 +136,12 @@ def _read(text: Raw) -> tuple[ServerLap, bytes] | Refusal:
         return refusal
 
 
-def _entries(call: Call, read: list[tuple[ServerLap, bytes] | Refusal]) -> list[Entry | Refusal]:
+def _entries(
+    context: RequestContext, read: list[tuple[ServerLap, bytes] | Refusal]
+) -> list[Entry | Refusal]:
     laps = [each[0] for each in read if isinstance(each, tuple)]
-    players = studios.studio_players({int(lap.player) for lap in laps}, call.now)
-    boards = {name: _board(call, name) for name in {lap.board for lap in laps}}
+    players = studios.studio_players({int(lap.player) for lap in laps}, context.now)
+    boards = {name: _board(context, name) for name in {lap.board for lap in laps}}
     stranger = Refusal("not_found", "No player from POST /server/players has that id.")
 
     def entry(lap: ServerLap, inputs: bytes) -> Entry | Refusal:
@@ -154,9 +156,9 @@ def _entries(call: Call, read: list[tuple[ServerLap, bytes] | Refusal]) -> list[
     return [entry(*each) if isinstance(each, tuple) else each for each in read]
 
 
-def _board(call: Call, name: str) -> Board | Refusal:
+def _board(context: RequestContext, name: str) -> Board | Refusal:
     try:
-        return call.board_to_write(name)
+        return context.board_to_write(name)
     except Refusal as refusal:
         return refusal
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 
 from leaderboard import limits
-from leaderboard.api.calls import Call
+from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import Reply, reply
 from leaderboard.api.terms import RulesVersion
@@ -88,25 +88,30 @@ _store = GroupCommit(_store_together, gather_s=0.008)
     returns=SentLap,
     body_bytes=limits.LAP_BODY_BYTES,
 )
-async def send_lap(call: Call, board: str, query: WaitQuery, body: NewLap) -> Reply:
+async def send_lap(context: RequestContext, board: str, query: WaitQuery, body: NewLap) -> Reply:
     """Send a lap.
 
     202 means that it is stored. A resend gives 200 and the same id. With `wait`, the body is that
     of GET /laps/{lap}, and so has the verdict and the rank.
     """
-    found, inputs = await call.aboard_to_write(board), pack_and_clear(body.inputs)
-    entry = Entry(call.caller(), found, inputs, int(body.time_ms), body.ticket, body.rules_version)
+    found, inputs = await context.aboard_to_write(board), pack_and_clear(body.inputs)
+    entry = Entry(
+        context.caller(), found, inputs, int(body.time_ms), body.ticket, body.rules_version
+    )
     cost = 1 + len(inputs) // limits.BYTES_COUNTED_AS_A_LAP
-    charges = [call.charge(limits.LAPS_BY_PLAYER, cost), call.charge(limits.LAPS_BY_ADDRESS, cost)]
+    charges = [
+        context.charge(limits.LAPS_BY_PLAYER, cost),
+        context.charge(limits.LAPS_BY_ADDRESS, cost),
+    ]
     receipt = await _store((entry, charges))
     status = 202 if receipt.is_new else 200
     if query.wait is not None:
         try:
             wait_s = query.wait if receipt.status == "pending" else 0
-            reading = await wait_for_verdict(call, receipt.lap_id, wait_s)
-            return await report_reply(call, reading, status)
+            reading = await wait_for_verdict(context, receipt.lap_id, wait_s)
+            return await report_reply(context, reading, status)
         except Exception as error:
-            if not sql.is_away(error):  # The lap is stored, and its sender must be told so.
+            if not sql.is_unavailable(error):  # The lap is stored, and its sender must be told so.
                 raise
     return reply(LapReceipt(found.public_lap_id(receipt.lap_id), receipt.status), status)
 
@@ -119,9 +124,9 @@ async def send_lap(call: Call, board: str, query: WaitQuery, body: NewLap) -> Re
     rates=(limits.TICKETS,),
     refuses=BOARD_REFUSALS,
 )
-async def start_attempt(call: Call, board: str) -> NewTicket:
+async def start_attempt(context: RequestContext, board: str) -> NewTicket:
     """Get a ticket as an attempt starts.
 
     It buys one lap on this board, once as much time has passed as that lap takes.
     """
-    return NewTicket(tickets.issue(await call.aboard_to_write(board), call.now))
+    return NewTicket(tickets.issue(await context.aboard_to_write(board), context.now))

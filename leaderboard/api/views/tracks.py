@@ -7,7 +7,7 @@ import msgspec
 from django.conf import settings
 
 from leaderboard import limits
-from leaderboard.api.calls import Call
+from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import FIXED, REVALIDATE, Reply, cacheable
 from leaderboard.api.terms import READ_REFUSALS, TRACK_REFUSALS
@@ -50,10 +50,10 @@ class Seals(msgspec.Struct):
 
 
 @Endpoint("GET", "days/{day}", refuses=READ_REFUSALS)
-def read_day(call: Call, day: str) -> DayReport:
+def read_day(context: RequestContext, day: str) -> DayReport:
     """Read a day's hours and boards, and whether tickets are `optional` or `required`."""
-    found = calendar.day_of(parse_date(day), call.now)
-    whole, *races = boards_of(found.date, call.now)
+    found = calendar.day_of(parse_date(day), context.now)
+    whole, *races = boards_of(found.date, context.now)
     return DayReport(
         found.date,
         found.opens_at,
@@ -67,22 +67,22 @@ def read_day(call: Call, day: str) -> DayReport:
 
 
 @Endpoint("GET", "seals")
-def read_seals(call: Call) -> Seals:
+def read_seals(context: RequestContext) -> Seals:
     """Read the hashes of the coming week's secrets. There are none unless tracks are sealed."""
-    coming = seals.coming_commitments(calendar.today(call.now).date)
+    coming = seals.coming_commitments(calendar.today(context.now).date)
     return Seals([Seal(day, sha256) for day, sha256 in coming.items()])
 
 
 @Endpoint("GET", "tracks/{track}", (200, 304), refuses=TRACK_REFUSALS, returns=Track)
-def read_track(call: Call, track: str) -> Reply:
+def read_track(context: RequestContext, track: str) -> Reply:
     """Read all that a client needs to simulate and draw a track."""
-    return _render(call, track, "application/json", msgspec.json.encode)
+    return _render(context, track, "application/json", msgspec.json.encode)
 
 
 @Endpoint("GET", "tracks/{track}/minimap.svg", (200, 304), refuses=TRACK_REFUSALS, content_type=SVG)
-def read_minimap(call: Call, track: str) -> Reply:
+def read_minimap(context: RequestContext, track: str) -> Reply:
     """Read a track's minimap."""
-    return _render(call, track, SVG, lambda found: minimap.svg(found).encode())
+    return _render(context, track, SVG, lambda found: minimap.svg(found).encode())
 
 
 @Endpoint(
@@ -93,9 +93,9 @@ def read_minimap(call: Call, track: str) -> Reply:
     content_type=PNG,
     pool="practice",
 )
-def read_picture(call: Call, track: str) -> Reply:
+def read_picture(context: RequestContext, track: str) -> Reply:
     """Read a picture of a whole track, as link previews show it."""
-    return _render(call, track, PNG, _draw_picture)
+    return _render(context, track, PNG, _draw_picture)
 
 
 def _draw_picture(track: Track) -> bytes:
@@ -104,12 +104,14 @@ def _draw_picture(track: Track) -> bytes:
     return picture.png(track)
 
 
-def _render(call: Call, track_id: str, content_type: str, draw: Callable[[Track], bytes]) -> Reply:
-    spec = find_spec(track_id, call.now)
+def _render(
+    context: RequestContext, track_id: str, content_type: str, draw: Callable[[Track], bytes]
+) -> Reply:
+    spec = find_spec(track_id, context.now)
     body = _rendered.get((spec, content_type))
     if body is None:
         if content_type == PNG:
-            call.spend(limits.COLD_PICTURES)
-        body = _rendered.put((spec, content_type), draw(call.toll.track(spec)))
+            context.spend(limits.COLD_PICTURES)
+        body = _rendered.put((spec, content_type), draw(context.budget.track(spec)))
     lasting = REVALIDATE if "today" in track_id.lower() else FIXED
-    return cacheable(call, body, lasting, content_type)
+    return cacheable(context, body, lasting, content_type)

@@ -6,7 +6,7 @@ from django.core.management import BaseCommand, CommandError
 from django.utils import timezone
 from tqdm import tqdm
 
-from leaderboard.infra.redis_link import RedisAway
+from leaderboard.infra.redis_client import RedisUnavailable
 from leaderboard.rankings.checking import differences
 
 MOST_SHOWN = 50
@@ -32,7 +32,7 @@ class Command(BaseCommand):
                         self.stdout.write(f"{difference.board}: {difference.what}")
                 if not check:
                     difference.mend(timezone.now())
-        except RedisAway:
+        except RedisUnavailable:
             message = "Redis does not answer, so only bests and tallies were compared."
             raise CommandError(message, returncode=2) from None
         if found and check:

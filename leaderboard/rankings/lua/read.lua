@@ -1,4 +1,4 @@
--- Answers any number of Asks, packed as `_ASK` is. Gives nothing if the board is not trusted.
+-- Answers any number of RankQueries, packed as `_QUERY` is. Gives nothing if the board is not trusted.
 if tonumber(trusted_until) <= tonumber(ARGV[1]) then return false end
 local everyone = redis.call('ZCARD', ranks)
 

@@ -14,20 +14,20 @@ ROOMS_WATCHED_FOR = timedelta(days=1)  # after they close
 BOARDS_PER_STEP = 20
 
 
-def survey_boards(now: datetime) -> bool:
+def scan_top_laps(now: datetime) -> bool:
     """Looks over the boards whose bests have changed. A daily race is watched for ever."""
     changed = Board.objects.filter(revision__gt=0).exclude(survey__revision=F("revision"))
     races = changed.filter(day__in=Day.objects.all(), track_spec__isnull=False).order_by("-day")
     rooms = changed.filter(accepts_until__gt=now - ROOMS_WATCHED_FOR, room__isnull=False)
     boards = [*races[:BOARDS_PER_STEP], *rooms[:BOARDS_PER_STEP]]
     for board in boards:
-        _survey(board)
+        _scan(board)
     return len(boards) >= BOARDS_PER_STEP
 
 
-def _survey(board: Board) -> None:
+def _scan(board: Board) -> None:
     """The board's revision was read first, so a change during this brings another survey."""
-    with cases.changing():
+    with cases.cases_lock():
         bests = Best.objects.filter(board=board, sort_key__isnull=False).order_by("sort_key")
         top = list(
             bests.values_list("player", "sort_key")[: ROOM_TOP if board.is_room else DAILY_TOP]
@@ -49,5 +49,5 @@ def _survey(board: Board) -> None:
         )
         dropped = list(ranked.exclude(lap__in=now_ranked).values_list("pk", flat=True))
         Case.objects.filter(pk__in=dropped).update(rank=None)
-        cases.restake(dropped + [case.pk for case in moved])
+        cases.update_priorities(dropped + [case.pk for case in moved])
         Survey.objects.update_or_create(board=board, defaults={"revision": board.revision})

@@ -15,7 +15,7 @@ from trackgen.track import Track
 _paid_for: Cache[Track] = Cache(64)
 
 
-class Toll(NamedTuple):
+class CpuBudget(NamedTuple):
     """Each method refuses an address that is past its rate, before any work is done."""
 
     address: str

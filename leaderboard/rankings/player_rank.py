@@ -9,12 +9,12 @@ from leaderboard.boards.medals import MedalKind, medal_for, medal_times
 from leaderboard.models import Board
 from leaderboard.rankings import keys, sql_store, stores
 from leaderboard.rankings.standings import Standing, not_ranked, standings_in
-from leaderboard.rankings.window import Ask
+from leaderboard.rankings.window import RankQuery
 
 HISTOGRAM_BINS = 40
 
 
-class Placing(Standing):
+class PlayerRank(Standing):
     """A standing in context. The percentile is the share of players level with it or behind."""
 
     total: int
@@ -23,7 +23,7 @@ class Placing(Standing):
     gap_to_leader_ms: int
 
 
-class Prospect(msgspec.Struct):
+class ProjectedRank(msgspec.Struct):
     """What a time would earn if a new player sent it now."""
 
     rank: int
@@ -47,24 +47,24 @@ class Histogram(msgspec.Struct):
     bins: list[Bin]
 
 
-def placing(
+def rank_of_player(
     board: Board,
     player: int,
     now: datetime,
     country: str = "",
     followed_by: int | None = None,
     leader_ms: int | None = None,
-) -> Placing:
+) -> PlayerRank:
     """A caller who has just read the leader's time saves a read by giving it."""
-    ask = Ask(player=player, shift=-1, limit=2, country=country, followed_by=followed_by)
-    window = stores.read(board, ask, now)
+    query = RankQuery(player=player, shift=-1, limit=2, country=country, followed_by=followed_by)
+    window = stores.read(board, query, now)
     if window.position is None:
         raise not_ranked()
     *ahead, mine = standings_in(board, window)[: window.position - window.start + 1]
     if leader_ms is None:
-        top = stores.read(board, Ask(limit=1, country=country, followed_by=followed_by), now)
+        top = stores.read(board, RankQuery(limit=1, country=country, followed_by=followed_by), now)
         leader_ms = keys.time_of(top.rows[0][0]) if top.rows else mine.time_ms
-    return Placing(
+    return PlayerRank(
         **msgspec.structs.asdict(mine),
         total=window.total,
         percentile=_percentile(mine.rank, window.total),
@@ -73,13 +73,13 @@ def placing(
     )
 
 
-def prospect(
+def projected_rank(
     board: Board, time_ms: int, now: datetime, country: str = "", followed_by: int | None = None
-) -> Prospect:
-    ask = Ask(keys.sort_key(time_ms + 1, 0), country=country, followed_by=followed_by)
-    window = stores.read(board, ask, now)
+) -> ProjectedRank:
+    query = RankQuery(keys.sort_key(time_ms + 1, 0), country=country, followed_by=followed_by)
+    window = stores.read(board, query, now)
     rank, medal = window.start + 1, medal_for(time_ms, medal_times(board))
-    return Prospect(rank, window.total, _percentile(rank, window.total + 1), medal)
+    return ProjectedRank(rank, window.total, _percentile(rank, window.total + 1), medal)
 
 
 def histogram(board: Board, country: str = "") -> Histogram:

@@ -22,7 +22,7 @@ log = structlog.get_logger(__name__)
 _retry_at: dict[str, float] = {}
 
 
-class RedisAway(Exception):
+class RedisUnavailable(Exception):
     """Redis is not configured, or did not do as it was asked."""
 
 
@@ -34,10 +34,10 @@ def _client(url: str) -> redis.Redis:
 
 @contextmanager
 def connected() -> Iterator[redis.Redis]:
-    """Gives the client, and turns its errors into `RedisAway`."""
+    """Gives the client, and turns its errors into `RedisUnavailable`."""
     url = settings.REDIS_URL
     if not url or time.monotonic() < _retry_at.get(url, 0):
-        raise RedisAway
+        raise RedisUnavailable
     try:
         yield _client(url)
     except redis.RedisError as error:
@@ -48,7 +48,7 @@ def connected() -> Iterator[redis.Redis]:
             _client(url).connection_pool.disconnect(inuse_connections=False)
         else:
             log.exception("a redis command failed")
-        raise RedisAway from error
+        raise RedisUnavailable from error
 
 
 def _is_outage(error: redis.RedisError) -> bool:

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from django.http import HttpRequest
 
 from leaderboard import limits
+from leaderboard.boards.cpu_budget import CpuBudget
 from leaderboard.boards.ids import DailyId, RoomId, number_in, parse_board_id
 from leaderboard.boards.lookup import cached_board, find_board, find_board_for, with_track
-from leaderboard.boards.tolls import Toll
 from leaderboard.infra import throttle
 from leaderboard.infra.threads import GroupCommit, in_thread
 from leaderboard.models import Board, ServerKey
@@ -25,7 +25,7 @@ def _find_callers(bearers: list[str]) -> list[tokens.Caller | None]:
 _find_caller = GroupCommit(_find_callers, gather_s=0.002)
 
 
-class Call:
+class RequestContext:
     """Its methods may wait for SQL or Redis. An async view uses those that begin with `a`.
 
     The keys of `headers` are in lower case.
@@ -56,8 +56,8 @@ class Call:
         throttle.spend(rate, who, self.now, cost)
 
     @property
-    def toll(self) -> Toll:
-        return Toll(self.address, self.now)
+    def budget(self) -> CpuBudget:
+        return CpuBudget(self.address, self.now)
 
     def visitor(self) -> tokens.Caller | None:
         """The token's player, if there is one. It is looked up once."""
@@ -131,7 +131,7 @@ class Call:
         return with_track(await self.aboard(board_id))
 
 
-class DjangoCall(Call):
+class DjangoContext(RequestContext):
     """A request that Django serves."""
 
     def __init__(self, request: HttpRequest) -> None:

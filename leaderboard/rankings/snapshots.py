@@ -29,7 +29,7 @@ _WITH_INPUTS, _WITHOUT_INPUTS = (
 )
 
 
-class Roster:
+class RankingSnapshot:
     """Make several within one `sql.snapshot()` for them to agree. Close each after use."""
 
     def __init__(self, board: Board, country: str = "") -> None:
