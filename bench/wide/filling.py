@@ -125,7 +125,7 @@ def fill(world: World, size: Size) -> date:
     _derive(first_past, board.pk)
     sql.run(_BORROW_MEDALS, today[0].pk)
     Board.objects.filter(planned_at=None).exclude(track_spec=None).update(planned_at=now)
-    sql.run("INSERT INTO survey SELECT id, revision FROM board WHERE id >= %s", first_past)
+    sql.run("INSERT INTO top_scan_cursor SELECT id, revision FROM board WHERE id >= %s", first_past)
     _on_postgresql("ANALYZE")
 
     race(today[0], size.players, 2)
@@ -164,7 +164,7 @@ def _moderate(board: Board, size: Size, now: datetime) -> None:
     """Flags a share of all laps, clears half of those, and penalises a few of today's players."""
     laps = Lap.objects.filter(pk__in=range(1, size.laps, LAPS_PER_CASE))
     cases = Case.objects.bulk_create(
-        Case(lap_id=lap, player_id=player, board_id=on, stake=25 * (n % 2))
+        Case(lap_id=lap, player_id=player, board_id=on, priority=25 * (n % 2))
         for n, (lap, player, on) in enumerate(laps.values_list("pk", "player", "board"))
     )
     note = {"moderator": "bench", "reason": "Simulated.", "created_at": now}

@@ -1,4 +1,4 @@
-"""The queue: cases with an open flag, the greatest stake first."""
+"""The queue: cases with an open flag, the greatest priority first."""
 
 from collections import Counter
 
@@ -17,28 +17,28 @@ from leaderboard.moderation.actions import Kind
 from leaderboard.moderation.preconditions import Seen
 from leaderboard.pages.wording import ordinal
 
-CASE_IDS = 2**40  # A cursor is a stake and an id in one number.
+CASE_IDS = 2**40  # A cursor is a priority and an id in one number.
 
 _OPEN = Flag.objects.filter(closed_by=None)
 
 
 def queued() -> Rows:
-    return Case.objects.filter(stake__gt=0).order_by("-stake", "-id")
+    return Case.objects.filter(priority__gt=0).order_by("-priority", "-id")
 
 
 def next_case(player: Player, lap: Lap | None) -> Case | None:
     """The case after this one if it is being left open, and otherwise the first."""
     this = queued().filter(player=player, lap=lap).first()
-    return (_onwards(queued(), this.stake, this.pk - 1) if this else queued()).first()
+    return (_onwards(queued(), this.priority, this.pk - 1) if this else queued()).first()
 
 
-def _onwards(cases: Rows, stake: int, case_id: int) -> Rows:
-    return cases.filter(stake__lte=stake).exclude(stake=stake, id__gt=case_id)
+def _onwards(cases: Rows, priority: int, case_id: int) -> Rows:
+    return cases.filter(priority__lte=priority).exclude(priority=priority, id__gt=case_id)
 
 
 @admin.register(Case)
 class Queue(Listing):
-    list_display = ["review", "who", "board", "place", "why", "stake"]
+    list_display = ["review", "who", "board", "place", "why", "priority"]
     list_filter = [
         choice_filter(
             "of",
@@ -70,8 +70,8 @@ class Queue(Listing):
         if query.cursor:
             rows = _onwards(rows, *divmod(query.cursor, CASE_IDS))
         flags = Prefetch("flags", _OPEN.only("case", "kind"))
-        rows = rows.order_by("-stake", "-id").prefetch_related("lap", "player", "board", flags)
-        return page_of(rows, lambda case: case.stake * CASE_IDS + case.pk)
+        rows = rows.order_by("-priority", "-id").prefetch_related("lap", "player", "board", flags)
+        return page_of(rows, lambda case: case.priority * CASE_IDS + case.pk)
 
     def screen(self, request: HttpRequest, row: Case, seen: Seen) -> HttpResponse:
         return redirect(screen_of(row))

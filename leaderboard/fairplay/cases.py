@@ -1,4 +1,4 @@
-"""The moderators' queue: a case gathers the flags on one lap or name, and says what is at stake."""
+"""The moderators' queue: a case gathers the flags on one lap or name, and says its priority."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -33,15 +33,15 @@ def case_of_name(player: Player) -> Case:
 
 
 def update_priorities(case_ids: Collection[int]) -> None:
-    """A stake is the worth of the lap's place times the weight of its open flags."""
+    """A priority is the worth of the lap's place times the weight of its open flags."""
     kinds: dict[int, Counter[str]] = defaultdict(Counter)
     open_flags = Flag.objects.filter(case__in=case_ids, closed_by=None)
     for case_id, kind in open_flags.values_list("case", "kind"):
         kinds[case_id][kind] += 1
     for case in Case.objects.filter(pk__in=case_ids).select_related("board"):
         weight = sum(WEIGHTS[kind] * min(n, COUNTED_REPORTS) for kind, n in kinds[case.pk].items())
-        if (stake := _worth(case) * weight) != case.stake:
-            Case.objects.filter(pk=case.pk).update(stake=stake)
+        if (priority := _worth(case) * weight) != case.priority:
+            Case.objects.filter(pk=case.pk).update(priority=priority)
 
 
 def _worth(case: Case) -> int:

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from django.db.models import F
 
 from leaderboard.fairplay import cases
-from leaderboard.models import Best, Board, Case, Day, Survey
+from leaderboard.models import Best, Board, Case, Day, TopScanCursor
 from leaderboard.rankings import keys
 
 DAILY_TOP = 20
@@ -16,7 +16,7 @@ BOARDS_PER_STEP = 20
 
 def scan_top_laps(now: datetime) -> bool:
     """Looks over the boards whose bests have changed. A daily race is watched for ever."""
-    changed = Board.objects.filter(revision__gt=0).exclude(survey__revision=F("revision"))
+    changed = Board.objects.filter(revision__gt=0).exclude(top_scan__revision=F("revision"))
     races = changed.filter(day__in=Day.objects.all(), track_spec__isnull=False).order_by("-day")
     rooms = changed.filter(accepts_until__gt=now - ROOMS_WATCHED_FOR, room__isnull=False)
     boards = [*races[:BOARDS_PER_STEP], *rooms[:BOARDS_PER_STEP]]
@@ -26,7 +26,7 @@ def scan_top_laps(now: datetime) -> bool:
 
 
 def _scan(board: Board) -> None:
-    """The board's revision was read first, so a change during this brings another survey."""
+    """The board's revision was read first, so a change during this brings another scan."""
     with cases.cases_lock():
         bests = Best.objects.filter(board=board, sort_key__isnull=False).order_by("sort_key")
         top = list(
@@ -50,4 +50,4 @@ def _scan(board: Board) -> None:
         dropped = list(ranked.exclude(lap__in=now_ranked).values_list("pk", flat=True))
         Case.objects.filter(pk__in=dropped).update(rank=None)
         cases.update_priorities(dropped + [case.pk for case in moved])
-        Survey.objects.update_or_create(board=board, defaults={"revision": board.revision})
+        TopScanCursor.objects.update_or_create(board=board, defaults={"revision": board.revision})

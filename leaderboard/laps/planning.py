@@ -42,8 +42,8 @@ def awaiting_medals(now: datetime) -> QuerySet[Board]:
 
 def _next_board(now: datetime) -> Board | None:
     """An open day's before a room's, and those before any that has closed."""
-    resting = [nonce for nonce, retry_at in _failed.items() if now < retry_at]
-    unplanned = awaiting_medals(now).exclude(nonce__in=resting)
+    backing_off = [nonce for nonce, retry_at in _failed.items() if now < retry_at]
+    unplanned = awaiting_medals(now).exclude(nonce__in=backing_off)
     still_open = unplanned.filter(closes_at__gt=now).order_by("closes_at", "id")
     if board := still_open.exclude(day=None).first():
         return board

@@ -2,7 +2,7 @@ from leaderboard.models.accounts import BannedUser, DeviceCode, Erasure, Recover
 from leaderboard.models.boards import Board, Day, Medal, Member, Room, Seal
 from leaderboard.models.copies import CertainCopy, Fingerprint, FingerprintCursor
 from leaderboard.models.laps import Claim, Lap
-from leaderboard.models.moderation import Action, Case, Flag, Survey
+from leaderboard.models.moderation import Action, Case, Flag, TopScanCursor
 from leaderboard.models.players import Follow, NameTerm, Player, ServerKey, Token
 from leaderboard.models.rankings import Best, Tally
 from leaderboard.models.webhooks import Delivery, Leader, Webhook
@@ -33,8 +33,8 @@ __all__ = [
     "Room",
     "Seal",
     "ServerKey",
-    "Survey",
     "Tally",
     "Token",
+    "TopScanCursor",
     "Webhook",
 ]

@@ -67,7 +67,7 @@ class Case(models.Model):
     board = models.ForeignKey(Board, models.PROTECT, null=True, related_name="+", db_index=False)
     rank = models.IntegerField(null=True)  # only while the lap is near the top
     examined = models.BooleanField(default=False)
-    stake = models.IntegerField(default=0)  # above 0 while a flag is open, and so in the queue
+    priority = models.IntegerField(default=0)  # above 0 while a flag is open, and so in the queue
 
     class Meta:
         db_table = "moderation_case"
@@ -77,7 +77,7 @@ class Case(models.Model):
             models.UniqueConstraint(fields=["player"], condition=Q(lap=None), name="name_case_once")
         ]
         indexes = [
-            models.Index(fields=["stake", "id"], name="case_queued"),
+            models.Index(fields=["priority", "id"], name="case_queued"),
             models.Index(fields=["board"], condition=Q(rank__isnull=False), name="case_ranked"),
             models.Index(fields=["id"], condition=Q(examined=False), name="case_unexamined"),
         ]
@@ -125,12 +125,12 @@ class FormerName(models.Model):
         default_permissions = ()
 
 
-class Survey(models.Model):
+class TopScanCursor(models.Model):
     """The revision at which the top of a board was last looked over."""
 
-    board = models.OneToOneField(Board, models.CASCADE, primary_key=True, related_name="survey")
+    board = models.OneToOneField(Board, models.CASCADE, primary_key=True, related_name="top_scan")
     revision = models.BigIntegerField()
 
     class Meta:
-        db_table = "survey"
+        db_table = "top_scan_cursor"
         default_permissions = ()

@@ -32,7 +32,7 @@ class Webhook(models.Model):
     created_at = models.DateTimeField(default=timezone.now, editable=False)
     failures = models.IntegerField("failures in a row", default=0, editable=False)
     # Nothing is sent before then, as the receiver has just failed or has asked for a wait.
-    rests_until = models.DateTimeField(default=timezone.now, editable=False)
+    backoff_until = models.DateTimeField(default=timezone.now, editable=False)
     leased_until = models.DateTimeField(null=True, editable=False)  # to the worker that is sending
     disabled_at = models.DateTimeField(null=True, editable=False)
 

@@ -73,7 +73,7 @@ def _check_enabled(webhook: Webhook) -> None:
 
 
 def _resume(webhook: Webhook, now: datetime) -> None:
-    Webhook.objects.filter(pk=webhook.pk).update(disabled_at=None, rests_until=now)
+    Webhook.objects.filter(pk=webhook.pk).update(disabled_at=None, backoff_until=now)
 
 
 def _log(webhook: Webhook, event: str, author: str, now: datetime) -> Action:

@@ -22,7 +22,7 @@ THREAD_NAME = "webhook"
 LEASE = timedelta(minutes=1)
 # The wait after each failed attempt. After the last, the message is given up.
 BACK_OFF = [timedelta(seconds=s) for s in (5, 30, 120, 600, 3_600, 4 * 3_600, 12 * 3_600, 86_400)]
-LONGEST_REST = timedelta(minutes=10)
+LONGEST_BACKOFF = timedelta(minutes=10)
 
 log = structlog.get_logger(__name__)
 _database_turn = threading.Lock()
@@ -30,7 +30,7 @@ _database_turn = threading.Lock()
 
 def send_webhooks(now: datetime) -> bool:
     """The job. A message may arrive twice, with the same id, but none is lost to a crash."""
-    ready = Webhook.objects.filter(disabled_at=None, rests_until__lte=now)
+    ready = Webhook.objects.filter(disabled_at=None, backoff_until__lte=now)
     free = ready.exclude(leased_until__gt=now)
     owed = free.filter(pk__in=Delivery.objects.filter(due_at__lte=now).values("webhook"))
     for pk in owed.values_list("pk", flat=True):
@@ -77,13 +77,13 @@ def _database() -> Iterator[None]:
 
 def _record(delivery: Delivery, outcome: Outcome, now: datetime) -> None:
     webhook, attempts, error = delivery.webhook, delivery.attempts + 1, outcome.error
-    due_at, failures, rest = None, 0, timedelta()
+    due_at, failures, backoff = None, 0, timedelta()
     if error:
         log.warning("a webhook failed", webhook=webhook.pk, attempts=attempts, error=error)
         if attempts <= len(BACK_OFF) and delivery.event != Delivery.Event.TEST:
             due_at = now + max(BACK_OFF[attempts - 1], outcome.retry_after)
         failures = webhook.failures + 1
-        rest = min(BACK_OFF[min(failures, len(BACK_OFF)) - 1], LONGEST_REST)
+        backoff = min(BACK_OFF[min(failures, len(BACK_OFF)) - 1], LONGEST_BACKOFF)
     Delivery.objects.filter(pk=delivery.pk).update(
         attempts=attempts,
         due_at=due_at,
@@ -93,6 +93,6 @@ def _record(delivery: Delivery, outcome: Outcome, now: datetime) -> None:
     # If the URL was changed meanwhile, this answer says nothing about the new receiver.
     same_receiver = Webhook.objects.filter(pk=webhook.pk, url=webhook.url)
     # Not `now` after a success: if the clock were ahead, that would hold up later messages.
-    rests_until = now + max(rest, outcome.retry_after) if error else webhook.rests_until
-    if same_receiver.update(failures=failures, rests_until=rests_until) and outcome.is_gone:
+    backoff_until = now + max(backoff, outcome.retry_after) if error else webhook.backoff_until
+    if same_receiver.update(failures=failures, backoff_until=backoff_until) and outcome.is_gone:
         disable(webhook, now)

@@ -133,7 +133,7 @@ def test_the_queue_puts_higher_ranks_first_and_rooms_last(game):
     examine(game)
     faster = game.send(bob, game.lap(skill=0.9))
     examine(game)
-    queue = Case.objects.filter(stake__gt=0).order_by("-stake", "id")
+    queue = Case.objects.filter(priority__gt=0).order_by("-priority", "id")
     assert [(case.lap.public_id, case.rank) for case in queue] == [
         (faster, 1),
         (slower, 2),

@@ -26,7 +26,7 @@ def test_deleting_an_account_erases_its_old_names_and_reports_but_not_the_decisi
     assert game.request("DELETE", "players/me", by=ann).status_code == 204
     assert list(Action.objects.values_list("old_name", "reason")) == [("", "Offensive")]
     assert not Flag.objects.exists()
-    assert not Case.objects.filter(stake__gt=0).exists()
+    assert not Case.objects.filter(priority__gt=0).exists()
     with pytest.raises(Refusal, match="deleted"):
         act(game, "undo", rename)
     assert Player.objects.get(pk=ann.id).name == ""

@@ -15,7 +15,7 @@ def report(game, path, by, reason="Too fast"):
 
 
 def queued():
-    return Case.objects.filter(stake__gt=0).count()
+    return Case.objects.filter(priority__gt=0).count()
 
 
 def test_a_reporter_has_one_open_report_of_a_target_and_it_hides_nothing(game):

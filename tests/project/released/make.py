@@ -60,7 +60,7 @@ def play(game):
     game.request("PUT", f"players/me/follows/{ann.id}", by=cat)
     game.post("players/me/device-codes", by=cat)
     issue_server_key("Test studio", game.now)
-    Webhook.objects.create(url="http://127.0.0.1:9/hook", rests_until=FOREVER)
+    Webhook.objects.create(url="http://127.0.0.1:9/hook", backoff_until=FOREVER)
     # Names that stricter rules may take for one another, or for a reserved one.
     for name in (
         "Bot Zoë",
