@@ -91,7 +91,7 @@ class Job:
             return sql.retry_deadlocks(lambda: self.run(timezone.now()))
         except Exception as error:
             if sql.is_unavailable(error):
-                log.warning("the database is away", job=self.name, error=str(error))
+                log.warning("the database is unavailable", job=self.name, error=str(error))
             else:
                 log.exception("job failed", job=self.name)
         return 0

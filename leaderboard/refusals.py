@@ -45,7 +45,7 @@ STATUSES = {
 
 
 class Refusal(Exception):
-    """A request that cannot be met. `detail` tells a person what to mend."""
+    """A request that cannot be met. `detail` tells a person what to fix."""
 
     def __init__(self, code: str, detail: str, *, retry_after_s: int | None = None) -> None:
         super().__init__(detail)

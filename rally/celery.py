@@ -87,7 +87,7 @@ for _job in jobs.JOBS:
 
 
 def enqueue(name: str) -> bool:
-    """Sends a job's task unless one is waiting. False if Redis is away."""
+    """Sends a job's task unless one is waiting. False if Redis is unavailable."""
     try:
         with redis_client.connected() as client:
             if client.set(f"rally:queued:{name}", 1, nx=True, ex=QUEUED_MARK_KEPT_S):

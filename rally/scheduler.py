@@ -1,7 +1,7 @@
 """Runs a lane's jobs from a thread of this process.
 
 Embedded, that is the only way in which jobs run. In a Celery worker it is the fallback: it runs a
-job only when no task has come for it in time, because beat or Redis is away.
+job only when no task has come for it in time, because beat or Redis is unavailable.
 """
 
 import time

@@ -30,7 +30,7 @@ _SERVED = {200, 201, 202, 409}  # The crowd takes no 409 but `board_closed`.
 
 class Outcome(NamedTuple):
     recovery_s: float  # from the service's return until all was seen to be right
-    slowest_reply_s: float  # of the requests made while it was away
+    slowest_reply_s: float  # of the requests made while it was unavailable
 
 
 class Drill:

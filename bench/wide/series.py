@@ -27,7 +27,9 @@ def compare(*, on_stack: bool) -> None:
     with ProcessPoolExecutor(
         1, multiprocessing.get_context("spawn"), max_tasks_per_child=1
     ) as pool:
-        small, large = (pool.submit(survey, on_stack, size).result() for size in (SMALL, LARGE))
+        small, large = (
+            pool.submit(time_everything, on_stack, size).result() for size in (SMALL, LARGE)
+        )
     for group, timings in large.items():
         print(f"\n{f'{group}, in ms':<54}{'small':>9}{'large':>9}{'large, first time':>19}")
         for name, timing in timings.items():
@@ -41,7 +43,7 @@ def compare(*, on_stack: bool) -> None:
     report("Audit, with its start-up", LARGE["audited_laps"] / audit_s, "laps/s")
 
 
-def survey(on_stack: bool, size: dict[str, int]) -> dict[str, Timings]:
+def time_everything(on_stack: bool, size: dict[str, int]) -> dict[str, Timings]:
     with serving(on_stack=on_stack, RALLY_METRICS_TOKEN=secrets.token_hex(16)) as world:
         from bench.wide import chores, filling, visits  # They need Django to be set up.
         from leaderboard.models import Lap

@@ -20,7 +20,7 @@ _logged: Cache[bool] = Cache(1)
 
 
 class Problem(msgspec.Struct):
-    """`code` is stable, and `detail` says what to mend."""
+    """`code` is stable, and `detail` says what to fix."""
 
     type: str
     title: str
@@ -43,8 +43,8 @@ def as_refusal(error: Exception) -> Refusal:
         second = int(time.monotonic())
         if not _logged.get(second):  # Every request meets this, and one line a second will do.
             _logged.put(second, True)
-            log.warning("the database is away", error=str(error))
-        return Refusal("unavailable", "The database is away. Try again.", retry_after_s=2)
+            log.warning("the database is unavailable", error=str(error))
+        return Refusal("unavailable", "The database is unavailable. Try again.", retry_after_s=2)
     log.error("request failed", exc_info=error)
     return Refusal("server_error", "Rally has a bug. The operator's log has the details.")
 

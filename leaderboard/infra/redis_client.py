@@ -42,7 +42,7 @@ def connected() -> Iterator[redis.Redis]:
         yield _client(url)
     except redis.RedisError as error:
         if _is_outage(error):
-            log.warning("redis is away", error=str(error))
+            log.warning("redis is unavailable", error=str(error))
             _retry_at[url] = time.monotonic() + BACKOFF_S
             # After a failover, the address leads to another node than these connections do.
             _client(url).connection_pool.disconnect(inuse_connections=False)

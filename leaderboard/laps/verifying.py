@@ -82,7 +82,7 @@ def _replay_isolated(work: list[claims.Work]) -> dict[int, Verdict]:
 
 
 def requeue_set_aside() -> int:
-    """Gives laps whose replay failed another chance, once the cause is mended."""
+    """Gives laps whose replay failed another chance, once the cause is fixed."""
     return Lap.objects.filter(reason=REPLAY_FAILED).update(
         verdict="pending", reason="", judged_at=None
     )

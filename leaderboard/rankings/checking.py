@@ -63,11 +63,11 @@ _UNCHANGED_ROWS = f"""
 
 
 class Difference(NamedTuple):
-    """Mend each before asking for the next: a wrong best unsettles its tally and Redis."""
+    """Fix each before asking for the next: a wrong best unsettles its tally and Redis."""
 
     board: str
     what: str
-    mend: Callable[[datetime], None]
+    fix: Callable[[datetime], None]
 
 
 def differences(now: datetime, watch: Watch = lambda steps, _: steps) -> Iterator[Difference]:
@@ -79,7 +79,7 @@ def differences(now: datetime, watch: Watch = lambda steps, _: steps) -> Iterato
         if drift := _tally_drift(pk):
             board = Board.objects.get(pk=pk)
             what = f"{len(drift)} of its tallies are wrong"
-            yield Difference(board.name, what, partial(_mend_tallies, board))
+            yield Difference(board.name, what, partial(_fix_tallies, board))
     live = sync.live_boards(now).order_by("-id").in_bulk() if settings.REDIS_URL else {}
     for pk in watch(list(live), "Redis"):
         if what := _redis_fault(live[pk]):
@@ -161,7 +161,7 @@ def _raise_revision(board: Board, now: datetime) -> None:
         _restate(board, best.player_id, now)
 
 
-def _mend_tallies(board: Board, now: datetime) -> None:
+def _fix_tallies(board: Board, now: datetime) -> None:
     with writer.rankings_lock():
         writer.add_to_tallies(_tally_drift(board.pk))
         _raise_revision(board, now)

@@ -58,7 +58,7 @@ def live_boards(now: datetime) -> QuerySet[Board]:
 
 
 def sync_soon(boards: list[Board], now: datetime) -> None:
-    """Passes on a writer's changes. If that fails, readers fall back to SQL until it is mended."""
+    """Passes on a writer's changes. If that fails, readers fall back to SQL until it is fixed."""
     try:
         for board in boards:
             if redis_store.holds(board, now) and not sync(board, now):

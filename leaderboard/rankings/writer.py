@@ -133,7 +133,7 @@ def rerank_player(player_id: int, now: datetime) -> None:
 
 
 def add_to_tallies(changes: list[tuple[int, str, int, int]]) -> None:
-    """For mending. Each change is a board, a country, a band, and the bests to add."""
+    """For fixing. Each change is a board, a country, a band, and the bests to add."""
     _ADD_TO_TALLIES.run(changes)
 
 

@@ -53,7 +53,7 @@ def planned(monkeypatch):
     names = []
 
     def plan_board(board, now):
-        if board.name == RACES[0] and "mended" not in names:
+        if board.name == RACES[0] and "fixed" not in names:
             raise RuntimeError("no route")
         names.append(board.name)
         Board.objects.filter(pk=board.pk).update(planned_at=now)
@@ -70,7 +70,7 @@ def run_slow_lane(game):
 
 
 def test_today_is_planned_first_then_rooms_then_closed_boards_that_were_raced(game, planned):
-    planned.append("mended")
+    planned.append("fixed")
     game.wait(days=-1)
     game.score(game.player(), 30_000, "2026-09-06-race2")
     game.wait(days=1)
@@ -82,14 +82,14 @@ def test_today_is_planned_first_then_rooms_then_closed_boards_that_were_raced(ga
 def test_a_board_that_cannot_be_planned_blocks_no_other_and_is_tried_again(game, planned):
     run_slow_lane(game)
     assert planned == RACES[1:]
-    planned.append("mended")
+    planned.append("fixed")
     game.clock.shift(planning.RETRY_AFTER)
     run_slow_lane(game)
     assert planned[-1] == RACES[0]
 
 
 def test_every_slow_job_gets_a_turn_after_each_plan(game, planned, monkeypatch):
-    planned.append("mended")
+    planned.append("fixed")
     waiting = jobs.Job("slow", lambda now: bool(planned.append("turn")), every_s=1)
     monkeypatch.setattr(jobs, "JOBS", [*jobs.JOBS, waiting])
     run_slow_lane(game)

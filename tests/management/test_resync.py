@@ -46,7 +46,7 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
-def test_damage_is_reported_and_mended(game, players, damage):
+def test_damage_is_reported_and_fixed(game, players, damage):
     game.wait(days=1)
     before = views(game)
     assert rally("resync", "--check") == RIGHT
@@ -54,7 +54,7 @@ def test_damage_is_reported_and_mended(game, players, damage):
     for _ in range(2):
         with pytest.raises(CommandError, match="Differences found"):
             rally("resync", "--check")
-    assert "Differences mended" in rally("resync")
+    assert "Differences fixed" in rally("resync")
     assert rally("resync", "--check") == RIGHT
     assert views(game) == before
 

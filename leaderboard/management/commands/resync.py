@@ -14,7 +14,7 @@ MOST_SHOWN = 50
 
 class Command(BaseCommand):
     help = (
-        "Checks bests and tallies against the laps, and Redis against the database, and mends "
+        "Checks bests and tallies against the laps, and Redis against the database, and fixes "
         "what differs. It is safe while the server runs."
     )
 
@@ -31,13 +31,13 @@ class Command(BaseCommand):
                     with tqdm.external_write_mode():
                         self.stdout.write(f"{difference.board}: {difference.what}")
                 if not check:
-                    difference.mend(timezone.now())
+                    difference.fix(timezone.now())
         except RedisUnavailable:
             message = "Redis does not answer, so only bests and tallies were compared."
             raise CommandError(message, returncode=2) from None
         if found and check:
-            raise CommandError(f"Differences found: {found:,}. `rally resync` mends them.")
-        self.stdout.write(f"Differences mended: {found:,}" if found else "Every ranking is right.")
+            raise CommandError(f"Differences found: {found:,}. `rally resync` fixes them.")
+        self.stdout.write(f"Differences fixed: {found:,}" if found else "Every ranking is right.")
 
 
 def progress_bar(steps: Sequence[int], stage: str) -> Iterable[int]:
