@@ -1,4 +1,4 @@
-"""Each fault, as a context in which the service is unavailable. Leaving it brings the service back."""
+"""Each fault, as a context in which the service is unavailable. Leaving it ends the fault."""
 
 import random
 import time

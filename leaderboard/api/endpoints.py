@@ -1,9 +1,9 @@
 """The one declaration of an endpoint: a function over msgspec Structs.
 
-A view takes the `RequestContext`, its path's parameters as text, and optionally `query` and `body`, whose
-annotations say how to decode them. It returns a Struct, None, or a ready reply. An `async` view is
-served by `async_views.py` and any other by `drf.py`. The OpenAPI document is made from the same
-declarations.
+A view takes the `RequestContext`, its path's parameters as text, and optionally `query` and `body`,
+whose annotations say how to decode them. It returns a Struct, None, or a ready reply. An `async`
+view is served by `async_views.py` and any other by `drf.py`. The OpenAPI document is made from the
+same declarations.
 """
 
 import inspect

@@ -19,7 +19,7 @@ COUNTED_REPORTS = 3
 
 
 def cases_lock() -> AbstractContextManager[None]:
-    """The transaction of a change to flags or ranks of cases, which ends with `update_priorities`."""
+    """The transaction of a change to cases' flags or ranks. End it with `update_priorities`."""
     return sql.exclusive(sql.Lock.CASES)
 
 

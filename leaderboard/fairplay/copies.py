@@ -1,7 +1,7 @@
 """On one track, a path belongs to the planner if a medal drives it, or else to its first lap.
 
-Call these functions while `rankings_lock()`. The order in which workers finish does not matter, and a
-lap costs the same however many have driven its path before.
+Call these functions under `rankings_lock()`. The order in which workers finish does not matter,
+and a lap costs the same however many have driven its path before.
 """
 
 from collections.abc import Collection, Mapping
@@ -74,7 +74,7 @@ def settle(new_paths: Mapping[int, int]) -> Settlement:
 
 
 def reserve(medals: Collection[Medal]) -> list[BoardPlayer]:
-    """Rejects the laps that drive these new medals' paths, and returns the boards and players to rerank."""
+    """Rejects the laps that drive these new medals' paths, and returns whom to rerank."""
     # A path that another room's medal has reserved has no lap left to reject.
     stored = Medal.objects.exclude(pk__in=[medal.pk for medal in medals])
     paths = {medal.path_hash for medal in medals}

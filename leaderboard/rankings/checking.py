@@ -101,7 +101,8 @@ def _wrong_bests(first: int, end: int, now: datetime) -> Iterator[Difference]:
     for board_player in sorted(due.keys() | stored.keys()):
         if due.get(board_player) != stored.get(board_player):
             board, player = Board.objects.get(pk=board_player[0]), board_player[1]
-            what = f"player {player} has {_told(stored.get(board_player))}, not {_told(due.get(board_player))}"
+            has, should_have = _told(stored.get(board_player)), _told(due.get(board_player))
+            what = f"player {player} has {has}, not {should_have}"
             yield Difference(board.name, what, partial(_restate, board, player))
 
 

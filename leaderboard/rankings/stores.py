@@ -47,7 +47,7 @@ def _read_after_sync(
     try:
         sync(board, now, READER_SYNCS_CHANGES)
     except DatabaseError:
-        # No ranking changes while the database is unavailable, so a copy that was ever whole will do.
+        # No ranking can change without the database, so a copy that was ever whole will do.
         if windows := redis_store.read(board, queries, board.opens_at):
             return windows
         raise

@@ -1,6 +1,6 @@
 """The one writer of rankings: it recomputes bests from laps, and never adjusts them.
 
-Whatever can change a ranking runs inside `rankings_lock()`, and ends by naming the players concerned.
+Whatever can change a ranking runs under `rankings_lock()`, and ends by naming its players.
 """
 
 from collections import Counter
