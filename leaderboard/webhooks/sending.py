@@ -52,7 +52,7 @@ def _send_next(webhook_id: int) -> bool:
     with _database():
         now = timezone.now()
         due = Delivery.objects.filter(webhook=webhook_id, due_at__lte=now)
-        due = due.filter(webhook__disabled_at=None, webhook__rests_until__lte=now)
+        due = due.filter(webhook__disabled_at=None, webhook__backoff_until__lte=now)
         oldest = due.select_related("webhook").order_by("id")
         delivery = oldest.filter(event=Delivery.Event.TEST).first() or oldest.first()
         Webhook.objects.filter(pk=webhook_id).update(leased_until=now + LEASE if delivery else None)

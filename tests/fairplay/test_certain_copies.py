@@ -1,7 +1,7 @@
 import pytest
 
 from leaderboard.accounts.deletion import delete_account
-from leaderboard.fairplay import screening, surveys
+from leaderboard.fairplay import screening, top_scan
 from leaderboard.fairplay.flags import examine_next_lap
 from leaderboard.laps import claims, verifying
 from leaderboard.models import Action, Board, Fingerprint, Flag, Lap
@@ -124,7 +124,7 @@ def test_a_copy_is_removed_from_another_room_on_the_same_track(game):
 
 
 def test_a_copy_of_a_medal_is_removed_once_the_medal_is_planned(game, monkeypatch):
-    monkeypatch.setattr(surveys, "DAILY_TOP", 0)
+    monkeypatch.setattr(top_scan, "DAILY_TOP", 0)
     copy = game.send(game.player(), waiting(game, game.lap(), 2))
     screen(game)
     assert ranked(game) == [copy]
@@ -134,13 +134,13 @@ def test_a_copy_of_a_medal_is_removed_once_the_medal_is_planned(game, monkeypatc
 
 
 def test_one_traced_ghost_at_the_top_takes_those_below_it_along(game, monkeypatch):
-    monkeypatch.setattr(surveys, "DAILY_TOP", 1)
+    monkeypatch.setattr(top_scan, "DAILY_TOP", 1)
     original = game.send(game.player(), waiting(game, game.lap(), 60))
     for seed in (1, 2, 5):
         game.send(game.player(), altered(game, game.lap(), "traced", seed=seed))
     game.work()
     Board.objects.update(planned_at=game.now)
-    surveys.scan_top_laps(game.now)
+    top_scan.scan_top_laps(game.now)
     examine_next_lap(game.now)
     remove_certain_copies(game.now)
     assert ranked(game) == [original]

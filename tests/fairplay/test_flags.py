@@ -3,7 +3,7 @@ import random
 import pytest
 
 from leaderboard.admin.links import evidence
-from leaderboard.fairplay import surveys
+from leaderboard.fairplay import top_scan
 from leaderboard.models import Board, Case, Flag, Medal
 from leaderboard.replay.compiled import judge
 from leaderboard.replay.inputs import pack, unpack
@@ -95,7 +95,7 @@ def test_a_copy_of_a_lap_that_is_not_at_the_top_is_flagged(game, fate, monkeypat
     elif fate == "banned":
         act(game, "ban", victim)
     else:
-        monkeypatch.setattr(surveys, "DAILY_TOP", 1)
+        monkeypatch.setattr(top_scan, "DAILY_TOP", 1)
     copy = game.send(game.player(), game.lap())
     examine(game)
     assert flags_of(copy)["near_copy"]["lap"] == int(original)
@@ -110,7 +110,7 @@ def test_a_copy_of_a_medal_and_a_lap_far_under_par_are_flagged(game):
 
 
 def test_a_lap_that_rises_to_the_top_of_an_old_board_after_a_ban_is_examined(game, monkeypatch):
-    monkeypatch.setattr(surveys, "DAILY_TOP", 1)
+    monkeypatch.setattr(top_scan, "DAILY_TOP", 1)
     leader = game.player()
     game.score(leader, 1_000)
     second = game.send(game.player(), game.lap())

@@ -54,7 +54,7 @@ def slips(node, parent):
                     yield changed(node, ops=[*operators[:index], other(), *operators[index + 1 :]])
         case ast.BoolOp(_, values):
             yield from (changed(node, values=[v for v in values if v is not out]) for out in values)
-        case ast.RequestContext(ast.Name("abs" | "min" | "max" | "clamp"), arguments):
+        case ast.Call(ast.Name("abs" | "min" | "max" | "clamp"), arguments):
             yield from map(ast.unparse, arguments)
         case ast.Assign() | ast.AugAssign() | ast.Expr() if isinstance(parent, ast.stmt):
             yield f"pass  # {ast.unparse(node)}"

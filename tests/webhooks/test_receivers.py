@@ -101,7 +101,7 @@ def test_a_proxy_that_cannot_be_used_is_a_recorded_failure(
     assert receiver.messages == []
 
 
-def test_a_test_message_goes_first_even_to_a_resting_receiver_and_is_not_retried(game, subscribe):
+def test_a_test_message_goes_first_even_during_a_backoff_and_is_not_retried(game, subscribe):
     receiver = subscribe()
     receiver.status = 500
     lead_all_races(game)
