@@ -1,8 +1,9 @@
 """Serves the async endpoints itself, and hands every other request to stock Django."""
 
 import re
+import sys
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager, nullcontext
 from functools import lru_cache, partial, reduce
 from importlib import import_module
 from io import BytesIO
@@ -29,6 +30,7 @@ from rally.transfers import Message, Receive, Scope, Send, Uploads, reply_with_t
 
 # For each pool of costly work: its threads, and the most requests that it may hold.
 COSTLY_POOLS = {"ghosts": (2, limits.GHOSTS_AT_ONCE), "practice": (1, limits.PRACTICE_AT_ONCE)}
+SHORT_TURN_S, USUAL_TURN_S = 0.0002, sys.getswitchinterval()
 # All text is UTF-8. Django would look up any codec that a Content-Type's parameters named.
 IDLE_PARAMETERS = re.compile(r";(?! ?boundary=)[^;]*")
 PRINTABLE = bytes(range(33, 127))
@@ -44,6 +46,7 @@ class Router:
         self.uploads, django = Uploads(), WSGIHandler()
         self.pools = {name: DjangoPool(django, *sizes) for name, sizes in COSTLY_POOLS.items()}
         self.pools["default"] = DjangoPool(django, settings.RALLY_WEB_THREADS)
+        self.costly_requests = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = scope["state"]["headers"]
@@ -60,10 +63,26 @@ class Router:
                 scope["state"]["waited_s"] = context.waited_s
                 await _send_reply(reply, shared or [], send)
             else:
-                pool = self.pools[endpoint.pool if endpoint else "default"]
-                await pool(scope, await read_body(), receive, send)
+                pool, body = endpoint.pool if endpoint else "default", await read_body()
+                with self._sharing_the_gil() if pool in COSTLY_POOLS else nullcontext():
+                    await self.pools[pool](scope, body, receive, send)
         except Exception as error:
             await _send_reply(problem_reply(error), shared or [], send)
+
+    @contextmanager
+    def _sharing_the_gil(self) -> Iterator[None]:
+        """An interpreted replay would keep other threads waiting 5 ms at each of their turns.
+
+        Short turns cost throughput, so they last only as long as such work does.
+        """
+        self.costly_requests += 1
+        sys.setswitchinterval(SHORT_TURN_S)
+        try:
+            yield
+        finally:
+            self.costly_requests -= 1
+            if not self.costly_requests:
+                sys.setswitchinterval(USUAL_TURN_S)
 
 
 def _most_bytes(scope: Scope, endpoint: Endpoint | None) -> int:
