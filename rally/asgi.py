@@ -9,13 +9,13 @@ from django.conf import settings
 os.environ["DJANGO_SETTINGS_MODULE"] = "rally.settings"
 django.setup()
 
+from leaderboard.infra.transfers import Receive, Scope, Send  # noqa: E402
 from leaderboard.infra.wakeups import LANES  # noqa: E402
 from leaderboard.jobs import Job  # noqa: E402
 from leaderboard.laps.waiting import waiters  # noqa: E402
 from rally import processes, scheduler, server  # noqa: E402
 from rally.middleware import RequestContextMiddleware  # noqa: E402
 from rally.router import Router  # noqa: E402
-from rally.transfers import Receive, Scope, Send  # noqa: E402
 
 _serve_http = RequestContextMiddleware(Router())
 
@@ -39,8 +39,8 @@ def _start() -> None:
         for lane in LANES:
             processes.start_vital_thread(lane, scheduler.run, lane, Job.step)
         return
+    from leaderboard.infra.postgresql.base import watch_for_freezes
     from rally import celery  # Only the stack pays for Celery.
-    from rally.postgresql.base import watch_for_freezes
 
     processes.start_vital_thread("freezes", watch_for_freezes)
     for lane in LANES:

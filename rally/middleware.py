@@ -11,8 +11,8 @@ from time import perf_counter
 import structlog
 from django.conf import settings
 
+from leaderboard.infra.transfers import Message, Receive, Scope, Send
 from rally import logs, metrics
-from rally.transfers import Message, Receive, Scope, Send
 
 SLOW_REQUEST_S = 1.0
 REMEMBERED_ADDRESSES = 4096

@@ -25,8 +25,8 @@ from leaderboard.api.endpoints import PREFIX, Endpoint
 from leaderboard.api.problems import problem_reply
 from leaderboard.api.replies import Reply
 from leaderboard.api.urls import find_endpoint
+from leaderboard.infra.transfers import Message, Receive, Scope, Send, Uploads, reply_with_timeout
 from leaderboard.refusals import Refusal
-from rally.transfers import Message, Receive, Scope, Send, Uploads, reply_with_timeout
 
 # For each pool of costly work: its threads, and the most requests that it may hold.
 COSTLY_POOLS = {"ghosts": (2, limits.GHOSTS_AT_ONCE), "practice": (1, limits.PRACTICE_AT_ONCE)}

@@ -69,7 +69,7 @@ if REDIS_URL:
         "tcp_user_timeout": 8000,
     } | database.get("OPTIONS", {})
     database |= {
-        "ENGINE": "rally.postgresql",
+        "ENGINE": "leaderboard.infra.postgresql",
         "CONN_MAX_AGE": None,
         "CONN_HEALTH_CHECKS": True,
         "DISABLE_SERVER_SIDE_CURSORS": True,  # They would break behind a pooler.

@@ -21,11 +21,6 @@ _PERCENT_ENCODED = (
 )
 
 
-def check_size(size: int, most_bytes: int) -> None:
-    if size > most_bytes:
-        raise Refusal("too_large", f"This request's body may have at most {most_bytes:,} bytes.")
-
-
 def decode(body: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T:
     """The body as JSON, whatever its Content-Type says. No body counts as `{}`."""
     text = bytes(body).removeprefix(BOM_UTF8) or b"{}"

@@ -15,9 +15,10 @@ from typing import Any, Literal, TypeVar, get_type_hints
 import msgspec
 
 from leaderboard import limits
-from leaderboard.api.decoding import check_size, decode, decode_query
+from leaderboard.api.decoding import decode, decode_query
 from leaderboard.api.replies import JSON
 from leaderboard.infra.caches import remembering
+from leaderboard.infra.transfers import check_size
 
 PREFIX = "/api/v1/"
 

@@ -6,13 +6,17 @@ from contextlib import contextmanager
 from typing import Any
 
 from leaderboard import limits
-from leaderboard.api.decoding import check_size
 from leaderboard.refusals import Refusal
 
 Scope = dict[str, Any]
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
+
+
+def check_size(size: int, most_bytes: int) -> None:
+    if size > most_bytes:
+        raise Refusal("too_large", f"This request's body may have at most {most_bytes:,} bytes.")
 
 
 class Uploads:
