@@ -8,6 +8,7 @@ import socket
 import warnings
 from contextlib import suppress
 from typing import Any, NoReturn
+from urllib.parse import quote, urlsplit
 
 import django
 import redis
@@ -34,13 +35,18 @@ QUEUED_MARK_KEPT_S = 3600
 log = structlog.get_logger(__name__)
 
 
-def _tls_options(url: str) -> dict[str, Any] | None:
-    """Celery verifies no certificate unless it is told to. redis-py does, and reads the URL."""
-    if not url.startswith("rediss:"):
-        return None
-    given = redis.ConnectionPool.from_url(url).connection_kwargs
-    verifying = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
-    return verifying | {name: value for name, value in given.items() if name.startswith("ssl_")}
+def _broker_settings(url: str) -> dict[str, Any]:
+    """The server as redis-py reads its URL. Celery knows other options, and verifies no TLS."""
+    given = redis.ConnectionPool.from_url(url or "redis://").connection_kwargs
+    user, password = (quote(given.get(part) or "", safe="") for part in ("username", "password"))
+    parts = urlsplit(url)
+    address = parts.netloc.rpartition("@")[2]
+    tls = {"ssl_cert_reqs": "required", "ssl_check_hostname": True}
+    tls |= {name: value for name, value in given.items() if name.startswith("ssl_")}
+    return {
+        "broker_url": f"{parts.scheme}://{user}:{password}@{address}/{given.get('db', 0)}",
+        "broker_use_ssl": tls if parts.scheme == "rediss" else None,
+    }
 
 
 # Celery lets these override any configuration, and they can only be another project's.
@@ -48,8 +54,9 @@ for name in [name for name in os.environ if name.startswith("CELERY_")]:
     del os.environ[name]
 
 # Celery's Django fix-up would reconnect to the database around every task.
-app = Celery("rally", broker=settings.REDIS_URL.partition("?")[0], fixups=[])
+app = Celery("rally", fixups=[])
 app.conf.update(
+    _broker_settings(settings.REDIS_URL),
     beat_schedule={
         job.name: {"task": f"rally.{job.name}", "schedule": job.every_s} for job in jobs.JOBS
     },
@@ -62,7 +69,6 @@ app.conf.update(
         "max_retries": 0,
         "ack_emulation": False,  # A sweep makes up for a lost message.
     },
-    broker_use_ssl=_tls_options(settings.REDIS_URL),
     task_ignore_result=True,
     task_publish_retry=False,
     worker_cancel_long_running_tasks_on_connection_loss=True,

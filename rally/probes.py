@@ -43,7 +43,9 @@ def _write_to_disk() -> None:
     """Fails on a read-only database or a full disk. It changes nothing that lasts."""
     with transaction.atomic(), connection.cursor() as cursor:
         table = f"probe_{secrets.token_hex(8)}"
-        cursor.execute(f"CREATE TABLE {table} AS SELECT 1 AS one")
+        # Any role may make a temporary table. SQLite would put one on another disk.
+        kind = "TEMPORARY" if connection.vendor == "postgresql" else ""
+        cursor.execute(f"CREATE {kind} TABLE {table} AS SELECT 1 AS one")
         cursor.execute(f"DROP TABLE {table}")
 
 

@@ -29,7 +29,11 @@ from leaderboard.infra.transfers import Message, Receive, Scope, Send, Uploads, 
 from leaderboard.refusals import Refusal
 
 # For each pool of costly work: its threads, and the most requests that it may hold.
-COSTLY_POOLS = {"ghosts": (2, limits.GHOSTS_AT_ONCE), "practice": (1, limits.PRACTICE_AT_ONCE)}
+COSTLY_POOLS = {
+    "ghosts": (2, limits.GHOSTS_AT_ONCE),
+    "pictures": (1, limits.PICTURES_AT_ONCE),  # Each holds tens of megabytes while it is drawn.
+    "practice": (1, limits.PRACTICE_AT_ONCE),
+}
 SHORT_TURN_S, USUAL_TURN_S = 0.0002, sys.getswitchinterval()
 # All text is UTF-8. Django would look up any codec that a Content-Type's parameters named.
 IDLE_PARAMETERS = re.compile(r";(?! ?boundary=)[^;]*")

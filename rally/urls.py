@@ -15,3 +15,4 @@ urlpatterns = [
     path("favicon.ico", lambda request: HttpResponse(status=204)),
     path("", include("leaderboard.pages.urls")),
 ]
+handler500 = "leaderboard.pages.frame.server_error"

@@ -25,7 +25,7 @@ PREFIX = "/api/v1/"
 View = TypeVar("View", bound=Callable[..., object])
 Auth = Literal["none", "optional", "token", "server key"]
 # Costly work that anyone may ask for has small thread pools of its own.
-Pool = Literal["default", "ghosts", "practice"]
+Pool = Literal["default", "ghosts", "pictures", "practice"]
 
 
 @dataclass

@@ -75,7 +75,7 @@ def reply_with_timeout(scope: Scope, receive: Receive, send: Send) -> Iterator[S
             if "client_left" not in state:
                 async with asyncio.timeout(limits.STALL_SECONDS):
                     await send(message)
-        except TimeoutError:
+        except Exception:  # If this raised, the thread that makes the reply would wait for ever.
             state["client_left"] = True
 
     watching = asyncio.create_task(watch())

@@ -52,13 +52,18 @@ class Waiters:
 
     async def read_once_judged(self, lap_id: int, wait_s: float, since: float) -> Reading:
         """For a lap that was seen pending after the monotonic time `since`."""
-        deadline = time.monotonic() + wait_s
-        while True:
-            may_wait = not self._is_closed and self.count < limits.WAITING_REQUESTS
-            wait_s = min(deadline - time.monotonic(), ASK_SQL_AFTER_S) if may_wait else 0
-            reading = await read(await self._next_news(lap_id, wait_s, since) or lap_id)
-            if reading.report.status != "pending" or not may_wait or time.monotonic() >= deadline:
-                return reading
+        deadline = time.monotonic() + (wait_s if self.count < limits.WAITING_REQUESTS else 0)
+        self.count += 1
+        try:
+            while True:
+                left_s = 0 if self._is_closed else deadline - time.monotonic()
+                news = await self._next_news(lap_id, min(left_s, ASK_SQL_AFTER_S), since)
+                reading = await read(news or lap_id)
+                is_over = self._is_closed or time.monotonic() >= deadline
+                if is_over or reading.report.status != "pending":
+                    return reading
+        finally:
+            self.count -= 1
 
     async def _next_news(self, lap_id: int, wait_s: float, since: float) -> Summary | None:
         for heard_at, verdicts in self._recent:
@@ -71,11 +76,9 @@ class Waiters:
         timer = loop.call_later(wait_s, _ring, alarm, None)
         alarms = self._alarms.setdefault(lap_id, set())
         alarms.add(alarm)
-        self.count += 1
         try:
             return await alarm
         finally:
-            self.count -= 1
             timer.cancel()
             alarms.remove(alarm)
             if not alarms:

@@ -1,5 +1,6 @@
 """What every page does: read the request, render a template, and turn a failure into a page."""
 
+import sys
 from collections.abc import Callable
 from functools import cache, wraps
 from http import HTTPStatus
@@ -8,6 +9,7 @@ from pathlib import Path
 import xxhash
 from django.http import HttpRequest, HttpResponse, HttpResponseNotModified
 from django.template.loader import render_to_string
+from django.views import defaults
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 
@@ -15,6 +17,7 @@ from leaderboard.api.context import DjangoContext
 from leaderboard.api.problems import as_refusal
 from leaderboard.api.replies import REVALIDATE
 from leaderboard.boards.medals import medal_times
+from leaderboard.infra import sql
 from leaderboard.models import Board
 from leaderboard.rankings import stores
 
@@ -99,6 +102,14 @@ def _edition() -> str:
     here = Path(__file__).parent
     files = [*here.glob("*.py"), *(here.parent / "templates" / "pages").rglob("*.html")]
     return xxhash.xxh3_64_hexdigest(b"".join(file.read_bytes() for file in sorted(files)))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Django's last resort, for the admin too. An outage is a 503, as on any page."""
+    error = sys.exception()
+    if isinstance(error, Exception) and sql.is_unavailable(error):
+        return _error_page(error)
+    return defaults.server_error(request)
 
 
 def _error_page(error: Exception) -> HttpResponse:

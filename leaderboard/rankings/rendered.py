@@ -1,6 +1,7 @@
 """Pages of rankings as JSON, for many readers at once."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 
@@ -25,13 +26,18 @@ class Rendered(NamedTuple):
 _public: Cache[tuple[int, Rendered]] = Cache(128)
 
 
-def render_pages(reads: list[tuple[Board, Page]], now: datetime) -> list[Rendered | Refusal]:
+def render_pages(reads: list[tuple[Board, Page]], now: datetime) -> list[Rendered | Exception]:
     """The store is asked after every reader has arrived, so none gets a stale page."""
     boards, wanted = {}, defaultdict[str, set[Page]](set)
     for board, page in reads:
         boards[board.nonce] = board
         wanted[board.nonce].add(page)
-    done = {nonce: _render(boards[nonce], pages, now) for nonce, pages in wanted.items()}
+    done: dict[str, Mapping[Page, Rendered | Exception]] = {}
+    for nonce, pages in wanted.items():
+        try:
+            done[nonce] = _render(boards[nonce], pages, now)
+        except Exception as error:  # A board that needs SQL must not fail one that Redis holds.
+            done[nonce] = dict.fromkeys(pages, error)
     return [done[board.nonce][page] for board, page in reads]
 
 

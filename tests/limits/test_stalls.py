@@ -5,6 +5,7 @@ import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from http.client import HTTPResponse, IncompleteRead
 
 import httpx
 import pytest
@@ -88,6 +89,11 @@ def test_downloads_that_nobody_reads_give_up_their_places(api, connect, monkeypa
             link.close()
     eventually(lambda: asgi.application().app.pools["default"].requests == 0)
     assert api.get(f"/boards/{RACE1}/export.json").status_code == 200
+    if not hangs_up:
+        cut_off = HTTPResponse(links[0])
+        cut_off.begin()
+        with pytest.raises(IncompleteRead):
+            cut_off.read()
 
 
 def test_practice_laps_that_fill_their_pool_hold_up_no_lap_or_page(game, api, monkeypatch):

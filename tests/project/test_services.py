@@ -3,6 +3,7 @@
 import os
 import resource
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 import httpx
 import psycopg
@@ -37,7 +38,9 @@ class Hosted(Stack):
         url = self.env["DATABASE_URL"] = self.direct_url.replace(f":{given['port']}/", f":{port}/")
         command = [need("pgbouncer"), *["--user=nobody"] * (os.geteuid() == 0), "pgbouncer.ini"]
         self.add("pgbouncer", command, lambda: not psycopg.connect(url).close()).start()
-        self.env["REDIS_URL"] += "?health_check_interval=10"
+        redis_url = urlsplit(self.env["REDIS_URL"])
+        options = f"health_check_interval=10&db=2&password={redis_url.password}"
+        self.env["REDIS_URL"] = f"redis://127.0.0.1:{redis_url.port}?{options}"
         super().start_rally()
 
 
@@ -57,6 +60,8 @@ def test_laps_are_judged_through_a_pooler_in_transaction_mode(server):
     racer = Racer(server)
     assert [racer.verdict(lap) for lap in racer.drive(20)] == ["verified"] * 20
     assert racer.api.get("/players/me/export").json()["laps"]
+    with redis.Redis.from_url(server.env["REDIS_URL"]) as client:
+        assert {each["db"] for each in client.client_list() if each["cmd"] == "brpop"} == {"2"}
     assert not any("Traceback" in service.output() for service in server.services)
 
 
@@ -80,6 +85,9 @@ def test_a_read_only_database_is_not_ready_and_refuses_laps_for_now(server):
     with read_only(server):
         eventually(lambda: readiness(server) == (503, "unavailable"))
         assert racer.send(UNFINISHED).status_code == 503
+        login = racer.api.get(f"{server.url}/admin/login/")
+        form = {"username": "a", "password": "b", "csrfmiddlewaretoken": login.cookies["csrftoken"]}
+        assert racer.api.post(login.url, data=form).status_code == 503
     eventually(lambda: readiness(server) == (200, "ok"))
     assert racer.verdict(UNFINISHED) == "rejected"
 

@@ -1,5 +1,6 @@
 """Reading a board."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from typing import Annotated
 
@@ -23,7 +24,6 @@ from leaderboard.players.countries import clean_country
 from leaderboard.rankings import player_rank
 from leaderboard.rankings.rendered import Rendered, render_pages
 from leaderboard.rankings.standings import Page, Ranking
-from leaderboard.refusals import Refusal
 from leaderboard.replay.inputs import MAX_TIME_MS
 
 
@@ -63,18 +63,19 @@ class BoardReport(msgspec.Struct):
     tickets: str
 
 
-def _render_together(reads: list[tuple[Board, Page]]) -> list[Rendered | Refusal]:
+def _render_together(reads: list[tuple[Board, Page]]) -> list[Rendered | Exception]:
     return render_pages(reads, datetime.now(UTC))
 
 
 def _render_alone(board: Board, page: Page) -> Rendered:
     [text] = _render_together([(board, page)])
-    if isinstance(text, Refusal):
+    if isinstance(text, Exception):
         raise text
     return text
 
 
 _render = GroupCommit(_render_together)
+_sql_readers = ThreadPoolExecutor(2, "closed rankings")
 
 
 @Endpoint(
@@ -96,8 +97,10 @@ async def read_ranking(context: RequestContext, board: str, query: RankingQuery)
         await context.acaller()
     page = Page(query.limit, query.cursor, around, query.from_rank, *query.filters(context))
     # Other reads go to SQL, and would hold up a whole group.
-    is_quick = context.now < found.accepts_until and not query.following
-    text = await (_render((found, page)) if is_quick else in_thread(_render_alone, found, page))
+    if context.now < found.accepts_until and not query.following:
+        text = await _render((found, page))
+    else:
+        text = await in_thread(_render_alone, found, page, pool=_sql_readers)
     caching = REVALIDATE if page.is_public else "private, no-cache"
     return cacheable(context, text.json, caching, digest=text.digest)
 

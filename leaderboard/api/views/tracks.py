@@ -91,7 +91,7 @@ def read_minimap(context: RequestContext, track: str) -> Reply:
     (200, 304),
     refuses=TRACK_REFUSALS,
     content_type=PNG,
-    pool="practice",
+    pool="pictures",
 )
 def read_picture(context: RequestContext, track: str) -> Reply:
     """Read a picture of a whole track, as link previews show it."""

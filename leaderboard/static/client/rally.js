@@ -536,7 +536,9 @@ var Outbox = class {
 var FORMAT_VERSION = 1;
 var BUTTON_STATES = 8;
 var isWithin = (value, least, most) => Number.isInteger(value) && value >= least && value <= most;
-function fits([ticks, steer, buttons]) {
+function fits(run) {
+  if (!Array.isArray(run) || run.length !== 3) return false;
+  const [ticks, steer, buttons] = run;
   return isWithin(ticks, 1, MAX_TICKS) && isWithin(steer, -MAX_STEER, MAX_STEER) && isWithin(buttons, 0, BUTTON_STATES - 1);
 }
 function packInputs(runs) {

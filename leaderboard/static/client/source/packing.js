@@ -9,7 +9,9 @@ const BUTTON_STATES = 8;
 const isWithin = (value, least, most) => Number.isInteger(value) && value >= least && value <= most;
 
 /** @param {number[]} run */
-function fits([ticks, steer, buttons]) {
+function fits(run) {
+  if (!Array.isArray(run) || run.length !== 3) return false;
+  const [ticks, steer, buttons] = run;
   return isWithin(ticks, 1, MAX_TICKS) && isWithin(steer, -MAX_STEER, MAX_STEER) && isWithin(buttons, 0, BUTTON_STATES - 1);
 }
 
