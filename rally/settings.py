@@ -44,6 +44,8 @@ LOGGING = logs.configuration(
 os.environ.setdefault("NUMBA_CACHE_DIR", str(user_cache_path("rally") / "numba"))
 # Rally does no linear algebra, and each idle BLAS thread reserves memory.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# granian's allocator would keep the memory of large bodies, and some for every thread.
+os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,tcache:false,dirty_decay_ms:0")
 
 # Embedded or stack
 
