@@ -5,6 +5,7 @@ workers has its own.
 """
 
 import atexit
+import logging
 import os
 import sys
 
@@ -14,6 +15,7 @@ if "--stack" in sys.argv:
     os.environ["TEST_ON_STACK"] = "1"  # xdist's workers inherit this, but not the command line.
 _home = Stores(durable=False).__enter__() if os.environ.get("TEST_ON_STACK") else Throwaway()
 atexit.register(_home.close)
+atexit.register(logging.disable)  # The bus would report to a closed stream that Redis has gone.
 # For what the processes of one run share. Workers inherit it from the process that starts them.
 TEST_RUN_FOLDER = os.environ.setdefault("TEST_RUN_FOLDER", str(_home.folder))
 

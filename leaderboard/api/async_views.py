@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC, datetime
 
 from leaderboard import limits
@@ -34,35 +34,33 @@ async def serve(
     query: str,
     read_body: ReadBody,
 ) -> Reply:
-    """A body is read only once its sender is known."""
-    if endpoint.auth == "server key":
-        await in_thread(context.server_key)
-    elif endpoint.auth == "token" and (await context.acaller()).banned and endpoint.unbanned:
+    async with AsyncExitStack() as held:
+        if endpoint.auth == "server key":  # No stranger may hold a turn by stalling.
+            await in_thread(context.server_key)
+            await held.enter_async_context(_turn_for_a_batch())
+        body = b""
+        if endpoint.body:
+            body = await read_body()
+            context.now = datetime.now(UTC)  # A request counts from the end of its upload.
+        await _admit(endpoint, context)
+        if endpoint.query:
+            arguments["query"] = endpoint.decode_query(query)
+        if endpoint.body:
+            decode, is_large = endpoint.decode_body, len(body) > limits.LARGE_BODY_BYTES
+            arguments["body"] = await in_thread(decode, body) if is_large else decode(body)
+        del body  # The view may wait a long time.
+        result = await endpoint.view(context, **arguments)
+    return result if isinstance(result, Reply) else reply(result, endpoint.statuses[0])
+
+
+async def _admit(endpoint: Endpoint, context: RequestContext) -> None:
+    """Enforces the declaration, as the classes in `policies.py` do for DRF."""
+    if endpoint.auth == "token" and (await context.acaller()).banned and endpoint.unbanned:
         raise tokens.banned()
-    elif endpoint.auth == "optional" and "rally-player" in context.headers:
+    if endpoint.auth == "optional" and "rally-player" in context.headers:
         await context.avisitor()  # Otherwise a token is looked up only if the view needs it.
     if endpoint.rates:
         await _count([context.charge(rate) for rate in endpoint.rates])
-    if endpoint.query:
-        arguments["query"] = endpoint.decode_query(query)
-    if endpoint.body_bytes <= limits.LAP_BODY_BYTES:
-        return await _call_view(endpoint, context, arguments, read_body)
-    async with _turn_for_a_batch():
-        return await _call_view(endpoint, context, arguments, read_body)
-
-
-async def _call_view(
-    endpoint: Endpoint, context: RequestContext, arguments: dict[str, object], read_body: ReadBody
-) -> Reply:
-    if endpoint.body:
-        body = await read_body()
-        context.now = datetime.now(UTC)  # A request counts from the end of its upload.
-        is_large = len(body) > limits.LARGE_BODY_BYTES
-        decode = endpoint.decode_body
-        arguments["body"] = await in_thread(decode, body) if is_large else decode(body)
-        del body  # The view may wait a long time.
-    result = await endpoint.view(context, **arguments)
-    return result if isinstance(result, Reply) else reply(result, endpoint.statuses[0])
 
 
 @asynccontextmanager

@@ -1,12 +1,13 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.db import connection
 
 from leaderboard import limits
-from leaderboard.models import Lap, Player
+from leaderboard.models import Lap, Player, Token
 from tests.fixtures import MIDNIGHT, RACE1, RACE2, Game, refusal
 
 LAPS = f"boards/{RACE1}/laps"
@@ -222,3 +223,14 @@ def test_a_lap_that_names_another_account_is_refused(game):
     tickets = f"boards/{RACE1}/tickets"
     assert game.post(tickets, by=bob, HTTP_RALLY_PLAYER=str(ann.id)).status_code == 412
     assert game.post(path, game.lap(), ann, HTTP_RALLY_PLAYER=str(ann.id)).status_code == 202
+
+
+def test_a_token_that_is_revoked_during_its_upload_stores_nothing(game):
+    player, body = game.player(), json.dumps(game.lap()).encode()
+
+    def read():
+        Token.objects.all().delete()
+        return body
+
+    upload = {"wsgi.input": SimpleNamespace(read=read)}
+    assert game.post(f"boards/{RACE1}/laps", body, player, **upload).status_code == 401
