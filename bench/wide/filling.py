@@ -16,7 +16,17 @@ from leaderboard.boards.lookup import races_of
 from leaderboard.driver.laps import drive
 from leaderboard.fairplay.top_scan import scan_top_laps
 from leaderboard.infra import sql
-from leaderboard.models import Action, Board, Case, Day, Flag, Follow, Lap, Player
+from leaderboard.models import (
+    Action,
+    Board,
+    Case,
+    Day,
+    FingerprintCursor,
+    Flag,
+    Follow,
+    Lap,
+    Player,
+)
 from leaderboard.moderation.actions import moderate
 from leaderboard.rankings import keys
 from leaderboard.replay.inputs import pack
@@ -133,6 +143,12 @@ def fill(world: World, size: Size) -> date:
         race(board, size.players // 2, 1)
     _derive(1, last_of_today)
     _moderate(today[0], size, now)
+    # Made-up laps share their inputs, so screening would take them all for copies.
+    FingerprintCursor.objects.all().delete()
+    FingerprintCursor.objects.bulk_create(
+        FingerprintCursor(board=each, revision=each.revision, with_medals=True)
+        for each in Board.objects.exclude(track_spec=None)
+    )
     followed = range(REGULAR + 1, REGULAR + limits.FOLLOWS_PER_PLAYER)
     Follow.objects.bulk_create(Follow(follower_id=REGULAR, followed_id=each) for each in followed)
     _on_postgresql("VACUUM")

@@ -24,6 +24,7 @@ from leaderboard.players.tokens import issue_server_key
 from rally.probes import PROBES
 
 BATCH_LAPS = 100
+SESSION = "/session"
 
 PAGES = [
     "/",
@@ -92,12 +93,14 @@ class Visitor:
         } | dict.fromkeys(("day", "week", "month"), audited)
 
     def pages(self) -> Timings:
-        visited = {resolve(path.partition("?")[0]).func for path in PAGES}
+        visited = {resolve(path.partition("?")[0]).func for path in [*PAGES, SESSION]}
         left_out = [page for page in urlpatterns if page.callback not in visited]
         require(not left_out, f"these pages are not timed: {left_out}")
         operator = {"Authorization": f"Bearer {self.world.server.env['RALLY_METRICS_TOKEN']}"}
         probes = {path: self._visit(path, operator) for path in PROBES}
-        return {path: self._visit(path) for path in PAGES} | probes
+        player = {"Authorization": f"Bearer {token_of(REGULAR)}"}
+        session = {f"PUT {SESSION}": self._visit(SESSION, player, "PUT")}
+        return {path: self._visit(path) for path in PAGES} | session | probes
 
     def admin(self) -> Timings:
         browser = Client()
@@ -123,8 +126,10 @@ class Visitor:
         timings["DELETE players/me, the regular"] = measure(partial(self._send, 204), leave, runs=1)
         return timings
 
-    def _visit(self, path: str, headers: dict[str, str] | None = None) -> Timing:
-        request = self.web.build_request("GET", path.format(**self.ids), headers=headers)
+    def _visit(
+        self, path: str, headers: dict[str, str] | None = None, method: str = "GET"
+    ) -> Timing:
+        request = self.web.build_request(method, path.format(**self.ids), headers=headers)
         return measure(partial(self._send, 200), lambda: request)
 
     def _send(self, status: int, request: httpx.Request) -> httpx.Response:
