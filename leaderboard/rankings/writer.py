@@ -16,6 +16,7 @@ from leaderboard.boards.lookup import board_of
 from leaderboard.infra import sql
 from leaderboard.models import Lap
 from leaderboard.rankings import keys
+from leaderboard.rankings.redis_store import KEPT_AFTER_CLOSE
 from leaderboard.rankings.sync import sync_soon
 
 BoardPlayer = tuple[int, int]  # a board's and a player's id
@@ -60,11 +61,13 @@ _SET_PARTS = sql.Batch(
 )
 
 # A revision is raised to the clock, in microseconds, so that none is used again after a restore.
+# The last column says whether Redis holds the board.
 _RAISE_REVISIONS = sql.Batch(
     "board_id int, changes int, clock bigint",
     """
     UPDATE board SET revision = changes + CASE WHEN revision > clock THEN revision ELSE clock END
-    FROM given WHERE board.id = given.board_id RETURNING id, revision
+    FROM given WHERE board.id = given.board_id
+    RETURNING id, revision, accepts_until > %s
     """,
 )
 
@@ -142,7 +145,10 @@ def _store(
 ) -> None:
     changes = Counter(board for board, _ in after)
     clock = int(now.timestamp() * 1_000_000)
-    revisions = dict(_RAISE_REVISIONS.run([(*change, clock) for change in changes.items()]))
+    raised = _RAISE_REVISIONS.run(
+        [(*change, clock) for change in changes.items()], now - KEPT_AFTER_CLOSE
+    )
+    revisions = {board: revision for board, revision, _ in raised}
     bests = []
     tallies: Counter[tuple[int, str, int]] = Counter()
     for board_player, entry in after.items():
@@ -157,7 +163,7 @@ def _store(
     _ADD_TO_TALLIES.run([(*tally, change) for tally, change in tallies.items() if change])
 
     if settings.REDIS_URL:
-        boards = [board_of(pk) for pk in changes]
+        boards = [board_of(pk) for pk, _, is_live in raised if is_live]
 
         def tell_redis() -> None:
             sync_soon(boards, now)

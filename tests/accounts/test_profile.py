@@ -3,7 +3,8 @@ from datetime import timedelta
 import pytest
 
 from leaderboard import limits
-from tests.fixtures import RACE1, RACES, SET, refusal
+from tests.archive.days import next_day
+from tests.fixtures import RACE1, RACES, SET, clear_caches, refusal
 from tests.moderation.acting import act
 
 
@@ -116,3 +117,13 @@ def test_follows_filter_a_ranking_and_are_bounded(game, monkeypatch):
     assert game.names(by=ann, following="true") == ["Ann", "Cy"]
     assert [follow(cy.id, "DELETE").status_code, follow(bob.id).status_code] == [204, 204]
     assert [each["name"] for each in game.read("players/me/follows", ann)["players"]] == ["Bob"]
+
+
+def test_a_rename_takes_no_query_for_each_past_race(game, django_assert_max_num_queries):
+    ada = game.player()
+    for _ in range(40):
+        game.score(ada, 30_000, "today-race1")
+        next_day(game)
+    clear_caches()  # as in a web process that has not seen those days
+    with django_assert_max_num_queries(35):
+        assert patch(game, ada, name="Adele").status_code == 200
