@@ -107,9 +107,8 @@ def _with_laps(head: bytes, player: Player) -> Iterator[bytes]:
     lap_ids = array("q", player.laps.order_by("pk").values_list("pk", flat=True).iterator(500))
     for start in range(0, len(lap_ids), LAPS_AT_ONCE):
         page = Lap.objects.filter(pk__in=lap_ids[start : start + LAPS_AT_ONCE])
-        laps = list(page.select_related("board").order_by("pk"))
-        for index, lap in enumerate(laps, start):
-            yield (b",\n" if index else b"\n") + msgspec.json.encode(_own_lap(lap))
+        laps = map(_own_lap, page.select_related("board").order_by("pk"))
+        yield (b",\n" if start else b"\n") + b",\n".join(map(msgspec.json.encode, laps))
     yield b"]}\n"
 
 

@@ -1,6 +1,7 @@
 import json
 import tracemalloc
 
+from leaderboard.accounts.own_data import LAPS_AT_ONCE
 from leaderboard.laps.submitting import Entry, submit
 from leaderboard.players.tokens import Caller
 from leaderboard.replay.inputs import pack
@@ -35,6 +36,15 @@ def test_a_player_without_laps_gets_valid_json(game):
     assert json.loads(game.get("players/me/export", game.player()).getvalue())["laps"] == []
 
 
+def test_an_export_of_several_pages_is_valid_json_in_order(game):
+    player, board = game.player(), game.board()
+    times = list(range(1, 2 * LAPS_AT_ONCE + 2))
+    inputs = pack([(1, 0, 1)])
+    submit([Entry(Caller(player.id, False), board, inputs, each) for each in times], game.now)
+    laps = json.loads(game.get("players/me/export", player).getvalue())["laps"]
+    assert [lap["time_ms"] for lap in laps] == times
+
+
 def test_ten_times_the_laps_take_no_more_memory(game):
     inputs = pack([(1, run % 2, 1) for run in range(100)])
 
@@ -43,10 +53,11 @@ def test_ten_times_the_laps_take_no_more_memory(game):
         caller = Caller(player.id, False)
         submit([Entry(caller, board, inputs, 1 + n) for n in range(laps)], game.now)
         tracemalloc.start()
-        pieces = sum(1 for _ in game.get("players/me/export", player).streaming_content)
+        pieces = game.get("players/me/export", player).streaming_content
+        exported = sum(piece.count(b'"inputs"') for piece in pieces)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        assert pieces > laps
+        assert exported == laps
         return peak
 
     assert peak_bytes(200) * 3 > peak_bytes(2_000)
