@@ -6,13 +6,16 @@ import pytest
 import standardwebhooks
 
 from leaderboard.models import Webhook
+from tests.servers import eventually
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         receiver = self.server
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        message = standardwebhooks.Webhook(receiver.secret).verify(body, dict(self.headers))
+        # A running server may send its first message before its command has printed the secret.
+        secret = eventually(lambda: receiver.secret)
+        message = standardwebhooks.Webhook(secret).verify(body, dict(self.headers))
         receiver.messages.append(message | {"id": self.headers["webhook-id"]})
         if receiver.status == "trickle":
             self.wfile.write(b"HTTP/1.1 200 OK\r\nSlow: ")
