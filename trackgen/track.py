@@ -40,6 +40,16 @@ class Gate(Pose, frozen=True):
     point: int
 
 
+class Vehicle(msgspec.Struct, frozen=True):
+    """Handling, in thousandths of the stock truck's."""
+
+    thrust: int = 1000
+    grip: int = 1000
+    drag: int = 1000
+    steering: int = 1000
+    nitro: int = 1000
+
+
 class BaseTrack(msgspec.Struct, frozen=True, tag_field="kind"):
     id: str
     seed: str | int
