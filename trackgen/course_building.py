@@ -30,15 +30,14 @@ def dirt_course(
     tiles: Sequence[Tile],
     masks: Sequence[Sequence[int]] | Mapping[int, Sequence[int]],
     grid: Sequence[Pose],
-    start_line: Pose,
-    checkpoint: Pose,
+    *gates: Pose,
 ) -> list[int]:
     """`masks[code]` is 16 rows from the north, with bit i set where column i is solid grass."""
     west, north = min(tile.x for tile in tiles), min(tile.y for tile in tiles)
     columns = max(tile.x for tile in tiles) - west + 1
     rows = max(tile.y for tile in tiles) - north + 1
-    gates = [*_pose(start_line), 0, *_pose(checkpoint), 0]
-    head = _head(DIRT, grid[0], gates, TILE_UNITS // 2, [west, north, columns, rows])
+    records = [entry for gate in gates for entry in (*_pose(gate), 0)]
+    head = _head(DIRT, grid[0], records, TILE_UNITS // 2, [west, north, columns, rows])
 
     road: defaultdict[int, int] = defaultdict(int)  # the open cells of each row of the whole map
     for tile in tiles:

@@ -53,8 +53,9 @@ def _dirt(track: DirtTrack) -> Iterator[str]:
             f'fill="{_GRASS}"/>'
         )
     yield from map(_tile_road, track.tiles)
-    yield _line("checkpoint", across(track.checkpoint, DIRT_HALF_WIDTH + 8), _INK, 64)
-    yield _line("checkpoint-paint", across(track.checkpoint, DIRT_HALF_WIDTH), _CHECKPOINT, 46)
+    for gate in track.gates[1:]:
+        yield _line("checkpoint", across(gate, DIRT_HALF_WIDTH + 8), _INK, 64)
+        yield _line("checkpoint-paint", across(gate, DIRT_HALF_WIDTH), _CHECKPOINT, 46)
     yield from _start(track.start_line, DIRT_HALF_WIDTH)
 
 
@@ -82,12 +83,13 @@ def _circuit(track: CircuitTrack) -> Iterator[str]:
     yield _line("verge", lap[: count + 2], _GRASS, 2 * reach + 70)
     for first in range(0, count, 4):
         yield _line("road", lap[first : first + 6], road_colour(track, first), 2 * reach - 50)
-    first, last = track.tunnel
-    yield _line("tunnel", centre[first : last + 1], _INK, 2 * reach - 50)
-    first, last = track.bridge
-    yield _line("bridge-rails", centre[first : last + 1], _BRIDGE, 2 * reach + 90)
-    deck = centre[max(first - 1, 0) : last + 2]
-    yield _line("bridge", deck, road_colour(track, first), 2 * reach - 50)
+    if track.bridge and track.tunnel:
+        first, last = track.tunnel
+        yield _line("tunnel", centre[first : last + 1], _INK, 2 * reach - 50)
+        first, last = track.bridge
+        yield _line("bridge-rails", centre[first : last + 1], _BRIDGE, 2 * reach + 90)
+        deck = centre[max(first - 1, 0) : last + 2]
+        yield _line("bridge", deck, road_colour(track, first), 2 * reach - 50)
     for gate in track.gates[1:]:
         yield _line("gate", across(gate, reach + 35), _CHECKPOINT, 50)
     yield from _start(track.gates[0], reach + 70)

@@ -8,7 +8,7 @@ from trackgen.dirt.masks import mask_file
 from trackgen.marks import Place, rail
 from trackgen.track import FORWARD_LENGTH, TILE_UNITS, CircuitTrack, DirtTrack, Pose, Track
 
-MAX_PIECES = 1000  # tiles, points, gates or grid slots
+MAX_PIECES = 2000  # tiles, points, gates or grid slots
 
 
 def check(track: Track) -> None:
@@ -37,7 +37,7 @@ def _dirt_parts(track: DirtTrack) -> tuple[Sequence[Pose], list[Place]]:
     if not 0 < track.mask_set < 2**31 or not mask_file(track.mask_set).exists():
         raise ValueError("Its mask set is not one that this Rally has.")
     corners: list[Place] = [(tile.x * TILE_UNITS, tile.y * TILE_UNITS) for tile in track.tiles]
-    return (track.start_line, track.checkpoint), corners
+    return track.gates, corners
 
 
 def _circuit_parts(track: CircuitTrack) -> tuple[Sequence[Pose], list[Place]]:
@@ -47,8 +47,9 @@ def _circuit_parts(track: CircuitTrack) -> tuple[Sequence[Pose], list[Place]]:
         raise ValueError("It must have a tangent of length 1 for each point.")
     if not 0 < track.half_width <= 100 or not all(abs(y) <= 1000 for _, y, _ in track.points):
         raise ValueError("Its half-width must be over 0, up to 100, and heights within 1000 of 0.")
-    if not all(0 <= first < last < count for first, last in (track.bridge, track.tunnel)):
-        raise ValueError("Its bridge and tunnel must be ranges of its points.")
+    arms = [arm for arm in (track.bridge, track.tunnel) if arm]
+    if len(arms) == 1 or not all(0 <= first < last < count for first, last in arms):
+        raise ValueError("Its bridge and tunnel must be ranges of its points, or both be null.")
     if not track.gates or not all(0 <= gate.point < count for gate in track.gates):
         raise ValueError("It must have gates, each on one of its points.")
     return track.gates, rail(track)

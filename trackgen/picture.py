@@ -82,7 +82,8 @@ def _scaled_tile(mask_set: int, surface: Surface, code: int, side: int) -> Image
 def _draw_dirt(sheet: _Sheet, track: DirtTrack) -> None:
     for tile in track.tiles:
         sheet.tile(tile.x, tile.y, tile.surface, tile.code)
-    sheet.line(across(track.checkpoint, DIRT_HALF_WIDTH), _YELLOW, 14)
+    for gate in track.gates[1:]:
+        sheet.line(across(gate, DIRT_HALF_WIDTH), _YELLOW, 14)
     _draw_finish(sheet, track.start_line, DIRT_HALF_WIDTH)
 
 
@@ -91,7 +92,7 @@ def _draw_circuit(sheet: _Sheet, track: CircuitTrack) -> None:
     barrier = road + VERGE * UNITS_PER_CIRCUIT_UNIT
     reaches = (barrier + 14, barrier, road + 14, road, 4)
     sides = [(rail(track, -reach), rail(track, reach)) for reach in reaches]
-    deck = range(track.bridge[0], track.bridge[1] + 1)
+    deck = range(track.bridge[0], track.bridge[1] + 1) if track.bridge else range(0)
 
     def colours(point: int) -> tuple[str, ...]:
         """From the barrier in to the centre line, one for each reach."""
@@ -107,10 +108,11 @@ def _draw_circuit(sheet: _Sheet, track: CircuitTrack) -> None:
             sheet.area(span, colours(point)[layer])
 
     draw(range(len(track.points)))
-    for spread in (20, 40, 60):
-        left, right = (rail(track, way * (barrier + spread)) for way in (-1, 1))
-        sheet.area([left[i] for i in deck] + [right[i] for i in reversed(deck)], _SHADOW)
-    draw(range(max(deck.start - 2, 0), min(deck.stop + 2, len(track.points))))
+    if deck:
+        for spread in (20, 40, 60):
+            left, right = (rail(track, way * (barrier + spread)) for way in (-1, 1))
+            sheet.area([left[i] for i in deck] + [right[i] for i in reversed(deck)], _SHADOW)
+        draw(range(max(deck.start - 2, 0), min(deck.stop + 2, len(track.points))))
     for gate in track.gates[1:]:
         sheet.line(across(gate, barrier), _YELLOW, 20)
     _draw_finish(sheet, track.gates[0], road)

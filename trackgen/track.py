@@ -68,7 +68,13 @@ class DirtTrack(BaseTrack, frozen=True, tag="dirt"):
     tiles: list[Tile]
     mask_set: int
     start_line: Pose
-    checkpoint: Pose
+    checkpoint: Pose  # the one at half way
+    checkpoints: list[Pose] | msgspec.UnsetType = msgspec.UNSET  # all, if there are more than that
+
+    @property
+    def gates(self) -> list[Pose]:
+        """The line, and then each checkpoint in driving order."""
+        return [self.start_line, *(self.checkpoints or [self.checkpoint])]
 
 
 class CircuitTrack(BaseTrack, frozen=True, tag="circuit"):
@@ -79,8 +85,8 @@ class CircuitTrack(BaseTrack, frozen=True, tag="circuit"):
     half_width: float
     hills: bool
     gates: list[Gate]
-    bridge: tuple[int, int]  # the first and last point of the arm on top
-    tunnel: tuple[int, int]
+    bridge: tuple[int, int] | None  # the first and last point of the arm on top, if roads cross
+    tunnel: tuple[int, int] | None
 
 
 Track = DirtTrack | CircuitTrack

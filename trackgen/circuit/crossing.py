@@ -6,6 +6,7 @@ import numpy as np
 
 from trackgen.circuit.curve import (
     HEIGHT,
+    Indices,
     Reals,
     X,
     Z,
@@ -17,12 +18,27 @@ from trackgen.circuit.curve import (
 )
 
 BRIDGE_HEIGHT = 12
+_ROWS_AT_ONCE = 256  # of the table of distances, to bound its memory
 
 
 class Crossing(NamedTuple):
     bridge: int  # the middle point of each arm
     tunnel: int
     reach: int  # the arms overlap no further than this many points from their middles
+
+    def arms(self) -> list[tuple[int, int]]:
+        """The first and last point of the bridge, and of the tunnel."""
+        return [(middle - self.reach, middle + self.reach) for middle in (self.bridge, self.tunnel)]
+
+    def counted_from(self, first: int, count: int) -> "Crossing":
+        """The same crossing, once point `first` has become point 0."""
+        return Crossing((self.bridge - first) % count, (self.tunnel - first) % count, self.reach)
+
+    def points_away(self, count: int) -> Indices:
+        """How far each point is beyond the nearer arm: 0 or less on the bridge or in the tunnel."""
+        index = np.arange(count)
+        nearer = np.minimum(apart(index, self.bridge, count), apart(index, self.tunnel, count))
+        return nearer - self.reach
 
 
 def crossed(ring: Reals) -> Reals:
@@ -39,22 +55,41 @@ def crossed(ring: Reals) -> Reals:
     return np.concatenate((ring[: half + 1], ring[:half:-1]))
 
 
+def overlapping_pairs(curve: Reals, clearance: float) -> tuple[Indices, Indices]:
+    """Each two points that are within `clearance` over the ground, but far apart by road."""
+    count = len(curve)
+    near = [
+        _squared_gaps(curve[row : row + _ROWS_AT_ONCE], curve) < clearance * clearance
+        for row in range(0, count, _ROWS_AT_ONCE)
+    ]
+    first, second = np.nonzero(np.concatenate(near))
+    far_by_road = apart(first, second, count) * (length(curve) / count) > 2 * clearance
+    return first[far_by_road], second[far_by_road]
+
+
+def _squared_gaps(points: Reals, curve: Reals) -> Reals:
+    dx, dz = (points[:, None, axis] - curve[:, axis] for axis in (X, Z))
+    return dx * dx + dz * dz
+
+
 def find_crossing(curve: Reals, clearance: float) -> Crossing | None:
     """The crossing at point 0, or None if the road comes within `clearance` of itself elsewhere."""
     count = len(curve)
-    dx, dz = (curve[:, None, axis] - curve[:, axis] for axis in (X, Z))
-    squares = dx * dx + dz * dz
-    first, second = np.nonzero(squares < clearance * clearance)
-    overlapping = first[apart(first, second, count) * (length(curve) / count) > 2 * clearance]
+    overlapping, _ = overlapping_pairs(curve, clearance)
     quarter = count // 4
-    tunnel = quarter + int(np.argmin(squares[0, quarter:-quarter]))
-    from_middle = np.minimum(apart(overlapping, 0, count), apart(overlapping, tunnel, count))
-    reach = int(from_middle.max()) + 1
+    tunnel = quarter + int(np.argmin(_squared_gaps(curve[:1], curve[quarter:-quarter])))
+    reach = int(Crossing(0, tunnel, 0).points_away(count)[overlapping].max()) + 1
     return Crossing(0, tunnel, reach) if reach <= count // 32 else None
 
 
 def ramp_points(count: int) -> int:
     return count // 10
+
+
+def ramp_weights(count: int, middle: int, reach: int, ramp: int) -> Reals:
+    """1 within `reach` points of `middle`, easing down to 0 over `ramp` more."""
+    down = np.clip(apart(np.arange(count), middle, count) - reach, 0, ramp) / ramp
+    return 0.5 + 0.5 * cosine(down * 0.5)
 
 
 def bridged(curve: Reals, crossing: Crossing) -> Reals:
@@ -63,7 +98,6 @@ def bridged(curve: Reals, crossing: Crossing) -> Reals:
     curve = curve.copy()
     ground = curve[crossing.bridge, HEIGHT]
     for middle, level in ((crossing.bridge, ground + BRIDGE_HEIGHT), (crossing.tunnel, ground)):
-        down = np.clip(apart(np.arange(count), middle, count) - crossing.reach, 0, ramp) / ramp
-        weight = 0.5 + 0.5 * cosine(down * 0.5)
+        weight = ramp_weights(count, middle, crossing.reach, ramp)
         curve[:, HEIGHT] += (level - curve[:, HEIGHT]) * weight
     return curve

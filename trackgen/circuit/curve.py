@@ -50,6 +50,11 @@ def length(curve: Reals) -> float:
     return float(np.cumsum(chords(curve))[-1])
 
 
+def rises(curve: Reals) -> Reals:
+    """How far the road climbs or falls from each point to the next."""
+    return np.abs(shifted(curve, 1) - curve)[:, HEIGHT]
+
+
 def apart(first: Indices, second: Indices | int, count: int) -> Indices:
     """How many points lie between two indices, the short way round."""
     gap: Indices = np.abs(first - second)
@@ -65,11 +70,31 @@ def catmull_rom(controls: Reals) -> Reals:
     return samples.reshape(-1, 3)
 
 
-def resampled(curve: Reals) -> Reals:
-    """As many points again, evenly spaced over the ground, from the same first point."""
+def centripetal_spline(controls: Reals) -> tuple[Reals, Reals]:
+    """Samples about 1 apart, and how far round each is, counted in controls.
+
+    Unlike `catmull_rom`, it makes no loop or cusp where a short span follows a long one.
+    """
+    gaps = chords(controls)
+    after = np.sqrt(gaps)[:, None]
+    before = shifted(after, -1)
+    out = (shifted(controls, 1) - controls) / after
+    velocity = (shifted(out, -1) * after + out * before) / (before + after)
+    counts = gaps.astype(np.int64) + 8
+    span = np.repeat(np.arange(len(controls)), counts)
+    t = np.concatenate([np.arange(count) / count for count in counts])[:, None]
+    start, end = velocity[span], shifted(velocity, 1)[span]
+    cubic = start + end - 2 * out[span]
+    square = out[span] - start - cubic
+    return controls[span] + ((cubic * t + square) * t + start) * t * after[span], span + t[:, 0]
+
+
+def resampled(curve: Reals, count: int | None = None) -> Reals:
+    """`count` points, or as many again, evenly spaced over the ground from the same first point."""
+    count = count or len(curve)
     steps = chords(curve)
     reached = np.concatenate(([0.0], np.cumsum(steps)))
-    wanted = np.arange(len(curve)) * (reached[-1] / len(curve))
+    wanted = np.arange(count) * (reached[-1] / count)
     before = np.searchsorted(reached, wanted, side="right") - 1
     share = (wanted - reached[before]) / steps[before]
     points: Reals = curve[before] + (shifted(curve, 1) - curve)[before] * share[:, None]

@@ -3,10 +3,11 @@
 import numpy as np
 
 from trackgen.circuit.curve import Reals, X, Z, ground_length, length, rounded, shifted
-from trackgen.circuit.road import GATES, Road, draw_road
+from trackgen.circuit.hand_made import checked_road
+from trackgen.circuit.road import Road, draw_road
 from trackgen.course_building import circuit_course
 from trackgen.grid import SLOTS
-from trackgen.spec import Spec
+from trackgen.spec import Spec, Spline
 from trackgen.stream import Stream
 from trackgen.track import (
     FORWARD_LENGTH,
@@ -21,7 +22,10 @@ _PADDING = 400
 
 
 def circuit_track(spec: Spec) -> CircuitTrack:
-    road = draw_road(Stream(spec.seed), hills=spec.hills)
+    if isinstance(spec.layout, Spline):
+        road = checked_road(spec.layout)
+    else:
+        road = draw_road(Stream(spec.seed), hills=spec.hills)
     count = len(road.points)
     across = shifted(road.points, 1) - shifted(road.points, -1)
     tangents = rounded(across[:, [X, Z]] / ground_length(across)[:, None], 10_000)
@@ -29,28 +33,28 @@ def circuit_track(spec: Spec) -> CircuitTrack:
     lap_units = length(road.points) * UNITS_PER_CIRCUIT_UNIT
     gates = [
         Gate(*_whole(places[point]), *_whole(tangents[point] * FORWARD_LENGTH), point)
-        for point in range(0, count, count // GATES)
+        for point in road.gates
     ]
     grid = [_slot(places, tangents, lap_units / count, *slot) for slot in SLOTS]
     points = [(x, height, z) for x, height, z in road.points.tolist()]
-    bridge, tunnel, reach = road.crossing
+    bridge, tunnel = road.crossing.arms() if road.crossing else (None, None)
     return CircuitTrack(
         id=spec.id,
         seed=spec.seed,
         rules_version=spec.rules_version,
         distance=int(lap_units + 0.5),
-        checkpoint_count=GATES,
-        difficulty=_difficulty(road, hills=spec.hills),
+        checkpoint_count=len(gates),
+        difficulty=_difficulty(road),
         bounds=(*_whole(places.min(axis=0) - _PADDING), *_whole(places.max(axis=0) + _PADDING)),
         grid=grid,
         course=circuit_course(points, road.half_width, gates, grid),
         points=points,
         tangents=[(dx, dz) for dx, dz in tangents.tolist()],
         half_width=road.half_width,
-        hills=spec.hills,
+        hills=road.hills,
         gates=gates,
-        bridge=(bridge - reach, bridge + reach),
-        tunnel=(tunnel - reach, tunnel + reach),
+        bridge=bridge,
+        tunnel=tunnel,
     )
 
 
@@ -68,6 +72,6 @@ def _slot(places: Reals, tangents: Reals, step: float, behind: int, right: int) 
     return Pose(*_whole(place), *_whole(forward * FORWARD_LENGTH))
 
 
-def _difficulty(road: Road, *, hills: bool) -> Difficulty:
-    hazards = (road.tightest_radius < 24) + (road.half_width < 9) + hills
+def _difficulty(road: Road) -> Difficulty:
+    hazards = (road.tightest_radius < 24) + (road.half_width < 9) + road.hills
     return "easy" if hazards == 0 else "medium" if hazards == 1 else "hard"

@@ -6,7 +6,6 @@ import numpy as np
 
 from trackgen.circuit.crossing import Crossing, bridged, crossed, find_crossing, ramp_points
 from trackgen.circuit.curve import (
-    HEIGHT,
     Reals,
     apart,
     bends,
@@ -14,6 +13,7 @@ from trackgen.circuit.curve import (
     chords,
     cosine,
     resampled,
+    rises,
     rounded,
     shifted,
     sine,
@@ -24,11 +24,11 @@ from trackgen.track import VERGE
 
 GATES = 10
 STEEPEST = 0.2
+START_POINTS = 10  # on each side of the finish, which should be straight
+START_RADIUS = 120
 _HILL_HEIGHT = 24
 _MARGIN = 4  # kept clear beyond the barriers
 _SMOOTHING_PASSES = 20
-_START_POINTS = 10  # on each side of the finish, which should be straight
-_START_RADIUS = 120
 
 
 class Road(NamedTuple):
@@ -36,8 +36,26 @@ class Road(NamedTuple):
 
     points: Reals
     half_width: float
-    crossing: Crossing
+    hills: bool
+    gates: list[int]  # their points
+    crossing: Crossing | None
     tightest_radius: float
+
+
+def least_radius(half_width: float) -> float:
+    """In a tighter corner, the inner barrier would fold over itself."""
+    return half_width + VERGE + _MARGIN
+
+
+def clearance(half_width: float) -> float:
+    """How far apart the centre lines of two stretches of road must be."""
+    return 2 * (half_width + VERGE) + _MARGIN
+
+
+def bends_near(bend: Reals) -> Reals:
+    """For each point, the sharpest bend that a start there would have."""
+    near = [shifted(bend, by) for by in range(-START_POINTS, START_POINTS + 1)]
+    return np.asarray(np.max(near, axis=0))
 
 
 def draw_road(stream: Stream, *, hills: bool) -> Road:
@@ -50,22 +68,26 @@ def _attempt(stream: Stream, *, hills: bool) -> Road | None:
     controls, half_width = _draw_controls(stream, hills=hills)
     curve = resampled(crossed(resampled(catmull_rom(controls))))
     curve = resampled(smoothed(curve, _SMOOTHING_PASSES))
-    barrier = half_width + VERGE
     bend = bends(curve)
     tightest_radius = 1 / float(bend.max())
-    if tightest_radius < barrier + _MARGIN:
+    if tightest_radius < least_radius(half_width):
         return None
-    crossing = find_crossing(curve, 2 * barrier + _MARGIN)
+    crossing = find_crossing(curve, clearance(half_width))
     if crossing is None:
         return None
     curve = bridged(curve, crossing)
-    rises = np.abs(shifted(curve, 1) - curve)[:, HEIGHT]
     finish = _find_finish(bend, crossing)
-    if finish is None or (rises > STEEPEST * chords(curve)).any():
+    if finish is None or (rises(curve) > STEEPEST * chords(curve)).any():
         return None
-    bridge, tunnel = ((middle - finish) % len(curve) for middle in crossing[:2])
-    points = rounded(shifted(curve, finish), 100)
-    return Road(points, half_width, Crossing(bridge, tunnel, crossing.reach), tightest_radius)
+    count = len(curve)
+    return Road(
+        points=rounded(shifted(curve, finish), 100),
+        half_width=half_width,
+        hills=hills,
+        gates=list(range(0, count, count // GATES)),
+        crossing=crossing.counted_from(finish, count),
+        tightest_radius=tightest_radius,
+    )
 
 
 def _draw_controls(stream: Stream, *, hills: bool) -> tuple[Reals, float]:
@@ -88,9 +110,9 @@ def _find_finish(bend: Reals, crossing: Crossing) -> int | None:
     count = len(bend)
     spacing = count // GATES
     index = np.arange(count)
-    worst = np.max([shifted(bend, by) for by in range(-_START_POINTS, _START_POINTS + 1)], axis=0)
+    worst = bends_near(bend)
+    worst[crossing.points_away(count) <= ramp_points(count)] = np.inf
     for middle in (crossing.bridge, crossing.tunnel):
-        worst[apart(index, middle, count) <= crossing.reach + ramp_points(count)] = np.inf
         worst[apart(index % spacing, middle % spacing, spacing) <= crossing.reach] = np.inf
     finish = int(np.argmin(worst))
-    return finish if worst[finish] <= 1 / _START_RADIUS else None
+    return finish if worst[finish] <= 1 / START_RADIUS else None

@@ -1,11 +1,22 @@
 """Grows a closed loop of cells, and finds where its lap starts."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from trackgen.stream import Stream
-from trackgen.track import EAST, LINKS, NORTH, SOUTH, WEST
+from trackgen.track import EAST, LINKS, NORTH, SOUTH, WEST, Surface
 
 Cell = tuple[int, int]
 
 STRAIGHTS = (NORTH + SOUTH, EAST + WEST)
+
+
+class Loop(NamedTuple):
+    """Cells in driving order. The line is where the first begins, and the grid is on the last."""
+
+    cells: list[Cell]
+    surfaces: list[Surface]
+    extra_checkpoints: Sequence[int] = ()  # indexes of the cells that begin with one
 
 
 def draw_loop(stream: Stream) -> list[Cell]:
@@ -14,8 +25,13 @@ def draw_loop(stream: Stream) -> list[Cell]:
         cells = _grow(stream)
         first = _past_longest_straight(codes(cells))
         if first is not None:
-            west, north = min(x for x, _ in cells), min(y for _, y in cells)
-            return [(x - west, y - north) for x, y in cells[first:] + cells[:first]]
+            return at_origin(cells[first:] + cells[:first])
+
+
+def at_origin(cells: list[Cell]) -> list[Cell]:
+    """The cells, moved so that the least x and the least y are 0."""
+    west, north = min(x for x, _ in cells), min(y for _, y in cells)
+    return [(x - west, y - north) for x, y in cells]
 
 
 def codes(cells: list[Cell]) -> list[int]:
