@@ -5,6 +5,7 @@ STATUSES = {
     "bad_cursor": 400,
     "bad_country": 400,
     "bad_date": 400,
+    "bad_game_file": 400,
     "bad_name": 400,
     "bad_reason": 400,
     "bad_seed": 400,

@@ -1,0 +1,157 @@
+"""Reads a game file, and notes every mistake that shows without a database or a built track."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import partial
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+from leaderboard import limits
+from leaderboard.events import names, values
+from leaderboard.events.instants import instant
+from leaderboard.events.layouts import TRACK_KEYS, layout_of
+from leaderboard.events.mistakes import BadValue, Mistakes, fold, nearest
+from leaderboard.events.syntax import parse_toml, plain_text
+from leaderboard.events.toml_lines import KeyPath
+from trackgen.spec import MAX_LAPS, Layout
+from trackgen.track import Vehicle
+
+REPEATS = ("daily", "weekly", "monthly")
+
+Readers = Mapping[str, Callable[[Any], Any]]
+
+
+class EventDefinition(NamedTuple):
+    """Its tracks and vehicle are names, which an earlier file may have published."""
+
+    title: str
+    tracks: tuple[str, ...]
+    vehicle: str = ""
+    laps: int = 1
+    repeat: str = ""
+    opens: datetime | None = None
+    closes: datetime | None = None
+    publish_inputs: bool = False
+    copy_checks: bool = True
+
+
+class DailyRules(NamedTuple):
+    vehicle: str = ""
+    laps: int = 1
+
+
+@dataclass
+class GameFile:
+    """It lacks whatever is wrong in the file, so call `mistakes.raise_any()` before using it."""
+
+    mistakes: Mistakes
+    vehicles: dict[str, Vehicle] = field(default_factory=dict)
+    tracks: dict[str, Layout] = field(default_factory=dict)
+    events: dict[str, EventDefinition] = field(default_factory=dict)
+    daily: DailyRules | None = None
+
+
+def _thousandths(key: str, value: object) -> int:
+    least, most = RANGES[key]
+    return round(values.number(value, least / 1000, most / 1000) * 1000)
+
+
+def _track_names(value: object) -> tuple[str, ...]:
+    listed = value.split(",") if isinstance(value, str) else value
+    return values.items(listed, names.track_reference, "track names", 1, limits.EVENT_TRACKS)
+
+
+RANGES = dict.fromkeys(Vehicle.__struct_fields__, (500, 2000))
+_VEHICLE_KEYS = {key: partial(_thousandths, key) for key in RANGES}
+_DAILY_KEYS: Readers = {
+    "vehicle": lambda value: "" if value == "" else values.name(value),
+    "laps": partial(values.whole_number, least=1, most=MAX_LAPS),
+}
+
+
+def read_game_file(text: str, zone: ZoneInfo) -> GameFile:
+    """Raises `BadGameFile` at once only for text that is not TOML, or is full of mistakes."""
+    text = plain_text(text)
+    return read_tables(parse_toml(text), zone, Mistakes(text))
+
+
+def read_tables(document: dict[str, Any], zone: ZoneInfo, mistakes: Mistakes) -> GameFile:
+    event_keys: Readers = {
+        "title": values.title,
+        "tracks": _track_names,
+        **_DAILY_KEYS,
+        "repeat": partial(values.choice, choices=REPEATS),
+        "opens": partial(instant, zone=zone),
+        "closes": partial(instant, zone=zone),
+        "publish_inputs": values.flag,
+        "copy_checks": values.flag,
+    }
+    section = partial(_section, mistakes)
+    sections: Readers = {
+        "vehicles": partial(section, "vehicles", limits.GAME_VEHICLES, values.name, _VEHICLE_KEYS),
+        "tracks": partial(section, "tracks", limits.GAME_TRACKS, names.track_name, TRACK_KEYS),
+        "events": partial(section, "events", limits.GAME_EVENTS, names.event_name, event_keys),
+        "daily": partial(_table, mistakes, ("daily",), _DAILY_KEYS),
+    }
+    read = _table(mistakes, (), sections, document)
+    game = GameFile(mistakes, daily=DailyRules(**read["daily"]) if "daily" in read else None)
+    for name, given in read.get("vehicles", {}).items():
+        game.vehicles[name] = Vehicle(**given)
+    for name, given in read.get("tracks", {}).items():
+        with mistakes.at("tracks", name):
+            if not mistakes.concern("tracks", name):
+                game.tracks[name] = layout_of(given)
+    for name, given in read.get("events", {}).items():
+        game.events[name] = EventDefinition(**{"title": name, "tracks": ()} | given)
+        _check_event(name, game.events[name], mistakes)
+    return game
+
+
+def _check_event(name: str, event: EventDefinition, mistakes: Mistakes) -> None:
+    if not event.tracks and not mistakes.concern("events", name, "tracks"):
+        mistakes.add(("events", name, "tracks"), 'An event needs tracks, such as ["random-dirt"].')
+    if event.repeat and (event.opens or event.closes):
+        text = "An event either repeats, or has `opens` and `closes`."
+        mistakes.add(("events", name, "repeat"), text)
+    if event.opens and event.closes and event.closes <= event.opens:
+        text = "An event must close after it opens. A date alone means the start of that day."
+        mistakes.add(("events", name, "closes"), text)
+
+
+def _table(mistakes: Mistakes, path: KeyPath, readers: Readers, table: object) -> dict[str, Any]:
+    """The values that are right, under the usual spelling of their keys."""
+    if not isinstance(table, dict):
+        raise values.expected(f"a table that starts with [{'.'.join(map(str, path))}]", table)
+    given: dict[str, Any] = {}
+    for typed, value in table.items():
+        key = fold(typed).replace("-", "_")
+        with mistakes.at(*path, key if key in readers else typed):
+            if key not in readers:
+                right = f"The keys here are {', '.join(readers)}."
+                raise BadValue(f"Unknown key.{nearest(typed, readers)} {right}")
+            if key in given:
+                raise BadValue("This key is given twice, in two spellings.")
+            given[key] = readers[key](value)
+    return given
+
+
+def _section(
+    mistakes: Mistakes,
+    section: str,
+    most: int,
+    read_name: Callable[[str], str],
+    readers: Readers,
+    tables: object,
+) -> dict[str, dict[str, Any]]:
+    if not isinstance(tables, dict) or (tables and dict not in map(type, tables.values())):
+        raise BadValue(f"Give each of the {section} a table that starts with [{section}.NAME].")
+    if len(tables) > most:
+        raise BadValue(f"A file may hold {most:,} {section}, and this one has {len(tables):,}.")
+    found: dict[str, dict[str, Any]] = {}
+    for typed, table in tables.items():
+        with mistakes.at(section, fold(typed)):
+            if (name := read_name(typed)) in found:
+                raise BadValue("This name is given twice, in two spellings.")
+            found[name] = _table(mistakes, (section, name), readers, table)
+    return found

@@ -1,0 +1,40 @@
+"""Reads a `[tracks.NAME]` table. Whether its layout can be raced shows only when it is built."""
+
+from functools import partial
+from typing import Any, get_args
+
+from leaderboard.events import values
+from leaderboard.events.mistakes import BadValue
+from trackgen.spec import Layout, Spline, TileLoop
+from trackgen.track import Surface
+
+# Only so that nothing absurd is hashed or built. `trackgen` has the rules, which are stricter.
+MOST_ITEMS = 1_000
+FARTHEST = 100_000
+
+_whole = partial(values.whole_number, least=-FARTHEST, most=FARTHEST)
+_real = partial(values.number, least=-FARTHEST, most=FARTHEST)
+_cell = partial(values.items, read=_whole, what="numbers (x and y)", least=2, most=2)
+_point = partial(values.items, read=_real, what="numbers (x, height and z)", least=3, most=3)
+_surface = partial(values.choice, choices=get_args(Surface))
+_list = partial(values.items, least=0, most=MOST_ITEMS)
+
+TRACK_KEYS = {
+    "cells": partial(_list, read=_cell, what="cells"),
+    "surfaces": partial(_list, read=_surface, what="surfaces"),
+    "checkpoints": partial(_list, read=_whole, what="indexes of cells"),
+    "points": partial(_list, read=_point, what="points"),
+    "half_width": _real,
+}
+
+
+def layout_of(given: dict[str, Any]) -> Layout:
+    if ("cells" in given) == ("points" in given):
+        raise BadValue(
+            "A track has either `cells`, for a loop of tiles, or `points`, for a circuit."
+        )
+    kind, other = (TileLoop, "points") if "cells" in given else (Spline, "cells")
+    for key in given:
+        if key not in kind.__struct_fields__:
+            raise BadValue(f"This key is only for a track that has `{other}`.", key)
+    return kind(**given)
