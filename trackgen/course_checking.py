@@ -26,15 +26,24 @@ from trackgen.course import (
     ROWS,
     START_X,
     SURFACES,
+    TUNING_SIZE,
     WEST,
 )
-from trackgen.track import FORWARD_LENGTH, TILE_UNITS
+from trackgen.track import FORWARD_LENGTH, TILE_UNITS, Vehicle
+from trackgen.vehicles import check_tuning
 
 
 def check_course(course: Sequence[int]) -> None:
     """Raise ValueError unless the compiled physics, which checks no index, can run `course`."""
     _need(HEADER_SIZE <= len(course) <= MAX_SIZE, f"have {HEADER_SIZE} to {MAX_SIZE} entries")
-    _need(course[GROUND] in (DIRT, CIRCUIT), "begin with 0 (dirt) or 1 (circuit)")
+    if course[GROUND] not in (DIRT, CIRCUIT):
+        _need(
+            course[GROUND] >> 1 == len(course) - TUNING_SIZE >= HEADER_SIZE,
+            "begin with 0 (dirt) or 1 (circuit), plus twice the index of any tuning",
+        )
+        laps, *scales = course[-TUNING_SIZE:]
+        check_tuning(Vehicle(*scales), laps)
+        course = [course[GROUND] & 1, *course[1:-TUNING_SIZE]]
     _need(all(abs(entry) < 2**POSTS for entry in course), f"have no entry as large as {2**POSTS}")
     _need(2 <= course[GATE_COUNT] <= MAX_GATES, f"have 2 to {MAX_GATES} gates")
     body = HEADER_SIZE + course[GATE_COUNT] * RECORD_SIZE

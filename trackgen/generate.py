@@ -3,13 +3,21 @@
 from functools import lru_cache
 
 from trackgen.dirt.layout import dirt_track
-from trackgen.spec import Spec
-from trackgen.track import Track
+from trackgen.spec import STOCK_RULES, Spec
+from trackgen.track import Track, Vehicle
+from trackgen.vehicles import tuned
 
 
 @lru_cache(maxsize=128)
 def generate(spec: Spec) -> Track:
     """The same spec always gives the same track. Callers share it, so must not change it."""
+    track = _layout_track(spec)
+    if spec.rules_version == STOCK_RULES:
+        return track
+    return tuned(track, spec.vehicle or Vehicle(), spec.laps)
+
+
+def _layout_track(spec: Spec) -> Track:
     if spec.kind == "dirt":
         return dirt_track(spec)
     from trackgen.circuit.layout import circuit_track  # Late: its numpy takes 11 MB a process.

@@ -11,7 +11,7 @@ from trackgen.track import Surface, Vehicle
 
 # The stock truck over one lap runs the first rules, and any other track the second.
 STOCK_RULES, TUNED_RULES = 1, 2
-RULES_VERSION = STOCK_RULES
+RULES_VERSIONS = (STOCK_RULES, TUNED_RULES)
 MASK_SET = 1
 CIRCUIT_SEEDS = 2**30
 MAX_LAPS = 10

@@ -13,6 +13,7 @@ NORTH, EAST, SOUTH, WEST = 1, 2, 4, 8
 LINKS = {(0, -1): NORTH, (1, 0): EAST, (0, 1): SOUTH, (-1, 0): WEST}
 FORWARD_LENGTH = 4096
 UNITS_PER_CIRCUIT_UNIT = 10
+STOCK = 1000  # each of the stock truck's handling numbers
 VERGE = 5  # circuit units from the edge of the road to the barrier
 
 
@@ -43,14 +44,14 @@ class Gate(Pose, frozen=True):
 class Vehicle(msgspec.Struct, frozen=True):
     """Handling, in thousandths of the stock truck's."""
 
-    thrust: int = 1000
-    grip: int = 1000
-    drag: int = 1000
-    steering: int = 1000
-    nitro: int = 1000
+    thrust: int = STOCK
+    grip: int = STOCK
+    drag: int = STOCK
+    steering: int = STOCK
+    nitro: int = STOCK
 
 
-class BaseTrack(msgspec.Struct, frozen=True, tag_field="kind"):
+class BaseTrack(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind"):
     id: str
     seed: str | int
     rules_version: int
@@ -60,9 +61,11 @@ class BaseTrack(msgspec.Struct, frozen=True, tag_field="kind"):
     bounds: tuple[int, int, int, int]  # west, north, east, south; padded
     grid: list[Pose]
     course: list[int]  # all that the physics reads
+    laps: int = 1  # `distance` is that of one
+    vehicle: Vehicle | None = None  # on every rules 2 track
 
 
-class DirtTrack(BaseTrack, frozen=True, tag="dirt"):
+class DirtTrack(BaseTrack, frozen=True, kw_only=True, tag="dirt"):
     """A loop of tiles. They are in driving order, and the first lies just past the line."""
 
     tiles: list[Tile]
@@ -77,7 +80,7 @@ class DirtTrack(BaseTrack, frozen=True, tag="dirt"):
         return [self.start_line, *(self.checkpoints or [self.checkpoint])]
 
 
-class CircuitTrack(BaseTrack, frozen=True, tag="circuit"):
+class CircuitTrack(BaseTrack, frozen=True, kw_only=True, tag="circuit"):
     """A closed ribbon of road. Points, tangents and the half-width are in circuit units."""
 
     points: list[tuple[float, float, float]]  # x, height, z

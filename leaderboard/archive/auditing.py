@@ -15,7 +15,7 @@ from leaderboard.rankings import keys
 from leaderboard.replay.inputs import pack
 from leaderboard.replay.verdicts import explain
 from trackgen.generate import generate
-from trackgen.spec import MASK_SET, RULES_VERSION, daily_spec
+from trackgen.spec import MASK_SET, RULES_VERSIONS, daily_spec
 from trackgen.track import Track
 
 # What has been seen is kept in a temporary file, so memory does not grow with the day.
@@ -74,10 +74,10 @@ def _tracks(head: Head, secret: str) -> list[Track]:
         given = board.spec
         if given is None:
             raise Unreadable(f"{board.id} has no spec.")
-        if given.rules_version != RULES_VERSION or not 1 <= given.mask_set <= MASK_SET:
+        if given.rules_version not in RULES_VERSIONS or not 1 <= given.mask_set <= MASK_SET:
             raise Unreadable(
                 f"{board.id} has rules version {given.rules_version} and mask set "
-                f"{given.mask_set}. This Rally has {RULES_VERSION} and {MASK_SET}."
+                f"{given.mask_set}. This Rally has {max(RULES_VERSIONS)} and {MASK_SET}."
             )
         # The operator chooses surfaces and art. The layout follows from the date and the secret.
         spec = daily_spec(head.date, race, surfaces=given.surfaces, secret=secret)

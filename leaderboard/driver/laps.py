@@ -8,8 +8,9 @@ from leaderboard.driver import pilot, routes
 from leaderboard.driver.pilot import Ints, Style, follow
 from leaderboard.driver.routes import Floats, Undrivable, racing_route
 from leaderboard.replay.compiled import kernel, load, local_state, pointer
-from leaderboard.replay.inputs import MAX_TICKS, Run
+from leaderboard.replay.inputs import Run
 from leaderboard.replay.physics import state as at
+from trackgen.course import tick_limit
 from trackgen.track import Track
 
 ATTEMPTS = 8
@@ -47,7 +48,7 @@ def drive(track: Track, *, seed: int, skill: float) -> DrivenLap:
 
 
 def follow_route(track: Track, route: Floats, style: Style) -> DrivenLap | None:
-    runs = np.empty((MAX_TICKS, 3), np.int64)
+    runs = np.empty((tick_limit(track.course), 3), np.int64)
     count, time_ms = _follow(load(track.course).array, route, style, runs)
     return DrivenLap(list(map(tuple, runs[:count].tolist())), time_ms) if time_ms else None
 
@@ -62,5 +63,5 @@ def _wander(chance: np.random.Generator, count: int) -> Floats:
 @kernel(routes, pilot)
 def _follow(course: Ints, route: Floats, style: Style, runs: Ints) -> tuple[int, int]:
     state = local_state()
-    count = follow(state, pointer(course), route, style, MAX_TICKS, runs)
+    count = follow(state, pointer(course), route, style, len(runs), runs)
     return count, state[at.FINISH_MS]

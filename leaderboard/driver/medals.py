@@ -6,8 +6,10 @@ from leaderboard.driver.pilot import Style
 from leaderboard.driver.routes import Floats, Undrivable, racing_route
 from leaderboard.driver.search import improve
 from trackgen.track import Track
+from trackgen.vehicles import steady_ticks
 
 TRIALS = 14_000
+SEARCH_TICKS = 4_200 * TRIALS  # A race longer than any generated track gets fewer trials.
 DARING = 1.2  # The search starts this far over the route's speed limits, and finds where to lift.
 
 # Bronze is a little slower than keeping to the middle of the road without nitro, which is how a
@@ -26,7 +28,8 @@ def plan(track: Track) -> dict[str, DrivenLap]:
     daring, plain = route.copy(), route.copy()
     daring[routes.LIMIT] *= DARING
     plain[routes.OFFSET] = plain[routes.BOOST] = 0
-    par = follow_route(track, improve(track, daring, EXPERT, TRIALS), EXPERT)
+    trials = min(TRIALS, SEARCH_TICKS // steady_ticks(track))
+    par = follow_route(track, improve(track, daring, EXPERT, trials), EXPERT)
     newcomer = follow_route(track, plain, EXPERT)
     if par is None or newcomer is None:
         raise Undrivable(track)

@@ -13,10 +13,11 @@ from leaderboard.replay.physics import state as at
 from leaderboard.replay.physics import truck
 from leaderboard.replay.physics.state import ONE, Course, State
 from leaderboard.replay.physics.tick import reset, step
+from trackgen.handling import FULL_TURN_SPEED
 
 Ints = NDArray[np.int64]
 
-YAW_PER_STEER = 8 * truck.TURN_RATE * truck.FULL_TURN_SPEED / ONE / ONE  # radians a tick
+YAW_PER_TURN = 8 * FULL_TURN_SPEED / 1024 / ONE / ONE  # radians a tick, for each step of steering
 LOOK_UNITS = 40.0
 OVERSPEED = 1.12  # So far over the limit it lifts off; further, it brakes.
 
@@ -78,9 +79,10 @@ def choose_steer(state: State, route: Floats, point: int, speed: float, style: S
     vx, vy = state[at.VX] / ONE + hx, state[at.VY] / ONE + hy
     yaw = 2 * (vx * y - vy * x) / (x * x + y * y + 1)
     slide = (vx * hy - vy * hx) / (speed + 1)
-    wanted = yaw * (ONE / truck.GRIP[state[at.SURFACE]] - 2)
+    wanted = yaw * (ONE / state[at.GRIPS + state[at.SURFACE]] - 2)
     yaw += (wanted - slide) / (8 + 2 * style.hold_ticks + style.extra_ticks)
-    return int(max(0.0, min(2.0 * MAX_STEER, yaw / YAW_PER_STEER + MAX_STEER + 0.5))) - MAX_STEER
+    steer = yaw / (YAW_PER_TURN * state[at.TURN])
+    return int(max(0.0, min(2.0 * MAX_STEER, steer + MAX_STEER + 0.5))) - MAX_STEER
 
 
 def choose_buttons(state: State, route: Floats, point: int, speed: float, style: Style) -> int:
@@ -88,7 +90,7 @@ def choose_buttons(state: State, route: Floats, point: int, speed: float, style:
     if speed > limit * OVERSPEED:
         return BRAKE
     surface = state[at.SURFACE]
-    if speed > min(limit, style.cruise * truck.THRUST[surface] / truck.DRAG[surface]):
+    if speed > min(limit, style.cruise * state[at.THRUSTS + surface] / state[at.DRAGS + surface]):
         return 0
     # It waits for a useful amount, rather than sipping the tank as it refills.
     enough = truck.NITRO_BURN * style.hold_ticks * (1 if state[at.BOOSTING] else 3)

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from leaderboard.replay.centre import centre_line
 from leaderboard.replay.physics.dirt import FIRST_WALL, probe
 from leaderboard.replay.physics.state import ONE
-from leaderboard.replay.physics.truck import HOLD, TARMAC
 from trackgen import course as layout
-from trackgen.track import TILE_UNITS, Track
+from trackgen.handling import FULL_LOCK_YAW, HOLD, LIMITER_SPEED, TARMAC
+from trackgen.track import STOCK, TILE_UNITS, Track, Vehicle
 
 Floats = NDArray[np.float64]
 
@@ -27,7 +27,7 @@ POINT_COUNTS = range(8, 4096)
 PROBE_UNITS = 6
 MARGIN_UNITS = 18
 SMOOTHING_PASSES = 250
-TOP_SPEED = 13.0  # units a tick; more than any truck reaches
+TOP_SPEED = 13.0  # units a tick; more than the stock truck reaches
 BRAKING = 1.1  # as a share of the grip
 BOOSTED_SHARE = 0.25  # of the points
 
@@ -52,7 +52,7 @@ def _plan(track: Track) -> tuple[Track, Floats]:
         with np.errstate(all="raise", under="ignore"):
             route = _scan(track)
             _straighten(route)
-            _pace(route)
+            _pace(route, track.vehicle)
     except (ArithmeticError, IndexError) as error:
         raise Undrivable(track) from error
     return track, route
@@ -80,7 +80,7 @@ def _scan(track: Track) -> Floats:
     forward = (after - before) / _length(after - before)
     route = np.zeros((ROWS, centre.shape[1]))
     route[: RIGHT_Y + 1] = *centre, -forward[1], forward[0]
-    if course[layout.GROUND] == layout.CIRCUIT:
+    if course[layout.GROUND] & 1 == layout.CIRCUIT:
         route[LEFT], route[RIGHT] = -course[layout.ROAD_REACH], course[layout.ROAD_REACH]
         route[GRIP] = HOLD[TARMAC] / ONE
         return route
@@ -115,7 +115,7 @@ def _straighten(route: Floats) -> None:
     route[OFFSET] = offsets
 
 
-def _pace(route: Floats) -> None:
+def _pace(route: Floats, vehicle: Vehicle | None) -> None:
     line = _line(route, route[OFFSET])
     before, after = _neighbours(line)
     into, out = line - before, after - line
@@ -123,8 +123,13 @@ def _pace(route: Floats) -> None:
     turn = np.abs(into[0] * out[1] - into[1] * out[0])
     curvature = 2 * turn / (_length(into) * gaps * _length(after - before) + 1e-9)
     curvature = (np.add(*_neighbours(curvature)) + curvature) / 3
-    squares = np.minimum(TOP_SPEED * TOP_SPEED, route[GRIP] / (curvature + 1e-9)).tolist()
-    braking = (2 * BRAKING * route[GRIP] * gaps).tolist()
+    top, hold, brakes = np.full_like(gaps, TOP_SPEED), route[GRIP], route[GRIP]
+    if vehicle:  # Its steering, or its brakes, may give out before its tyres do.
+        yaw = FULL_LOCK_YAW * vehicle.steering / STOCK
+        top = np.minimum(LIMITER_SPEED / ONE, yaw / (curvature + 1e-9))
+        hold, brakes = hold * vehicle.grip / STOCK, brakes * vehicle.thrust / STOCK
+    squares = np.minimum(top * top, hold / (curvature + 1e-9)).tolist()
+    braking = (2 * BRAKING * brakes * gaps).tolist()
     count = len(squares)
     for point in range(count - 1, -count, -1):  # Twice round, to carry braking over the line.
         squares[point - 1] = min(squares[point - 1], squares[point] + braking[point - 1])

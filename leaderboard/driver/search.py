@@ -7,15 +7,15 @@ from leaderboard.driver.changes import change, copy_choices
 from leaderboard.driver.pilot import Ints, Style, follow
 from leaderboard.driver.routes import Floats
 from leaderboard.replay.compiled import kernel, load, local_state, pointer
-from leaderboard.replay.inputs import MAX_TICKS
 from leaderboard.replay.physics import state as at
+from trackgen.course import tick_limit
 from trackgen.track import Track
 
 
 def improve(track: Track, route: Floats, style: Style, trials: int) -> Floats:
     """A route at least as fast as `route`, and always the same one."""
     draws = np.random.Generator(np.random.PCG64(0)).random((trials, changes.DRAWS))
-    best, runs = route.copy(), np.empty((MAX_TICKS, 3), np.int64)
+    best, runs = route.copy(), np.empty((tick_limit(track.course), 3), np.int64)
     _climb(load(track.course).array, best, best.copy(), style, draws, runs)
     return best
 
@@ -25,7 +25,7 @@ def _climb(
     course: Ints, best: Floats, trial: Floats, style: Style, draws: Floats, runs: Ints
 ) -> None:
     state = local_state()
-    best_ms, best_ticks = 0, MAX_TICKS
+    best_ms, best_ticks = 0, len(runs)
     for number in range(len(draws)):
         follow(state, pointer(course), trial, style, best_ticks, runs)
         time_ms = state[at.FINISH_MS]

@@ -13,7 +13,7 @@ from leaderboard.replay import playback
 from leaderboard.replay.compiled import kernel, load, local_state, pointer
 from leaderboard.replay.inputs import count_runs
 from leaderboard.replay.physics import state as at
-from leaderboard.replay.playback import PATH_SIZE, play
+from leaderboard.replay.playback import path_size, play
 from trackgen.track import Track
 
 POINT_SPACING = 12.0  # dirt units, of which a tile has 360
@@ -69,7 +69,8 @@ class Likeness(NamedTuple):
 
 def outline(track: Track, packed: bytes) -> Outline:
     runs, raw = count_runs(packed), np.frombuffer(packed, np.uint8)
-    path, points = np.empty(PATH_SIZE, np.int64), np.empty((PATH_SIZE // 2, 2))
+    size = path_size(track.course)
+    path, points = np.empty(size, np.int64), np.empty((size // 2, 2))
     count, start_tick, finish_tick, wall_ticks = _drive(
         load(track.course).array, raw, runs, path, points
     )

@@ -16,7 +16,7 @@ from leaderboard.boards.ids import DailyId, parse_track_id
 from leaderboard.refusals import Refusal
 from trackgen import outside
 from trackgen.generate import generate
-from trackgen.spec import RULES_VERSION, daily_spec
+from trackgen.spec import RULES_VERSIONS, daily_spec
 from trackgen.track import Track
 
 TRACK_HELP = (
@@ -67,10 +67,10 @@ def decode_track(content: str | bytes, name: str) -> Track:
     try:
         # Not strict, because some engines save every number as a float.
         track: Track = msgspec.json.decode(content, type=Track, strict=False)
-        if track.rules_version != RULES_VERSION:
+        if track.rules_version not in RULES_VERSIONS:
             raise CommandError(
                 f"{name} is for rules version {track.rules_version}, "
-                f"and this Rally runs version {RULES_VERSION}."
+                f"and this Rally runs versions up to {max(RULES_VERSIONS)}."
             )
         outside.check(track)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:

@@ -23,7 +23,6 @@ from leaderboard.management.remote import Remote
 from leaderboard.refusals import Refusal
 from leaderboard.replay.inputs import as_base64
 from leaderboard.rooms.shapes import RoomReport
-from trackgen.spec import RULES_VERSION
 from trackgen.track import Track
 
 if TYPE_CHECKING:
@@ -54,7 +53,7 @@ def race(
             server.ask("POST", f"rooms/{board.id.removeprefix('room-')}/players", RoomReport)
         failures = 0
         for lap in drive(track):
-            report = _enter(server, board, lap)
+            report = _enter(server, board, lap, track.rules_version)
             say(f"{_in_words(report)} {server.url}/laps/{report.id}")
             failures += report.status != "verified"
     if failures:
@@ -78,8 +77,8 @@ def _sign_up(server: Remote, say: Say) -> str:
     return bot.token
 
 
-def _enter(server: Remote, board: BoardReport, lap: "DrivenLap") -> LapReport:
-    body = {"inputs": as_base64(lap.inputs), "time_ms": lap.time_ms, "rules_version": RULES_VERSION}
+def _enter(server: Remote, board: BoardReport, lap: "DrivenLap", rules: int) -> LapReport:
+    body = {"inputs": as_base64(lap.inputs), "time_ms": lap.time_ms, "rules_version": rules}
     if board.tickets == "required":
         body["ticket"] = server.ask("POST", f"boards/{board.id}/tickets", NewTicket).ticket
         bar = "Tickets are required, so the lap takes its time: {bar} {remaining}"

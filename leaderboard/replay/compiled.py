@@ -23,15 +23,16 @@ from numpy.typing import NDArray
 from leaderboard.replay import golden, inputs, playback
 from leaderboard.replay.physics import circuit, dirt, gates, tick, truck
 from leaderboard.replay.physics import state as at
-from leaderboard.replay.playback import PATH_SIZE, play
+from leaderboard.replay.playback import path_size, play
 from leaderboard.replay.verdicts import Verdict, conclude, course_salt
 from trackgen import course as layout
+from trackgen import handling, spec
 from trackgen import track as shapes
 from trackgen.course_checking import check_course
 from trackgen.track import Track
 
 CACHED_COURSES = 256
-PHYSICS = (at, truck, dirt, circuit, gates, tick)
+PHYSICS = (layout, at, truck, dirt, circuit, gates, tick)
 
 # Kernels allocate nothing, so they need no reference counts, and they never divide by zero.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
@@ -73,7 +74,7 @@ def kernel(*modules: ModuleType) -> Callable[[Callable[..., Any]], Callable[...,
         for module in (*PHYSICS, *modules):
             _admit(module)
         # numba watches only the function's own file, but names its cache after the function.
-        used = sys.modules[__name__], layout, shapes, inputs, *PHYSICS, *modules
+        used = sys.modules[__name__], shapes, handling, spec, inputs, *PHYSICS, *modules
         sources = map(inspect.getsource, used)
         function.__qualname__ += "_" + xxhash.xxh3_64_hexdigest("".join(sources).encode())
         compiled: Callable[..., Any] = numba.njit(cache=True, nogil=True, **OPTIONS)(function)
@@ -89,11 +90,14 @@ def _play(
     packed: NDArray[np.uint8],
     runs: int,
     path: NDArray[np.int64],
-) -> None:
+) -> int:
+    """Fills `result` with the state up to its last split, and returns how long that is."""
     state = local_state()
     play(state, pointer(course), pointer(packed), runs, pointer(path))
-    for field in range(at.STATE_SIZE):
+    size: int = at.SPLITS + state[at.SPLIT_COUNT]
+    for field in range(size):
         result[field] = state[field]
+    return size
 
 
 class Loaded(NamedTuple):
@@ -116,12 +120,13 @@ def judge(track: Track, laps: Sequence[tuple[bytes, int | None]]) -> list[Verdic
 
 
 def _judge(course: Loaded, laps: Sequence[tuple[bytes, int | None]]) -> list[Verdict]:
-    state, path = np.empty(at.STATE_SIZE, np.int64), np.empty(PATH_SIZE, np.int64)
+    state, path = np.empty(at.STATE_SIZE, np.int64), np.empty(path_size(course.source), np.int64)
     view = path.data
     verdicts = []
     for packed, claimed_ms in laps:
-        _play(state, course.array, np.frombuffer(packed, np.uint8), inputs.count_runs(packed), path)
-        verdicts.append(conclude(state.tolist(), view, course.salt, claimed_ms))
+        raw, runs = np.frombuffer(packed, np.uint8), inputs.count_runs(packed)
+        size = _play(state, course.array, raw, runs, path)
+        verdicts.append(conclude(state[:size].tolist(), view, course.salt, claimed_ms))
     return verdicts
 
 

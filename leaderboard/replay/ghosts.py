@@ -27,14 +27,16 @@ class Trace(msgspec.Struct, frozen=True):
     x: list[int]
     y: list[int]
     heading: list[int]  # 0 to 359
-    progress: list[int]  # along the road: negative on the grid, the track's distance at the finish
+    progress: list[
+        int
+    ]  # along the road: negative on the grid, the distance of all laps at the finish
 
 
 def trace(track: Track, packed: bytes) -> Trace:
     samples = []
     for state in states(track.course, unpack(packed)):
         if state[at.TICK] % INTERVAL_TICKS == 0:
-            samples.append(state.copy())
+            samples.append(state[: at.SPLITS])
     if state[at.TICK] % INTERVAL_TICKS:
         samples.append(state)
     places = [(sample[at.X] / at.ONE, sample[at.Y] / at.ONE) for sample in samples]

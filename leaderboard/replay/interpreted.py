@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from leaderboard.replay.inputs import Run, count_runs
 from leaderboard.replay.physics import state as at
 from leaderboard.replay.physics.tick import reset, step
-from leaderboard.replay.playback import PATH_SIZE, play
+from leaderboard.replay.playback import path_size, play
 from leaderboard.replay.verdicts import Verdict, conclude, course_salt
 from trackgen.track import Track
 
@@ -14,7 +14,7 @@ from trackgen.track import Track
 def judge(track: Track, laps: Sequence[tuple[bytes, int | None]]) -> list[Verdict]:
     """A verdict for each lap, given as its packed inputs and its claimed time, if any."""
     salt = course_salt(track.course)
-    state, path = [0] * at.STATE_SIZE, array("q", [0]) * PATH_SIZE
+    state, path = [0] * at.STATE_SIZE, array("q", [0]) * path_size(track.course)
     verdicts = []
     for packed, claimed_ms in laps:
         play(state, track.course, packed, count_runs(packed), path)

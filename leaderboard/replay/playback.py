@@ -2,12 +2,15 @@
 
 from collections.abc import MutableSequence, Sequence
 
-from leaderboard.replay.inputs import MAX_STEER, MAX_TICKS
+from leaderboard.replay.inputs import MAX_STEER
 from leaderboard.replay.physics import state as at
 from leaderboard.replay.physics.state import Course, State
 from leaderboard.replay.physics.tick import reset, step
+from trackgen.course import tick_limit
 
-PATH_SIZE = 2 * MAX_TICKS
+
+def path_size(course: Course) -> int:
+    return 2 * tick_limit(course)
 
 
 def play(
@@ -15,10 +18,11 @@ def play(
 ) -> None:
     """Drive to the finish or the end of the inputs, writing each tick's x and y to `path`."""
     reset(state, course)
+    limit = tick_limit(course)
     for run in range(runs):
         ticks = packed[1 + 2 * run] + 256 * packed[2 + 2 * run]
         controls = packed[1 + 2 * runs + run]
-        for tick in range(state[at.TICK], min(MAX_TICKS, state[at.TICK] + ticks)):
+        for tick in range(state[at.TICK], min(limit, state[at.TICK] + ticks)):
             step(state, course, (controls >> 3) - MAX_STEER, controls & 7)
             path[2 * tick] = state[at.X]
             path[2 * tick + 1] = state[at.Y]

@@ -95,7 +95,7 @@ def test_a_file_that_is_no_track_is_explained(saved, content, message):
 @pytest.mark.parametrize(
     ("track", "change", "message"),
     [
-        (DIRT, {"rules_version": 2}, "rules version 2"),
+        (DIRT, {"rules_version": 3}, "rules version 3"),
         (DIRT, {"course": DIRT.course[:-1]}, "course must"),
         (DIRT, {"bounds": [0, 0, 0, 0]}, "bounds must"),
         (DIRT, {"bounds": [0, 0, 10**9, 10**9]}, "bounds must"),

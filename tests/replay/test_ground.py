@@ -12,12 +12,12 @@ from leaderboard.driver.medals import EXPERT
 from leaderboard.replay.inputs import NITRO, THROTTLE
 from leaderboard.replay.physics import state as at
 from leaderboard.replay.physics.tick import reset, step
-from leaderboard.replay.physics.truck import ON_VERGE
 from tests.replay.rings import MASKS, ring
 from tests.replay.samples import DIRT, FLAT, HILLY, MIXED, all_states, wild_runs
 from trackgen import course as layout
 from trackgen.course_building import dirt_course
 from trackgen.dirt.masks import stored_masks
+from trackgen.handling import ON_VERGE
 from trackgen.track import VERGE
 
 CELL = at.ONE * 360 // 16

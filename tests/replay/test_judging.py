@@ -101,7 +101,7 @@ def test_changed_rules_are_recompiled_and_then_fail_the_golden_lap(tmp_path):
     assert load().returncode == 0
     assert list((tmp_path / "cache").rglob("*.nbc"))
     truck = tmp_path / "leaderboard/replay/physics/truck.py"
-    truck.write_text(truck.read_text() + "NITRO_THRUST += 100\n")
+    truck.write_text(truck.read_text() + "WHEEL_RATE += 1\n")
     assert "fails its known lap" in load().stderr
 
 

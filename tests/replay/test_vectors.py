@@ -8,7 +8,7 @@ from leaderboard.replay.inputs import pack
 from leaderboard.replay.physics import state as at
 from tests.replay.listings import COURSES, EDGES, LAPS, REAL, SOURCE, stretches
 from tests.replay.samples import DIRT, TRACKS, all_states
-from trackgen.spec import RULES_VERSION
+from trackgen.spec import STOCK_RULES
 
 
 @pytest.mark.parametrize("lap", LAPS, ids=lambda lap: lap["name"])
@@ -31,7 +31,7 @@ def test_the_listings_of_the_spec_are_enough_to_replay_it(lap):
 
 
 def test_the_published_courses_are_those_of_their_tracks():
-    assert REAL["rules_version"] == EDGES["rules_version"] == RULES_VERSION
+    assert REAL["rules_version"] == EDGES["rules_version"] == STOCK_RULES
     assert REAL["fields"] == EDGES["fields"] == [name.lower() for name in at.FIELDS]
     for name, track in TRACKS.items():
         assert REAL["courses"][name]["track"] == track.id

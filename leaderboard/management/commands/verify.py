@@ -15,7 +15,7 @@ from leaderboard.replay import interpreted
 from leaderboard.replay.inputs import Inputs, TimeMs, pack_inputs, unpack
 from leaderboard.replay.physics import state as at
 from leaderboard.replay.verdicts import Verdict, explain
-from trackgen.spec import RULES_VERSION
+from trackgen.track import Track
 
 MOST_LAPS_INTERPRETED = 50  # More than these repay the time that numba takes to load.
 NOT_SPACE = re.compile(r"\S")
@@ -46,7 +46,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: str, **options: Any) -> None:
         track = read_track(options["track"])
-        laps = _read_laps(options["file"])
+        laps = _read_laps(options["file"], track)
         many = len(laps) > MOST_LAPS_INTERPRETED
         engine = import_module("leaderboard.replay.compiled") if many else interpreted
         reports = [_report(verdict) for verdict in engine.judge(track, laps)]
@@ -62,16 +62,16 @@ class Command(BaseCommand):
             raise CommandError(f"{which if len(laps) > 1 else 'The lap does not count'}: {detail}")
 
 
-def _read_laps(name: str) -> list[tuple[bytes, int | None]]:
+def _read_laps(name: str, track: Track) -> list[tuple[bytes, int | None]]:
     text, where = read_text(name), "standard input" if name == "-" else name
     laps: list[tuple[bytes, int | None]] = []
     try:
         for value in _json_values(text):
             lap = msgspec.convert(value, LapFile)
-            if lap.rules_version not in (None, RULES_VERSION):
+            if lap.rules_version not in (None, track.rules_version):
                 raise CommandError(
                     f"Lap {len(laps) + 1} of {where} is for rules version {lap.rules_version}, "
-                    f"and this Rally runs version {RULES_VERSION}."
+                    f"and {track.id} runs version {track.rules_version}."
                 )
             laps.append((pack_inputs(lap.inputs), int(lap.time_ms) if lap.time_ms else None))
     except (ValueError, RecursionError) as error:

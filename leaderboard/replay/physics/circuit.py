@@ -6,10 +6,9 @@ crossing the other arm does not exist for it.
 
 from leaderboard.replay.physics import state as at
 from leaderboard.replay.physics.state import ONE, Course, State
-from leaderboard.replay.physics.truck import ON_VERGE, TARMAC, strike
+from leaderboard.replay.physics.truck import strike
 from trackgen import course as layout
-
-GRAVITY = 9000
+from trackgen.handling import GRAVITY, ON_VERGE, TARMAC
 
 
 def gap_to_point(state: State, course: Course, point: int) -> int:

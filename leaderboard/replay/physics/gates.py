@@ -1,4 +1,4 @@
-"""The lap rule. Gate 0 is the line, and a dirt track's checkpoint is its gate 1.
+"""The lap rule. Gate 0 is the line, and a dirt track's checkpoints are the others.
 
 Only the gates just ahead of and behind the truck count. Crossing the one behind, backwards,
 takes a crossing away, so a lap cannot be made of anything but the whole loop.
@@ -41,8 +41,11 @@ def cross_forwards(state: State, course: Course, short: int, over: int) -> None:
         time_ms = (thousandths + TICKS_PER_SECOND - 1) // TICKS_PER_SECOND
         state[at.SPLITS + state[at.SPLIT_COUNT]] = time_ms
         state[at.SPLIT_COUNT] += 1
-        if state[at.SPLIT_COUNT] == course[layout.GATE_COUNT]:
+        if state[at.SPLIT_COUNT] == state[at.SPLITS_NEEDED]:
             state[at.FINISH_MS] = time_ms
+        elif gate == layout.HEADER_SIZE:  # The next time round starts with a clean record.
+            state[at.TURNED_BACK] = 0
+            state[at.MISSED_TICK] = 0
     elif gate == layout.HEADER_SIZE and state[at.TURNED_BACK] == 1 and state[at.MISSED_TICK] == 0:
         state[at.MISSED_TICK] = state[at.TICK]
 

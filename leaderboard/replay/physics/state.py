@@ -3,13 +3,14 @@
 from collections.abc import MutableSequence, Sequence
 from itertools import dropwhile
 
-from trackgen.course import MAX_GATES
+from trackgen import course, handling
+from trackgen.spec import MAX_LAPS
 
 State = MutableSequence[int]
 Course = Sequence[int]
 
-TICKS_PER_SECOND = 60
-ONE = 65536  # a dirt unit, a dirt unit a tick, a radian, and the length of the heading
+TICKS_PER_SECOND = course.TICKS_PER_SECOND
+ONE = handling.ONE
 
 TICK = 0
 X, Y = 1, 2
@@ -30,4 +31,13 @@ SPLIT_COUNT = 19
 FIELDS: dict[str, int] = dict(dropwhile(lambda item: item[0] != "TICK", vars().items()))  # so far
 
 SPLITS = 20
-STATE_SIZE = SPLITS + MAX_GATES
+
+# What follows the splits is set at the start, from the course, and never changes.
+SPLITS_NEEDED = SPLITS + course.MAX_GATES * MAX_LAPS
+NITRO_PUSH = SPLITS_NEEDED + 1
+TURN = NITRO_PUSH + 1  # the turn rate, in 1,024ths
+THRUSTS = TURN + 1  # This and the next three hold a number for each surface.
+DRAGS = THRUSTS + handling.SURFACE_COUNT
+GRIPS = DRAGS + handling.SURFACE_COUNT
+HOLDS = GRIPS + handling.SURFACE_COUNT
+STATE_SIZE = HOLDS + handling.SURFACE_COUNT

@@ -5,7 +5,7 @@ from leaderboard.replay.physics.circuit import find_start_point, move_on_circuit
 from leaderboard.replay.physics.dirt import move_on_dirt
 from leaderboard.replay.physics.gates import cross_gates
 from leaderboard.replay.physics.state import ONE, Course, State
-from leaderboard.replay.physics.truck import FULL_TANK, control
+from leaderboard.replay.physics.truck import FULL_TANK, control, fit_vehicle, tuning
 from trackgen import course as layout
 
 
@@ -13,6 +13,8 @@ def reset(state: State, course: Course) -> None:
     """Stand the truck in the first grid slot."""
     for field in range(at.STATE_SIZE):
         state[field] = 0
+    fit_vehicle(state, course)
+    state[at.SPLITS_NEEDED] = course[layout.GATE_COUNT] * tuning(course, layout.LAPS, 1)
     state[at.X] = course[layout.START_X] * ONE
     state[at.Y] = course[layout.START_Y] * ONE
     state[at.HEADING_X] = course[layout.START_DX] * 16
@@ -20,7 +22,7 @@ def reset(state: State, course: Course) -> None:
     state[at.TANK] = FULL_TANK
     state[at.GATE_AHEAD] = layout.HEADER_SIZE
     state[at.GATE_BEHIND] = course[layout.BODY] - layout.RECORD_SIZE
-    if course[layout.GROUND] == layout.DIRT:
+    if course[layout.GROUND] & 1 == layout.DIRT:
         move_on_dirt(state, course)  # It goes nowhere, but learns its surface.
     else:
         find_start_point(state, course)
@@ -32,7 +34,7 @@ def step(state: State, course: Course, steer: int, buttons: int) -> None:
     from_y = state[at.Y]
     state[at.TICK] += 1
     control(state, steer, buttons)
-    if course[layout.GROUND] == layout.DIRT:
+    if course[layout.GROUND] & 1 == layout.DIRT:
         move_on_dirt(state, course)
     else:
         move_on_circuit(state, course)

@@ -2,28 +2,43 @@
 
 from leaderboard.replay import inputs
 from leaderboard.replay.physics import state as at
-from leaderboard.replay.physics.state import ONE, State
-
-# By surface: dirt, tarmac, gravel, mud, ice, and a circuit's verge.
-THRUST = (4800, 5900, 4500, 4700, 3300, 4400)
-DRAG = (900, 830, 920, 1200, 640, 1900)  # the share of its speed that a truck loses each tick
-GRIP = (8500, 12500, 6500, 9500, 4200, 8000)  # the share of a slide that the tyres stop...
-HOLD = (8200, 11500, 7000, 8500, 4800, 8000)  # ...up to this much
-TARMAC, ON_VERGE = 1, 5
+from leaderboard.replay.physics.state import ONE, Course, State
+from trackgen import course as layout
+from trackgen import handling
+from trackgen.track import STOCK
 
 FULL_TANK = 2000
 NITRO_BURN = 10
-NITRO_THRUST = 3100
 ROLLING = 500
 WHEEL_RATE = 16
-TURN_RATE = 19
-FULL_TURN_SPEED = 2 * ONE
 SCRAPE = 3000
 GLANCE = 2600
+LIMITER_SQUARED = handling.LIMITER_SPEED**2
 
 
 def clamp(value: int, limit: int) -> int:
     return max(-limit, min(limit, value))
+
+
+def tuning(course: Course, entry: int, stock: int) -> int:
+    """An entry of the course's tuning, or `stock` under rules 1."""
+    first = course[layout.GROUND] >> 1
+    return stock if first == 0 else course[first + entry]
+
+
+def scaled(course: Course, entry: int, value: int) -> int:
+    return (value * tuning(course, entry, STOCK)) // STOCK
+
+
+def fit_vehicle(state: State, course: Course) -> None:
+    """Scale the handling once, so that a vehicle's tick costs what the stock truck's does."""
+    state[at.NITRO_PUSH] = scaled(course, layout.NITRO_SCALE, handling.NITRO_THRUST)
+    state[at.TURN] = scaled(course, layout.STEERING_SCALE, handling.TURN_RATE * 1024)
+    for surface in range(handling.SURFACE_COUNT):
+        state[at.THRUSTS + surface] = scaled(course, layout.THRUST_SCALE, handling.THRUST[surface])
+        state[at.DRAGS + surface] = scaled(course, layout.DRAG_SCALE, handling.DRAG[surface])
+        state[at.GRIPS + surface] = scaled(course, layout.GRIP_SCALE, handling.GRIP[surface])
+        state[at.HOLDS + surface] = scaled(course, layout.GRIP_SCALE, handling.HOLD[surface])
 
 
 def rotate(state: State, angle: int) -> None:
@@ -40,10 +55,10 @@ def burn(state: State, buttons: int) -> int:
     state[at.BOOSTING] = 0
     if buttons & inputs.NITRO == 0:
         state[at.TANK] = min(FULL_TANK, state[at.TANK] + 1)
-    elif buttons & inputs.BRAKE == 0 and state[at.TANK] >= NITRO_BURN:
+    elif buttons & inputs.BRAKE == 0 and state[at.TANK] >= NITRO_BURN and state[at.NITRO_PUSH] > 0:
         state[at.TANK] -= NITRO_BURN
         state[at.BOOSTING] = 1
-    return state[at.BOOSTING] * NITRO_THRUST
+    return state[at.BOOSTING] * state[at.NITRO_PUSH]
 
 
 def control(state: State, steer: int, buttons: int) -> None:
@@ -56,23 +71,27 @@ def control(state: State, steer: int, buttons: int) -> None:
     forward = (vx * hx + vy * hy) >> 16
     slide = (vy * hx - vx * hy) >> 16
 
+    thrust = state[at.THRUSTS + surface]
     push = burn(state, buttons)
-    bite = clamp(forward, FULL_TURN_SPEED)
+    bite = clamp(forward, handling.FULL_TURN_SPEED)
     if buttons & inputs.BRAKE != 0:
-        push -= THRUST[surface] * 2 if forward > 0 else THRUST[surface] >> 1
+        push -= thrust * 2 if forward > 0 else thrust >> 1
     elif buttons & inputs.THROTTLE != 0:
-        push += THRUST[surface]
+        push += thrust
         bite = max(bite, ONE)  # Spinning wheels swing a truck round, even with its nose in a wall.
     else:
         push -= clamp(forward, ROLLING)
+    if vx * vx + vy * vy > LIMITER_SQUARED:
+        push = min(push, 0)
 
-    tyres = clamp((slide * GRIP[surface]) >> 16, HOLD[surface])
-    state[at.VX] = vx + ((push * hx + tyres * hy - vx * DRAG[surface]) >> 16)
-    state[at.VY] = vy + ((push * hy - tyres * hx - vy * DRAG[surface]) >> 16)
+    drag = state[at.DRAGS + surface]
+    tyres = clamp((slide * state[at.GRIPS + surface]) >> 16, state[at.HOLDS + surface])
+    state[at.VX] = vx + ((push * hx + tyres * hy - vx * drag) >> 16)
+    state[at.VY] = vy + ((push * hy - tyres * hx - vy * drag) >> 16)
 
     state[at.WHEEL] += clamp(steer * 8 - state[at.WHEEL], WHEEL_RATE)
     if state[at.WHEEL] != 0:
-        rotate(state, (state[at.WHEEL] * TURN_RATE * bite) >> 16)
+        rotate(state, (state[at.WHEEL] * state[at.TURN] * bite) >> 26)
 
 
 def strike(state: State, nx: int, ny: int) -> None:

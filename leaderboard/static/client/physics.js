@@ -8,35 +8,52 @@
 // docs/spec/physics.md describes every field.
 
 export const RULES_VERSION = 1;
+export const RULES_VERSIONS = [1, 2];
+export const MAX_TICKS = 18000;
+export const TUNED_TICKS = 54000;
 export const FIELD = {"TICK": 0, "X": 1, "Y": 2, "VX": 3, "VY": 4, "HEADING_X": 5, "HEADING_Y": 6, "WHEEL": 7, "TANK": 8, "BOOSTING": 9, "SURFACE": 10, "HITS": 11, "POINT": 12, "PASSED": 13, "GATE_AHEAD": 14, "GATE_BEHIND": 15, "TURNED_BACK": 16, "MISSED_TICK": 17, "FINISH_MS": 18, "SPLIT_COUNT": 19, "SPLITS": 20};
 export const SURFACES = ["dirt", "tarmac", "gravel", "mud", "ice", "verge"];
 export const FULL_TANK = 2000;
 export const ONE = 65536;
 export const TICKS_PER_SECOND = 60;
-export const STATE_SIZE = 36;
-export const MAX_TICKS = 18000;
+export const STATE_SIZE = 207;
 export const MAX_STEER = 8;
 export const THROTTLE = 1;
 export const BRAKE = 2;
 export const NITRO = 4;
+const GROUND = 0;
+const STOCK = 1000;
+const NITRO_PUSH = 181;
+const NITRO_SCALE = 5;
+const NITRO_THRUST = 3100;
+const TURN = 182;
+const STEERING_SCALE = 4;
+const TURN_RATE = 19;
+const SURFACE_COUNT = 6;
+const THRUSTS = 183;
+const THRUST_SCALE = 1;
+const THRUST = [4800, 5900, 4500, 4700, 3300, 4400];
+const DRAGS = 189;
+const DRAG_SCALE = 3;
+const DRAG = [900, 830, 920, 1200, 640, 1900];
+const GRIPS = 195;
+const GRIP_SCALE = 2;
+const GRIP = [8500, 12500, 6500, 9500, 4200, 8000];
+const HOLDS = 201;
+const HOLD = [8200, 11500, 7000, 8500, 4800, 8000];
 const HEADING_X = 5;
 const HEADING_Y = 6;
 const BOOSTING = 9;
 const TANK = 8;
 const NITRO_BURN = 10;
-const NITRO_THRUST = 3100;
 const SURFACE = 10;
 const VX = 3;
 const VY = 4;
 const FULL_TURN_SPEED = 131072;
-const THRUST = [4800, 5900, 4500, 4700, 3300, 4400];
 const ROLLING = 500;
-const GRIP = [8500, 12500, 6500, 9500, 4200, 8000];
-const HOLD = [8200, 11500, 7000, 8500, 4800, 8000];
-const DRAG = [900, 830, 920, 1200, 640, 1900];
+const LIMITER_SQUARED = 1717986918400;
 const WHEEL = 7;
 const WHEEL_RATE = 16;
-const TURN_RATE = 19;
 const HITS = 11;
 const SCRAPE = 3000;
 const GLANCE = 2600;
@@ -75,21 +92,47 @@ const PASSED = 13;
 const SPLIT_COUNT = 19;
 const TICK = 0;
 const SPLITS = 20;
-const GATE_COUNT = 5;
+const SPLITS_NEEDED = 180;
 const FINISH_MS = 18;
 const TURNED_BACK = 16;
 const MISSED_TICK = 17;
+const GATE_COUNT = 5;
+const LAPS = 0;
 const START_X = 1;
 const START_Y = 2;
 const START_DX = 3;
 const START_DY = 4;
-const GROUND = 0;
 const DIRT = 0;
 
 var _pyfunc_abs = Math.abs;
-var at_gate, burn, clamp, control, cross_backwards, cross_forwards, cross_gates, find_start_point, follow_road, gap_to_point, move_on_circuit, move_on_dirt, past_gate, probe, reset, rotate, step, strike, strike_grass;
+var at_gate, burn, clamp, control, cross_backwards, cross_forwards, cross_gates, find_start_point, fit_vehicle, follow_road, gap_to_point, move_on_circuit, move_on_dirt, past_gate, probe, reset, rotate, scaled, step, strike, strike_grass, tuning;
 clamp = function flx_clamp (value, limit) {
     return Math.max((-limit), Math.min(limit, value));
+};
+
+tuning = function flx_tuning (course, entry, stock) {
+    var first;
+    // An entry of the course's tuning, or `stock` under rules 1.
+    first = Math.floor(course[GROUND]/2);
+    return ((first==0))? (stock) : (course[first + entry]);
+};
+
+scaled = function flx_scaled (course, entry, value) {
+    return Math.floor((value * tuning(course, entry, STOCK))/STOCK);
+};
+
+fit_vehicle = function flx_fit_vehicle (state, course) {
+    var surface;
+    // Scale the handling once, so that a vehicle's tick costs what the stock truck's does.
+    state[NITRO_PUSH] = scaled(course, NITRO_SCALE, NITRO_THRUST);
+    state[TURN] = scaled(course, STEERING_SCALE, TURN_RATE * 1024);
+    for (surface = 0; surface < SURFACE_COUNT; surface += 1) {
+        state[THRUSTS + surface] = scaled(course, THRUST_SCALE, THRUST[surface]);
+        state[DRAGS + surface] = scaled(course, DRAG_SCALE, DRAG[surface]);
+        state[GRIPS + surface] = scaled(course, GRIP_SCALE, GRIP[surface]);
+        state[HOLDS + surface] = scaled(course, GRIP_SCALE, HOLD[surface]);
+    }
+    return null;
 };
 
 rotate = function flx_rotate (state, angle) {
@@ -108,15 +151,15 @@ burn = function flx_burn (state, buttons) {
     state[BOOSTING] = 0;
     if (((buttons & NITRO)==0)) {
         state[TANK] = Math.min(FULL_TANK, (state[TANK] + 1));
-    } else if (((((buttons & BRAKE)==0)) && (state[TANK] >= NITRO_BURN))) {
+    } else if (((((buttons & BRAKE)==0)) && (state[TANK] >= NITRO_BURN) && (state[NITRO_PUSH] > 0))) {
         state[TANK] -= NITRO_BURN;
         state[BOOSTING] = 1;
     }
-    return state[BOOSTING] * NITRO_THRUST;
+    return state[BOOSTING] * state[NITRO_PUSH];
 };
 
 control = function flx_control (state, steer, buttons) {
-    var bite, forward, hx, hy, push, slide, surface, tyres, vx, vy;
+    var bite, drag, forward, hx, hy, push, slide, surface, thrust, tyres, vx, vy;
     // Change the velocity and the heading by one tick of engine, tyres and steering.
     surface = state[SURFACE];
     hx = state[HEADING_X];
@@ -125,22 +168,27 @@ control = function flx_control (state, steer, buttons) {
     vy = state[VY];
     forward = Math.floor(((vx * hx) + (vy * hy))/65536);
     slide = Math.floor(((vy * hx) - (vx * hy))/65536);
+    thrust = state[THRUSTS + surface];
     push = burn(state, buttons);
     bite = clamp(forward, FULL_TURN_SPEED);
     if (((buttons & BRAKE)!=0)) {
-        push -= ((forward > 0))? (THRUST[surface] * 2) : (Math.floor(THRUST[surface]/2));
+        push -= ((forward > 0))? (thrust * 2) : (Math.floor(thrust/2));
     } else if (((buttons & THROTTLE)!=0)) {
-        push += THRUST[surface];
+        push += thrust;
         bite = Math.max(bite, ONE);
     } else {
         push -= clamp(forward, ROLLING);
     }
-    tyres = clamp(Math.floor((slide * GRIP[surface])/65536), HOLD[surface]);
-    state[VX] = vx + (Math.floor((((push * hx) + (tyres * hy)) - (vx * DRAG[surface]))/65536));
-    state[VY] = vy + (Math.floor((((push * hy) - (tyres * hx)) - (vy * DRAG[surface]))/65536));
+    if ((((vx * vx) + (vy * vy)) > LIMITER_SQUARED)) {
+        push = Math.min(push, 0);
+    }
+    drag = state[DRAGS + surface];
+    tyres = clamp(Math.floor((slide * state[GRIPS + surface])/65536), state[HOLDS + surface]);
+    state[VX] = vx + (Math.floor((((push * hx) + (tyres * hy)) - (vx * drag))/65536));
+    state[VY] = vy + (Math.floor((((push * hy) - (tyres * hx)) - (vy * drag))/65536));
     state[WHEEL] += clamp((steer * 8) - state[WHEEL], WHEEL_RATE);
     if ((state[WHEEL]!=0)) {
-        rotate(state, Math.floor(((state[WHEEL] * TURN_RATE) * bite)/65536));
+        rotate(state, Math.floor(((state[WHEEL] * state[TURN]) * bite)/67108864));
     }
     return null;
 };
@@ -330,8 +378,11 @@ cross_forwards = function flx_cross_forwards (state, course, short, over) {
         time_ms = Math.floor(((thousandths + TICKS_PER_SECOND) - 1)/TICKS_PER_SECOND);
         state[SPLITS + state[SPLIT_COUNT]] = time_ms;
         state[SPLIT_COUNT] += 1;
-        if ((state[SPLIT_COUNT]==course[GATE_COUNT])) {
+        if ((state[SPLIT_COUNT]==state[SPLITS_NEEDED])) {
             state[FINISH_MS] = time_ms;
+        } else if ((gate==HEADER_SIZE)) {
+            state[TURNED_BACK] = 0;
+            state[MISSED_TICK] = 0;
         }
     } else if (((gate==HEADER_SIZE) && (state[TURNED_BACK]==1) && (state[MISSED_TICK]==0))) {
         state[MISSED_TICK] = state[TICK];
@@ -378,6 +429,8 @@ reset = function flx_reset (state, course) {
     for (field = 0; field < STATE_SIZE; field += 1) {
         state[field] = 0;
     }
+    fit_vehicle(state, course);
+    state[SPLITS_NEEDED] = course[GATE_COUNT] * tuning(course, LAPS, 1);
     state[X] = course[START_X] * ONE;
     state[Y] = course[START_Y] * ONE;
     state[HEADING_X] = course[START_DX] * 16;
@@ -385,7 +438,7 @@ reset = function flx_reset (state, course) {
     state[TANK] = FULL_TANK;
     state[GATE_AHEAD] = HEADER_SIZE;
     state[GATE_BEHIND] = course[BODY] - RECORD_SIZE;
-    if ((course[GROUND]==DIRT)) {
+    if (((course[GROUND] & 1)==DIRT)) {
         move_on_dirt(state, course);
     } else {
         find_start_point(state, course);
@@ -400,7 +453,7 @@ step = function flx_step (state, course, steer, buttons) {
     from_y = state[Y];
     state[TICK] += 1;
     control(state, steer, buttons);
-    if ((course[GROUND]==DIRT)) {
+    if (((course[GROUND] & 1)==DIRT)) {
         move_on_dirt(state, course);
     } else {
         move_on_circuit(state, course);
@@ -418,6 +471,27 @@ export function newState(course) {
     const state = new Float64Array(STATE_SIZE);
     reset(state, course);
     return state;
+}
+
+/** The rules that a course runs. */
+export function rulesVersion(course) {
+    return course[GROUND] >> 1 ? 2 : 1;
+}
+
+/** The most ticks that a lap of a course may take. */
+export function maxTicks(course) {
+    return course[GROUND] >> 1 ? TUNED_TICKS : MAX_TICKS;
+}
+
+/** How many times a truck must go round. */
+export function lapCount(course) {
+    return tuning(course, LAPS, 1);
+}
+
+/** The time of each of the `lapCount` laps that is complete. */
+export function lapTimesMs(state, course) {
+    const ends = splitsMs(state).filter((_, index) => (index + 1) % course[GATE_COUNT] === 0);
+    return ends.map((end, lap) => end - (ends[lap - 1] ?? 0));
 }
 
 /** The lap's time, or null until it is finished. */

@@ -1,7 +1,11 @@
 // Types for rally.js. Lengths are dirt units (a tile is 360), and y grows southward.
 
+/** The rules of the stock truck over one lap. A state has those of its own track. */
 export const RULES_VERSION: number;
+/** All the rules that this module runs. */
+export const RULES_VERSIONS: number[];
 export const TICKS_PER_SECOND: 60;
+/** The time limit under rules version 1. `maxTicks` gives any track's. */
 export const MAX_TICKS: 18000;
 export const MAX_STEER: 8;
 export const THROTTLE: 1;
@@ -15,6 +19,8 @@ export function start(track: Course): State;
  * clamped to -8 (left) to 8. `buttons` sums THROTTLE, BRAKE and NITRO.
  */
 export function step(state: State, steer: number, buttons: number): State;
+/** The most ticks that a lap of this track may take. */
+export function maxTicks(track: Course): number;
 /** Judges inputs as the server does. Throws a RangeError for runs that the server would refuse. */
 export function replay(track: Course, inputs: readonly (readonly number[])[]): Replay;
 /** A client of the server at `url`. It starts sending any laps that an earlier visit left unsent. */
@@ -53,9 +59,17 @@ export interface State {
   missed_checkpoint: boolean;
   /** The time at each gate so far. The last of a finished lap is its time. */
   splits_ms: number[];
+  /** Which time round the truck is on, from 1 to `laps`. */
+  lap: number;
+  readonly laps: number;
+  /** How long each complete time round took, and the least of those. The first includes the start. */
+  lap_times_ms: number[];
+  best_lap_ms: number | null;
+  readonly max_ticks: number;
+  readonly rules_version: number;
   /** Null until the lap is finished. */
   time_ms: number | null;
-  /** The recording. It ends at the finish, or at MAX_TICKS. */
+  /** The recording. It ends at the finish, or at `max_ticks`. */
   inputs: Run[];
   /** The physics' own integers. `structuredClone` copies a whole state. */
   readonly raw: Float64Array;
@@ -65,6 +79,9 @@ export interface State {
 export interface Replay {
   time_ms: number | null;
   splits_ms: number[];
+  /** Only on a track of several laps. */
+  lap_times_ms?: number[];
+  best_lap_ms?: number | null;
   reason: "never_finished" | "missed_checkpoint" | null;
   /** Of the finish, of the crossing that missed a checkpoint, or of the last input. */
   tick: number;
@@ -93,7 +110,14 @@ interface BaseTrack extends Course {
   difficulty: "easy" | "medium" | "hard";
   bounds: [west: number, north: number, east: number, south: number];
   grid: Pose[];
+  /** Left out for one lap. `distance` is that of one. */
+  laps?: number;
+  /** Only under rules version 2. */
+  vehicle?: Vehicle;
 }
+
+/** Handling, in thousandths of the stock truck's. */
+export type Vehicle = Record<"thrust" | "grip" | "drag" | "steering" | "nitro", number>;
 
 export interface DirtTrack extends BaseTrack {
   kind: "dirt";
@@ -143,6 +167,9 @@ export interface Verdict {
   status: "verified" | "rejected" | "disqualified";
   time_ms: number;
   splits_ms: number[];
+  /** Only on a track of several laps. */
+  lap_times_ms?: number[];
+  best_lap_ms?: number | null;
   rank: number | null;
   total: number | null;
   best: boolean;
@@ -156,7 +183,7 @@ export interface KeptLap {
   key: string;
   player: number | null;
   board: string;
-  lap: { inputs: Run[]; time_ms: number; rules_version: number; ticket?: string };
+  lap: { inputs: Run[]; time_ms: number; rules_version?: number; ticket?: string };
 }
 
 /** What became of a kept lap. It has either a verdict or a refusal. */
@@ -214,5 +241,5 @@ export interface Attempt {
    * Keeps the lap, joins its room if need be, sends it until the server takes or refuses it, and waits for its verdict.
    * With no player it rejects with `unauthenticated`, and the lap is sent once there is one.
    */
-  submit(lap: Pick<State, "inputs" | "time_ms">): Promise<Verdict>;
+  submit(lap: Pick<State, "inputs" | "time_ms"> & { rules_version?: number }): Promise<Verdict>;
 }

@@ -3,35 +3,52 @@
 
 // physics.js
 var RULES_VERSION = 1;
+var RULES_VERSIONS = [1, 2];
+var MAX_TICKS = 18e3;
+var TUNED_TICKS = 54e3;
 var FIELD = { "TICK": 0, "X": 1, "Y": 2, "VX": 3, "VY": 4, "HEADING_X": 5, "HEADING_Y": 6, "WHEEL": 7, "TANK": 8, "BOOSTING": 9, "SURFACE": 10, "HITS": 11, "POINT": 12, "PASSED": 13, "GATE_AHEAD": 14, "GATE_BEHIND": 15, "TURNED_BACK": 16, "MISSED_TICK": 17, "FINISH_MS": 18, "SPLIT_COUNT": 19, "SPLITS": 20 };
 var SURFACES = ["dirt", "tarmac", "gravel", "mud", "ice", "verge"];
 var FULL_TANK = 2e3;
 var ONE = 65536;
 var TICKS_PER_SECOND = 60;
-var STATE_SIZE = 36;
-var MAX_TICKS = 18e3;
+var STATE_SIZE = 207;
 var MAX_STEER = 8;
 var THROTTLE = 1;
 var BRAKE = 2;
 var NITRO = 4;
+var GROUND = 0;
+var STOCK = 1e3;
+var NITRO_PUSH = 181;
+var NITRO_SCALE = 5;
+var NITRO_THRUST = 3100;
+var TURN = 182;
+var STEERING_SCALE = 4;
+var TURN_RATE = 19;
+var SURFACE_COUNT = 6;
+var THRUSTS = 183;
+var THRUST_SCALE = 1;
+var THRUST = [4800, 5900, 4500, 4700, 3300, 4400];
+var DRAGS = 189;
+var DRAG_SCALE = 3;
+var DRAG = [900, 830, 920, 1200, 640, 1900];
+var GRIPS = 195;
+var GRIP_SCALE = 2;
+var GRIP = [8500, 12500, 6500, 9500, 4200, 8e3];
+var HOLDS = 201;
+var HOLD = [8200, 11500, 7e3, 8500, 4800, 8e3];
 var HEADING_X = 5;
 var HEADING_Y = 6;
 var BOOSTING = 9;
 var TANK = 8;
 var NITRO_BURN = 10;
-var NITRO_THRUST = 3100;
 var SURFACE = 10;
 var VX = 3;
 var VY = 4;
 var FULL_TURN_SPEED = 131072;
-var THRUST = [4800, 5900, 4500, 4700, 3300, 4400];
 var ROLLING = 500;
-var GRIP = [8500, 12500, 6500, 9500, 4200, 8e3];
-var HOLD = [8200, 11500, 7e3, 8500, 4800, 8e3];
-var DRAG = [900, 830, 920, 1200, 640, 1900];
+var LIMITER_SQUARED = 1717986918400;
 var WHEEL = 7;
 var WHEEL_RATE = 16;
-var TURN_RATE = 19;
 var HITS = 11;
 var SCRAPE = 3e3;
 var GLANCE = 2600;
@@ -70,15 +87,16 @@ var PASSED = 13;
 var SPLIT_COUNT = 19;
 var TICK = 0;
 var SPLITS = 20;
-var GATE_COUNT = 5;
+var SPLITS_NEEDED = 180;
 var FINISH_MS = 18;
 var TURNED_BACK = 16;
 var MISSED_TICK = 17;
+var GATE_COUNT = 5;
+var LAPS = 0;
 var START_X = 1;
 var START_Y = 2;
 var START_DX = 3;
 var START_DY = 4;
-var GROUND = 0;
 var DIRT = 0;
 var _pyfunc_abs = Math.abs;
 var at_gate;
@@ -89,6 +107,7 @@ var cross_backwards;
 var cross_forwards;
 var cross_gates;
 var find_start_point;
+var fit_vehicle;
 var follow_road;
 var gap_to_point;
 var move_on_circuit;
@@ -97,11 +116,33 @@ var past_gate;
 var probe;
 var reset;
 var rotate;
+var scaled;
 var step;
 var strike;
 var strike_grass;
+var tuning;
 clamp = function flx_clamp(value, limit) {
   return Math.max(-limit, Math.min(limit, value));
+};
+tuning = function flx_tuning(course, entry, stock) {
+  var first;
+  first = Math.floor(course[GROUND] / 2);
+  return first == 0 ? stock : course[first + entry];
+};
+scaled = function flx_scaled(course, entry, value) {
+  return Math.floor(value * tuning(course, entry, STOCK) / STOCK);
+};
+fit_vehicle = function flx_fit_vehicle(state, course) {
+  var surface;
+  state[NITRO_PUSH] = scaled(course, NITRO_SCALE, NITRO_THRUST);
+  state[TURN] = scaled(course, STEERING_SCALE, TURN_RATE * 1024);
+  for (surface = 0; surface < SURFACE_COUNT; surface += 1) {
+    state[THRUSTS + surface] = scaled(course, THRUST_SCALE, THRUST[surface]);
+    state[DRAGS + surface] = scaled(course, DRAG_SCALE, DRAG[surface]);
+    state[GRIPS + surface] = scaled(course, GRIP_SCALE, GRIP[surface]);
+    state[HOLDS + surface] = scaled(course, GRIP_SCALE, HOLD[surface]);
+  }
+  return null;
 };
 rotate = function flx_rotate(state, angle) {
   var hx, hy, keep;
@@ -116,14 +157,14 @@ burn = function flx_burn(state, buttons) {
   state[BOOSTING] = 0;
   if ((buttons & NITRO) == 0) {
     state[TANK] = Math.min(FULL_TANK, state[TANK] + 1);
-  } else if ((buttons & BRAKE) == 0 && state[TANK] >= NITRO_BURN) {
+  } else if ((buttons & BRAKE) == 0 && state[TANK] >= NITRO_BURN && state[NITRO_PUSH] > 0) {
     state[TANK] -= NITRO_BURN;
     state[BOOSTING] = 1;
   }
-  return state[BOOSTING] * NITRO_THRUST;
+  return state[BOOSTING] * state[NITRO_PUSH];
 };
 control = function flx_control(state, steer, buttons) {
-  var bite, forward, hx, hy, push, slide, surface, tyres, vx, vy;
+  var bite, drag, forward, hx, hy, push, slide, surface, thrust, tyres, vx, vy;
   surface = state[SURFACE];
   hx = state[HEADING_X];
   hy = state[HEADING_Y];
@@ -131,22 +172,27 @@ control = function flx_control(state, steer, buttons) {
   vy = state[VY];
   forward = Math.floor((vx * hx + vy * hy) / 65536);
   slide = Math.floor((vy * hx - vx * hy) / 65536);
+  thrust = state[THRUSTS + surface];
   push = burn(state, buttons);
   bite = clamp(forward, FULL_TURN_SPEED);
   if ((buttons & BRAKE) != 0) {
-    push -= forward > 0 ? THRUST[surface] * 2 : Math.floor(THRUST[surface] / 2);
+    push -= forward > 0 ? thrust * 2 : Math.floor(thrust / 2);
   } else if ((buttons & THROTTLE) != 0) {
-    push += THRUST[surface];
+    push += thrust;
     bite = Math.max(bite, ONE);
   } else {
     push -= clamp(forward, ROLLING);
   }
-  tyres = clamp(Math.floor(slide * GRIP[surface] / 65536), HOLD[surface]);
-  state[VX] = vx + Math.floor((push * hx + tyres * hy - vx * DRAG[surface]) / 65536);
-  state[VY] = vy + Math.floor((push * hy - tyres * hx - vy * DRAG[surface]) / 65536);
+  if (vx * vx + vy * vy > LIMITER_SQUARED) {
+    push = Math.min(push, 0);
+  }
+  drag = state[DRAGS + surface];
+  tyres = clamp(Math.floor(slide * state[GRIPS + surface] / 65536), state[HOLDS + surface]);
+  state[VX] = vx + Math.floor((push * hx + tyres * hy - vx * drag) / 65536);
+  state[VY] = vy + Math.floor((push * hy - tyres * hx - vy * drag) / 65536);
   state[WHEEL] += clamp(steer * 8 - state[WHEEL], WHEEL_RATE);
   if (state[WHEEL] != 0) {
-    rotate(state, Math.floor(state[WHEEL] * TURN_RATE * bite / 65536));
+    rotate(state, Math.floor(state[WHEEL] * state[TURN] * bite / 67108864));
   }
   return null;
 };
@@ -318,8 +364,11 @@ cross_forwards = function flx_cross_forwards(state, course, short, over) {
     time_ms = Math.floor((thousandths + TICKS_PER_SECOND - 1) / TICKS_PER_SECOND);
     state[SPLITS + state[SPLIT_COUNT]] = time_ms;
     state[SPLIT_COUNT] += 1;
-    if (state[SPLIT_COUNT] == course[GATE_COUNT]) {
+    if (state[SPLIT_COUNT] == state[SPLITS_NEEDED]) {
       state[FINISH_MS] = time_ms;
+    } else if (gate == HEADER_SIZE) {
+      state[TURNED_BACK] = 0;
+      state[MISSED_TICK] = 0;
     }
   } else if (gate == HEADER_SIZE && state[TURNED_BACK] == 1 && state[MISSED_TICK] == 0) {
     state[MISSED_TICK] = state[TICK];
@@ -361,6 +410,8 @@ reset = function flx_reset(state, course) {
   for (field = 0; field < STATE_SIZE; field += 1) {
     state[field] = 0;
   }
+  fit_vehicle(state, course);
+  state[SPLITS_NEEDED] = course[GATE_COUNT] * tuning(course, LAPS, 1);
   state[X] = course[START_X] * ONE;
   state[Y] = course[START_Y] * ONE;
   state[HEADING_X] = course[START_DX] * 16;
@@ -368,7 +419,7 @@ reset = function flx_reset(state, course) {
   state[TANK] = FULL_TANK;
   state[GATE_AHEAD] = HEADER_SIZE;
   state[GATE_BEHIND] = course[BODY] - RECORD_SIZE;
-  if (course[GROUND] == DIRT) {
+  if ((course[GROUND] & 1) == DIRT) {
     move_on_dirt(state, course);
   } else {
     find_start_point(state, course);
@@ -381,7 +432,7 @@ step = function flx_step(state, course, steer, buttons) {
   from_y = state[Y];
   state[TICK] += 1;
   control(state, steer, buttons);
-  if (course[GROUND] == DIRT) {
+  if ((course[GROUND] & 1) == DIRT) {
     move_on_dirt(state, course);
   } else {
     move_on_circuit(state, course);
@@ -395,6 +446,19 @@ function newState(course) {
   const state = new Float64Array(STATE_SIZE);
   reset(state, course);
   return state;
+}
+function rulesVersion(course) {
+  return course[GROUND] >> 1 ? 2 : 1;
+}
+function maxTicks(course) {
+  return course[GROUND] >> 1 ? TUNED_TICKS : MAX_TICKS;
+}
+function lapCount(course) {
+  return tuning(course, LAPS, 1);
+}
+function lapTimesMs(state, course) {
+  const ends = splitsMs(state).filter((_, index) => (index + 1) % course[GATE_COUNT] === 0);
+  return ends.map((end, lap) => end - (ends[lap - 1] ?? 0));
 }
 function finishMs(state) {
   return state[FINISH_MS] || null;
@@ -539,7 +603,7 @@ var isWithin = (value, least, most) => Number.isInteger(value) && value >= least
 function fits(run) {
   if (!Array.isArray(run) || run.length !== 3) return false;
   const [ticks, steer, buttons] = run;
-  return isWithin(ticks, 1, MAX_TICKS) && isWithin(steer, -MAX_STEER, MAX_STEER) && isWithin(buttons, 0, BUTTON_STATES - 1);
+  return isWithin(ticks, 1, TUNED_TICKS) && isWithin(steer, -MAX_STEER, MAX_STEER) && isWithin(buttons, 0, BUTTON_STATES - 1);
 }
 function packInputs(runs) {
   if (!Array.isArray(runs) || !runs.every(fits)) return runs;
@@ -710,10 +774,10 @@ function connect(url, { storage, onRetry } = {}) {
       () => null
     );
     const ticket = earlier === void 0 ? fetchTicket() : Promise.resolve(earlier);
-    async function submit({ inputs, time_ms }) {
+    async function submit({ inputs, time_ms, rules_version }) {
       if (!time_ms) throw new RallyError(0, "never_finished", "This lap is not finished.");
       const player = stored.read();
-      const lap = { inputs, time_ms, rules_version: RULES_VERSION, ticket: held };
+      const lap = { inputs, time_ms, rules_version, ticket: held };
       const entry = { key: `${attemptKey} ${time_ms}`, player: player?.id ?? null, board, lap };
       outbox.keep(entry);
       const ticketed = ticket.then(() => {
@@ -769,12 +833,20 @@ function connect(url, { storage, onRetry } = {}) {
 // source/simulation.js
 var ALL_BUTTONS = THROTTLE + BRAKE + NITRO;
 var FULL_LOCK = 8 * MAX_STEER;
-function onTheGrid(track) {
+function courseOf(track) {
   if (!Array.isArray(track?.course)) throw new TypeError("A track is the JSON of GET /api/v1/tracks/{id}.");
-  if ((track.rules_version ?? RULES_VERSION) !== RULES_VERSION) {
-    throw new RangeError(`This track runs rules version ${track.rules_version}, and this module ${RULES_VERSION}.`);
+  if (!RULES_VERSIONS.includes(track.rules_version ?? rulesVersion(track.course))) {
+    const known = RULES_VERSIONS.join(" and ");
+    throw new RangeError(`This track runs rules version ${track.rules_version}, and this module ${known}.`);
   }
-  return newState(track.course);
+  return track.course;
+}
+function maxTicks2(track) {
+  return maxTicks(courseOf(track));
+}
+function lapTimesOf(raw, course) {
+  const lap_times_ms = lapTimesMs(raw, course);
+  return { lap_times_ms, best_lap_ms: lap_times_ms.length ? Math.min(...lap_times_ms) : null };
 }
 function checkWhole(name, value, least, most) {
   if (Number.isInteger(value) && value >= least && value <= most) return;
@@ -802,9 +874,11 @@ function record(inputs, steer, buttons) {
   else inputs.push([1, steer, buttons]);
 }
 function start(track) {
-  const raw = onTheGrid(track);
-  const lap = { missed_checkpoint: false, splits_ms: [], time_ms: null, inputs: [] };
-  return { ...truckOf(raw), ...lap, raw, course: track.course };
+  const course = courseOf(track);
+  const raw = newState(course);
+  const rules = { rules_version: rulesVersion(course), max_ticks: maxTicks2(track), laps: lapCount(course) };
+  const lap = { lap: 1, missed_checkpoint: false, splits_ms: [], time_ms: null, inputs: [] };
+  return { ...truckOf(raw), ...rules, ...lap, ...lapTimesOf(raw, course), raw, course };
 }
 function step2(state, steer, buttons) {
   const whole = Math.max(-MAX_STEER, Math.min(MAX_STEER, Math.round(steer))) + 0;
@@ -812,24 +886,28 @@ function step2(state, steer, buttons) {
   checkWhole("buttons", buttons, 0, ALL_BUTTONS);
   const { raw } = state;
   step(raw, state.course, whole, buttons);
-  if (state.time_ms === null && state.tick < MAX_TICKS) {
+  if (state.time_ms === null && state.tick < state.max_ticks) {
     record(state.inputs, whole, buttons);
-    if (raw[FIELD.SPLIT_COUNT] > state.splits_ms.length) state.splits_ms = splitsMs(raw);
+    if (raw[FIELD.SPLIT_COUNT] > state.splits_ms.length) {
+      Object.assign(state, { splits_ms: splitsMs(raw), ...lapTimesOf(raw, state.course) });
+      state.lap = Math.min(state.laps, state.lap_times_ms.length + 1);
+    }
     state.time_ms = finishMs(raw);
     state.missed_checkpoint = reason(raw) === "missed_checkpoint";
   }
   return Object.assign(state, truckOf(raw));
 }
 function replay(track, inputs) {
+  const limit = maxTicks2(track);
   let total = 0;
   for (const [ticks, steer, buttons] of inputs) {
-    checkWhole("A run's ticks", ticks, 1, MAX_TICKS);
+    checkWhole("A run's ticks", ticks, 1, limit);
     checkWhole("steer", steer, -MAX_STEER, MAX_STEER);
     checkWhole("buttons", buttons, 0, ALL_BUTTONS);
     total += ticks;
   }
-  checkWhole("A lap's ticks", total, 0, MAX_TICKS);
-  const raw = onTheGrid(track);
+  checkWhole("A lap's ticks", total, 0, limit);
+  const raw = newState(track.course);
   for (const [ticks, steer, buttons] of inputs) {
     for (let tick2 = 0; tick2 < ticks && finishMs(raw) === null; tick2++) {
       step(raw, track.course, steer, buttons);
@@ -837,7 +915,8 @@ function replay(track, inputs) {
   }
   const reason2 = reason(raw);
   const tick = raw[reason2 === "missed_checkpoint" ? FIELD.MISSED_TICK : FIELD.TICK];
-  return { time_ms: finishMs(raw), splits_ms: splitsMs(raw), reason: reason2, tick };
+  const laps = lapCount(track.course) > 1 && lapTimesOf(raw, track.course);
+  return { time_ms: finishMs(raw), splits_ms: splitsMs(raw), ...laps, reason: reason2, tick };
 }
 export {
   BRAKE,
@@ -845,10 +924,12 @@ export {
   MAX_TICKS,
   NITRO,
   RULES_VERSION,
+  RULES_VERSIONS,
   RallyError,
   THROTTLE,
   TICKS_PER_SECOND,
   connect,
+  maxTicks2 as maxTicks,
   replay,
   start,
   step2 as step

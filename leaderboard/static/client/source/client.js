@@ -1,7 +1,6 @@
 // The API client: the stored player, tickets, and the outbox that keeps every lap from its finish to its verdict.
 
 /** @import { Attempt, Client, KeptLap, LapReport, Options, Player } from "../rally.js" */
-import { RULES_VERSION } from "../physics.js";
 import { Outbox } from "./outbox.js";
 import { isRefusal, persist, RallyError, send, sleep } from "./requests.js";
 import { Sender } from "./sender.js";
@@ -68,10 +67,10 @@ export function connect(url, { storage, onRetry } = {}) {
     const ticket = earlier === undefined ? fetchTicket() : Promise.resolve(earlier);
 
     /** @type {Attempt["submit"]} */
-    async function submit({ inputs, time_ms }) {
+    async function submit({ inputs, time_ms, rules_version }) {
       if (!time_ms) throw new RallyError(0, "never_finished", "This lap is not finished.");
       const player = stored.read();
-      const lap = { inputs, time_ms, rules_version: RULES_VERSION, ticket: held };
+      const lap = { inputs, time_ms, rules_version, ticket: held };
       const entry = { key: `${attemptKey} ${time_ms}`, player: player?.id ?? null, board, lap };
       outbox.keep(entry);
       const ticketed = ticket.then(() => {

@@ -1,6 +1,6 @@
 // A lap's inputs as the server stores them: a version byte, each run's ticks in 16 bits, then each run's controls.
 
-import { MAX_STEER, MAX_TICKS } from "../physics.js";
+import { MAX_STEER, TUNED_TICKS } from "../physics.js";
 
 const FORMAT_VERSION = 1;
 const BUTTON_STATES = 8;
@@ -12,7 +12,7 @@ const isWithin = (value, least, most) => Number.isInteger(value) && value >= lea
 function fits(run) {
   if (!Array.isArray(run) || run.length !== 3) return false;
   const [ticks, steer, buttons] = run;
-  return isWithin(ticks, 1, MAX_TICKS) && isWithin(steer, -MAX_STEER, MAX_STEER) && isWithin(buttons, 0, BUTTON_STATES - 1);
+  return isWithin(ticks, 1, TUNED_TICKS) && isWithin(steer, -MAX_STEER, MAX_STEER) && isWithin(buttons, 0, BUTTON_STATES - 1);
 }
 
 /** The packing in base64. Runs that do not fit it stay as they are, for the server to explain. @param {number[][]} runs */

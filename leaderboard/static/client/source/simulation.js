@@ -2,18 +2,30 @@
 
 /** @import { Course, Replay, Run, State } from "../rally.js" */
 import * as physics from "../physics.js";
-import { FIELD, MAX_STEER, MAX_TICKS, ONE, RULES_VERSION, TICKS_PER_SECOND } from "../physics.js";
+import { FIELD, MAX_STEER, ONE, RULES_VERSIONS, TICKS_PER_SECOND } from "../physics.js";
 
 const ALL_BUTTONS = physics.THROTTLE + physics.BRAKE + physics.NITRO;
 const FULL_LOCK = 8 * MAX_STEER;
 
 /** @param {Course} track */
-function onTheGrid(track) {
+function courseOf(track) {
   if (!Array.isArray(track?.course)) throw new TypeError("A track is the JSON of GET /api/v1/tracks/{id}.");
-  if ((track.rules_version ?? RULES_VERSION) !== RULES_VERSION) {
-    throw new RangeError(`This track runs rules version ${track.rules_version}, and this module ${RULES_VERSION}.`);
+  if (!RULES_VERSIONS.includes(track.rules_version ?? physics.rulesVersion(track.course))) {
+    const known = RULES_VERSIONS.join(" and ");
+    throw new RangeError(`This track runs rules version ${track.rules_version}, and this module ${known}.`);
   }
-  return physics.newState(track.course);
+  return track.course;
+}
+
+/** @param {Course} track */
+export function maxTicks(track) {
+  return physics.maxTicks(courseOf(track));
+}
+
+/** @param {Float64Array} raw @param {number[]} course */
+function lapTimesOf(raw, course) {
+  const lap_times_ms = physics.lapTimesMs(raw, course);
+  return { lap_times_ms, best_lap_ms: lap_times_ms.length ? Math.min(...lap_times_ms) : null };
 }
 
 /** @param {string} name @param {number} value @param {number} least @param {number} most */
@@ -49,9 +61,11 @@ function record(inputs, steer, buttons) {
 
 /** @param {Course} track @returns {State} */
 export function start(track) {
-  const raw = onTheGrid(track);
-  const lap = { missed_checkpoint: false, splits_ms: [], time_ms: null, inputs: [] };
-  return { ...truckOf(raw), ...lap, raw, course: track.course };
+  const course = courseOf(track);
+  const raw = physics.newState(course);
+  const rules = { rules_version: physics.rulesVersion(course), max_ticks: maxTicks(track), laps: physics.lapCount(course) };
+  const lap = { lap: 1, missed_checkpoint: false, splits_ms: [], time_ms: null, inputs: [] };
+  return { ...truckOf(raw), ...rules, ...lap, ...lapTimesOf(raw, course), raw, course };
 }
 
 /** @param {State} state @param {number} steer @param {number} buttons @returns {State} */
@@ -61,9 +75,12 @@ export function step(state, steer, buttons) {
   checkWhole("buttons", buttons, 0, ALL_BUTTONS);
   const { raw } = state;
   physics.step(raw, state.course, whole, buttons);
-  if (state.time_ms === null && state.tick < MAX_TICKS) {
+  if (state.time_ms === null && state.tick < state.max_ticks) {
     record(state.inputs, whole, buttons);
-    if (raw[FIELD.SPLIT_COUNT] > state.splits_ms.length) state.splits_ms = physics.splitsMs(raw);
+    if (raw[FIELD.SPLIT_COUNT] > state.splits_ms.length) {
+      Object.assign(state, { splits_ms: physics.splitsMs(raw), ...lapTimesOf(raw, state.course) });
+      state.lap = Math.min(state.laps, state.lap_times_ms.length + 1);
+    }
     state.time_ms = physics.finishMs(raw);
     state.missed_checkpoint = physics.reason(raw) === "missed_checkpoint";
   }
@@ -72,16 +89,17 @@ export function step(state, steer, buttons) {
 
 /** @param {Course} track @param {readonly (readonly number[])[]} inputs @returns {Replay} */
 export function replay(track, inputs) {
+  const limit = maxTicks(track);
   let total = 0;
   for (const [ticks, steer, buttons] of inputs) {
-    checkWhole("A run's ticks", ticks, 1, MAX_TICKS);
+    checkWhole("A run's ticks", ticks, 1, limit);
     checkWhole("steer", steer, -MAX_STEER, MAX_STEER);
     checkWhole("buttons", buttons, 0, ALL_BUTTONS);
     total += ticks;
   }
-  checkWhole("A lap's ticks", total, 0, MAX_TICKS);
+  checkWhole("A lap's ticks", total, 0, limit);
 
-  const raw = onTheGrid(track);
+  const raw = physics.newState(track.course);
   for (const [ticks, steer, buttons] of inputs) {
     for (let tick = 0; tick < ticks && physics.finishMs(raw) === null; tick++) {
       physics.step(raw, track.course, steer, buttons);
@@ -89,5 +107,6 @@ export function replay(track, inputs) {
   }
   const reason = physics.reason(raw);
   const tick = raw[reason === "missed_checkpoint" ? FIELD.MISSED_TICK : FIELD.TICK];
-  return { time_ms: physics.finishMs(raw), splits_ms: physics.splitsMs(raw), reason, tick };
+  const laps = physics.lapCount(track.course) > 1 && lapTimesOf(raw, track.course);
+  return { time_ms: physics.finishMs(raw), splits_ms: physics.splitsMs(raw), ...laps, reason, tick };
 }
