@@ -26,3 +26,24 @@ def eight(over=0, under=0, scale=1):
 
 def build(layout):
     return generate(hand_made_spec("test", layout))
+
+
+def comb(teeth, length):
+    """A loop of tiles that runs up and down `teeth` pairs of neighbouring columns."""
+    cells = []
+    for x in range(0, 2 * teeth, 2):
+        cells += [(x, y) for y in range(1, length)] + [(x + 1, y) for y in range(length - 1, 0, -1)]
+    return TileLoop((*cells, *((x, 0) for x in range(2 * teeth - 1, -1, -1))))
+
+
+def flat(*places, half_width=9):
+    return Spline(tuple((x, 0, z) for x, z in places), half_width)
+
+
+def square(reach, half_width=9):
+    """A round circuit through four points, each `reach` from 0."""
+    return flat((reach, 0), (0, reach), (-reach, 0), (0, -reach), half_width=half_width)
+
+
+# Its far loop is much the smaller, so its bridge and tunnel are close together by road.
+CURL = flat((0, 0), (70, 50), (120, 0), (70, -50), (-200, 160), (-600, 0), (-200, -160))

@@ -6,6 +6,7 @@ import pytest
 from msgspec.structs import replace
 from PIL import Image
 
+from tests.trackgen.layouts import HAIRPINS, RING, build
 from trackgen.art.tiles import grass_pixels
 from trackgen.generate import generate
 from trackgen.minimap import svg
@@ -14,7 +15,11 @@ from trackgen.spec import circuit_spec, daily_spec
 
 DIRT = generate(daily_spec(date(2026, 9, 7), 1, surfaces=True))
 CIRCUIT = generate(circuit_spec(3, hills=True))
-both_kinds = pytest.mark.parametrize("track", [DIRT, CIRCUIT], ids=["dirt", "circuit"])
+both_kinds = pytest.mark.parametrize(
+    "track",
+    [DIRT, CIRCUIT, build(HAIRPINS), build(RING)],
+    ids=["dirt", "circuit", "hairpins", "ring"],
+)
 
 
 def shapes(track):
@@ -40,6 +45,13 @@ def test_the_bridge_is_drawn_over_the_tunnel():
     order = classes(CIRCUIT)
     assert order.index("road") < order.index("tunnel") < order.index("bridge")
     assert (order.count("gate"), order.count("start")) == (9, 1)
+
+
+def test_the_minimap_of_a_hand_made_track_has_every_checkpoint_and_no_needless_bridge():
+    assert classes(build(HAIRPINS)).count("checkpoint") == 4
+    assert {"road", "gate", "start"} == {"road", "gate", "start", "bridge", "tunnel"} & {
+        *classes(build(RING))
+    }
 
 
 @both_kinds

@@ -6,11 +6,12 @@ import msgspec
 import numpy as np
 
 from tests import ROOT
+from tests.trackgen.layouts import CURL, HAIRPINS, QUARRY, RING, eight
 from trackgen.circuit.curve import cosine
 from trackgen.course import SURFACES
 from trackgen.dirt.masks import stored_masks
 from trackgen.generate import generate
-from trackgen.spec import CIRCUIT_SEEDS, MASK_SET, circuit_spec, daily_spec
+from trackgen.spec import CIRCUIT_SEEDS, MASK_SET, circuit_spec, daily_spec, hand_made_spec
 from trackgen.stream import Stream, fnv1a
 
 FILE = ROOT / "docs" / "spec" / "vectors" / "tracks.json"
@@ -25,6 +26,13 @@ DIGESTED = [
         for hills in (False, True)
     ),
 ]
+HAND_MADE = {
+    "quarry": QUARRY,
+    "hairpins": HAIRPINS,
+    "ring": RING,
+    "eight": eight(0, 4, scale=0.5),
+    "curl": CURL,
+}
 
 
 def digest(spec):
@@ -34,6 +42,12 @@ def digest(spec):
     else:
         numbers = [round(value * 100) for point in track.points for value in point]
     return fnv1a(",".join(map(str, numbers)))
+
+
+def hand_made(name, layout):
+    spec = hand_made_spec(name, layout)
+    track = generate(spec)
+    return {"spec": spec, "gates": track.gates, "grid": track.grid, "digest": digest(spec)}
 
 
 def first_words(seed):
@@ -50,6 +64,7 @@ def vectors():
         "masks": [{"mask_set": n, "codes": stored_masks(n)} for n in range(1, MASK_SET + 1)],
         "tracks": [{"spec": spec, "track": generate(spec)} for spec in WHOLE],
         "digests": [{"spec": spec, "digest": digest(spec)} for spec in DIGESTED],
+        "hand_made": [hand_made(name, layout) for name, layout in HAND_MADE.items()],
     }
 
 

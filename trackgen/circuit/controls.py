@@ -24,7 +24,6 @@ Controls = Sequence[tuple[float, float, float]]
 
 # As on generated circuits. The physics relies on it: a truck passes at most one point in a tick.
 _POINT_SPACING = 4.5
-_SMOOTHING_PASSES = 8
 _FARTHEST = 1900  # A course cannot reach much further from 0.
 
 
@@ -54,7 +53,7 @@ def centre_through(points: Controls) -> Centre:
         raise _bad_length(f"{lap:,.0f}")
     # The control's index rides along as a fourth column, which resampling leaves near its place.
     spaced = resampled(np.column_stack((samples, nearest)), int(lap / _POINT_SPACING + 0.5))
-    curve = resampled(smoothed(spaced[:, :3], _SMOOTHING_PASSES))
+    curve = resampled(smoothed(spaced[:, :3]))
     nearest_controls = rounded(spaced[:, 3]).astype(np.int64) % len(controls)
     return Centre(_within_reach(curve), controls, nearest_controls)
 

@@ -12,6 +12,7 @@ Indices = NDArray[np.int64]
 
 X, HEIGHT, Z = 0, 1, 2
 SAMPLES_A_SPAN = 40
+_SMOOTHING_PASSES = 20
 
 
 def cosine(turns: Reals) -> Reals:
@@ -101,8 +102,8 @@ def resampled(curve: Reals, count: int | None = None) -> Reals:
     return points
 
 
-def smoothed(curve: Reals, passes: int) -> Reals:
-    for _ in range(passes):
+def smoothed(curve: Reals) -> Reals:
+    for _ in range(_SMOOTHING_PASSES):
         curve = (shifted(curve, -1) + shifted(curve, 1)) * 0.25 + curve * 0.5
     return curve
 

@@ -28,7 +28,6 @@ START_POINTS = 10  # on each side of the finish, which should be straight
 START_RADIUS = 120
 _HILL_HEIGHT = 24
 _MARGIN = 4  # kept clear beyond the barriers
-_SMOOTHING_PASSES = 20
 
 
 class Road(NamedTuple):
@@ -67,7 +66,7 @@ def draw_road(stream: Stream, *, hills: bool) -> Road:
 def _attempt(stream: Stream, *, hills: bool) -> Road | None:
     controls, half_width = _draw_controls(stream, hills=hills)
     curve = resampled(crossed(resampled(catmull_rom(controls))))
-    curve = resampled(smoothed(curve, _SMOOTHING_PASSES))
+    curve = resampled(smoothed(curve))
     bend = bends(curve)
     tightest_radius = 1 / float(bend.max())
     if tightest_radius < least_radius(half_width):

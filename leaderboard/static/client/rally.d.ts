@@ -124,7 +124,10 @@ export interface DirtTrack extends BaseTrack {
   tiles: { x: number; y: number; code: number; surface: Surface }[];
   mask_set: number;
   start_line: Pose;
+  /** The one at half way. */
   checkpoint: Pose;
+  /** All of them in driving order, on a hand-made track that has more than one. */
+  checkpoints?: Pose[];
 }
 
 /** Points and the half-width are in circuit units, each ten dirt units. */
@@ -135,8 +138,9 @@ export interface CircuitTrack extends BaseTrack {
   half_width: number;
   hills: boolean;
   gates: (Pose & { point: number })[];
-  bridge: [first: number, last: number];
-  tunnel: [first: number, last: number];
+  /** Both are null on a hand-made circuit that does not cross itself. */
+  bridge: [first: number, last: number] | null;
+  tunnel: [first: number, last: number] | null;
 }
 
 export type Track = DirtTrack | CircuitTrack;

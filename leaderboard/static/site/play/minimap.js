@@ -6,6 +6,8 @@ import { BLACK, disc, drawAt, WHITE, YELLOW } from "../scene/markings.js";
 import { fit } from "../scene/scene.js";
 
 const FILL = 0.8;
+/** In dirt units. On a large track, a wider line would join stretches that lie side by side. */
+const WIDEST_ROAD = 280;
 const POINTER = new Path2D("M7 0-4.5 5.5-2 0-4.5-5.5z");
 
 /** @param {HTMLCanvasElement} canvas @param {Road} road */
@@ -26,7 +28,7 @@ export function openMinimap(canvas, road) {
     pen.resetTransform();
     pen.clearRect(0, 0, canvas.width, canvas.height);
     pen.setTransform(scale, 0, 0, scale, (scale * (side - west - east)) / 2, (scale * (side - north - south)) / 2);
-    Object.assign(pen, { strokeStyle: "#8b909c", lineWidth: 3.6 * unit, lineJoin: "round" });
+    Object.assign(pen, { strokeStyle: "#8b909c", lineWidth: Math.min(3.6 * unit, WIDEST_ROAD), lineJoin: "round" });
     pen.stroke(loop);
     for (const gate of [(gatesPassed + 1) % road.gates.length, 0]) {
       pen.fillStyle = gate ? YELLOW : WHITE;

@@ -1,4 +1,4 @@
-// A circuit: tarmac, kerbs, verge and barrier, shaded by its hills, with a bridge over a tunnel.
+// A circuit: tarmac, kerbs, verge and barrier, shaded by its hills, with a bridge over a tunnel if it crosses itself.
 
 /** @import { CircuitTrack } from "../../client/rally.js" */
 /** @import { Road } from "./road.js" */
@@ -21,15 +21,17 @@ export async function circuitGround(track, road) {
   const barrier = edge + VERGE + CLEARANCE;
   const drawTrees = plantTrees(road, barrier);
   const all = track.points.map((_, index) => index);
-  /** How many points lie between an index and the middle of an arm. @param {number[]} arm @param {number} index */
-  const apart = ([first, last], index) => {
-    const ahead = (((index - (first + last) / 2) % count) + count) % count;
+  /** How many points lie between an index and the middle of an arm. @param {number[] | null} arm @param {number} index */
+  const apart = (arm, index) => {
+    if (!arm) return Infinity;
+    const ahead = (((index - (arm[0] + arm[1]) / 2) % count) + count) % count;
     return Math.min(ahead, count - ahead);
   };
-  const reach = (track.bridge[1] - track.bridge[0]) / 2;
-  const isHigh = (/** @type {number} */ index) => apart(track.bridge, index) < count / 4;
+  const reach = track.bridge ? (track.bridge[1] - track.bridge[0]) / 2 : 0;
+  const isHigh = (/** @type {number} */ index) => apart(track.bridge, index) < apart(track.tunnel, index);
   const isDeck = (/** @type {number} */ span) => apart(track.bridge, span + 0.5) < reach + 2;
-  const height = (/** @type {number} */ index) => track.points[(index + count) % count][1];
+  const lowest = Math.min(...track.points.map((point) => point[1]));
+  const height = (/** @type {number} */ index) => track.points[(index + count) % count][1] - lowest;
 
   /** @param {number} index @param {number} right @returns {[number, number]} */
   function beside(index, right) {
@@ -102,8 +104,8 @@ export async function circuitGround(track, road) {
     spans.filter((span) => isInView(view, road.point(span), barrier + 2 * road.spacing + 60));
   const deckSpans = all.filter(isDeck);
   // From one end of the deck round to the other, and a span under each end so that no seam shows.
-  const lastOfDeck = deckSpans[deckSpans.length - 1];
-  const groundSpans = all.slice(deckSpans.length - 2).map((_, at) => (lastOfDeck + at) % count);
+  const lastOfDeck = deckSpans.at(-1) ?? 0;
+  const groundSpans = all.slice(Math.max(deckSpans.length - 2, 0)).map((_, at) => (lastOfDeck + at) % count);
 
   /** It swells towards the middle of the deck, and softens outwards. @param {Pen} pen */
   function drawShadow(pen) {

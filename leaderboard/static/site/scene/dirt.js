@@ -41,7 +41,7 @@ export async function dirtGround(track, road) {
       drawTiles(pen, view, (column, row) => laid.get(`${column} ${row}`) ?? grass);
       drawArrows(pen, view, road.points.filter((_, index) => index % 8 === 4).slice(0, -1));
       drawStart(pen, road.gates[0], track.grid, HALF_WIDTH);
-      drawCheckpoint(pen, road.gates[1], HALF_WIDTH + 14);
+      for (const gate of road.gates.slice(1)) drawCheckpoint(pen, gate, HALF_WIDTH + 14);
     },
     isHigh: () => false,
     isCovered: () => false,

@@ -48,8 +48,9 @@ export class Road {
     });
     /** The progress from one point to the next. */
     this.spacing = track.distance / line.length;
+    const gates = track.kind === "dirt" ? [track.start_line, ...(track.checkpoints ?? [track.checkpoint])] : track.gates;
     /** The finish, then each checkpoint. */
-    this.gates = (track.kind === "dirt" ? [track.start_line, track.checkpoint] : track.gates).map(placeOf);
+    this.gates = gates.map(placeOf);
   }
 
   /** Any whole number is an index, since the road is a loop. @param {number} index */

@@ -24,7 +24,7 @@ function points(ys) {
 export class Plot {
   /**
    * @param {HTMLElement} figure
-   * @param {number} distance The length of the track.
+   * @param {number} distance The length of the race, over all its laps.
    * @param {(distance: number) => void} seek Called as the plot is clicked or dragged over.
    */
   constructor(figure, distance, seek) {

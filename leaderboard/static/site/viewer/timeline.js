@@ -17,7 +17,7 @@ function lookUp(xs, ys, x) {
 }
 
 export class Timeline {
-  /** @param {Trace & {splits_ms?: number[]}} trace @param {number} distance The length of the track. */
+  /** @param {Trace & {splits_ms?: number[]}} trace @param {number} distance The length of the race, over all its laps. */
   constructor(trace, distance) {
     const { x, y } = trace;
     const times = x.map((_, i) => Math.min(i * trace.interval_ticks, trace.ticks) * TICK_MS);

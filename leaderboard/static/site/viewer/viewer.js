@@ -22,9 +22,10 @@ async function view(root, part) {
   const canvas = /** @type {HTMLCanvasElement} */ (root.querySelector("canvas"));
   const scene = await openScene(canvas, track);
   const [lapColour, rivalColour] = ["lap", "rival"].map((name) => getComputedStyle(root).getPropertyValue(`--viewer-${name}`));
-  const lap = new Timeline(trace, track.distance);
+  const raceDistance = track.distance * (track.laps ?? 1);
+  const lap = new Timeline(trace, raceDistance);
   const [speed, gain] = ["speed", "gain"].map(
-    (name) => new Plot(part(name), track.distance, (distance) => seek(lap.msAt(distance))),
+    (name) => new Plot(part(name), raceDistance, (distance) => seek(lap.msAt(distance))),
   );
   /** @type {Timeline | null} */
   let rival = null;
@@ -79,7 +80,7 @@ async function view(root, part) {
     const url = part("rival").value;
     let [chosen, problem] = [/** @type {Timeline | null} */ (null), ""];
     try {
-      if (url) chosen = new Timeline(await read(url), track.distance);
+      if (url) chosen = new Timeline(await read(url), raceDistance);
     } catch (error) {
       problem = `That lap could not be loaded. ${/** @type {Error} */ (error).message}`;
     }
