@@ -13,6 +13,7 @@ from leaderboard.infra.transfers import Receive, Scope, Send  # noqa: E402
 from leaderboard.infra.wakeups import LANES  # noqa: E402
 from leaderboard.jobs import Job  # noqa: E402
 from leaderboard.laps.waiting import waiters  # noqa: E402
+from leaderboard.rankings.streams import streams  # noqa: E402
 from rally import processes, scheduler, server  # noqa: E402
 from rally.middleware import RequestContextMiddleware  # noqa: E402
 from rally.router import Router  # noqa: E402
@@ -34,7 +35,7 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
 def _start() -> None:
     loop = asyncio.get_running_loop()
     waiters.listen(loop)
-    loop.add_signal_handler(server.STOPPING, waiters.close)
+    loop.add_signal_handler(server.STOPPING, _end_long_requests)
     if not settings.REDIS_URL:
         for lane in LANES:
             processes.start_vital_thread(lane, scheduler.run, lane, Job.step)
@@ -45,3 +46,8 @@ def _start() -> None:
     processes.start_vital_thread("freezes", watch_for_freezes)
     for lane in LANES:
         processes.start_vital_thread(f"{lane} relay", celery.relay, lane)
+
+
+def _end_long_requests() -> None:
+    waiters.close()
+    streams.close()

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import aclosing, closing, contextmanager, nullcontext
 from functools import lru_cache, partial, reduce
 from importlib import import_module
 from io import BytesIO
@@ -25,7 +25,15 @@ from leaderboard.api.endpoints import PREFIX, Endpoint
 from leaderboard.api.problems import problem_reply
 from leaderboard.api.replies import Reply
 from leaderboard.api.urls import find_endpoint
-from leaderboard.infra.transfers import Message, Receive, Scope, Send, Uploads, reply_with_timeout
+from leaderboard.infra.transfers import (
+    Message,
+    Receive,
+    Scope,
+    Send,
+    Uploads,
+    reply_with_timeout,
+    send_stream,
+)
 from leaderboard.refusals import Refusal
 
 # For each pool of costly work: its threads, and the most requests that it may hold.
@@ -65,13 +73,13 @@ class Router:
                 query = scope["query_string"].decode("latin-1")
                 reply = await async_views.serve(endpoint, context, arguments, query, read_body)
                 scope["state"]["waited_s"] = context.waited_s
-                await _send_reply(reply, shared or [], send)
+                await _send_reply(reply, shared or [], scope, receive, send)
             else:
                 pool, body = endpoint.pool if endpoint else "default", await read_body()
                 with self._sharing_the_gil() if pool in COSTLY_POOLS else nullcontext():
                     await self.pools[pool](scope, body, receive, send)
         except Exception as error:
-            await _send_reply(problem_reply(error), shared or [], send)
+            await _send_reply(problem_reply(error), shared or [], scope, receive, send)
 
     @contextmanager
     def _sharing_the_gil(self) -> Iterator[None]:
@@ -95,10 +103,21 @@ def _most_bytes(scope: Scope, endpoint: Endpoint | None) -> int:
     return limits.LAP_BODY_BYTES if scope["path"].startswith(PREFIX) else limits.FORM_BYTES
 
 
-async def _send_reply(reply: Reply, shared: Headers, send: Send) -> None:
+async def _send_reply(
+    reply: Reply, shared: Headers, scope: Scope, receive: Receive, send: Send
+) -> None:
     headers = [(name.encode(), value.encode()) for name, value in reply.headers.items()] + shared
-    await send({"type": "http.response.start", "status": reply.status, "headers": headers})
-    await send({"type": "http.response.body", "body": reply.body})
+    head = {"type": "http.response.start", "status": reply.status, "headers": headers}
+    if reply.rest is None:
+        await send(head)
+        await send({"type": "http.response.body", "body": reply.body})
+        return
+    async with aclosing(reply.rest):
+        goes_on = scope["method"] != "HEAD"
+        await send(head)
+        await send({"type": "http.response.body", "body": reply.body, "more_body": goes_on})
+        if goes_on:
+            await send_stream(reply.rest, receive, send)
 
 
 @lru_cache(maxsize=256)

@@ -28,7 +28,7 @@ STOPPING = signal.SIGUSR1
 
 class _Server(MPServer):
     def shutdown(self, exit_code: int = 0) -> None:
-        """granian waits for requests in progress, so those that wait for verdicts must end."""
+        """granian waits for requests in progress, so streams and waits for verdicts must end."""
         for child in multiprocessing.active_children():
             with suppress(ProcessLookupError):
                 os.kill(cast(int, child.pid), STOPPING)

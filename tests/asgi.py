@@ -36,15 +36,18 @@ def call(app, method="GET", path="/", query="", headers=(), read=bytes, client="
     scope["headers"] = [(name.encode(), str(value).encode("latin-1")) for name, value in headers]
     scope["client"], sent = (client, 1), []
 
-    unread = [read]
+    unread, has_an_event = [read], asyncio.Event()
 
     async def receive():
         if not unread:
-            await asyncio.Future()  # The client never hangs up.
+            await has_an_event.wait()  # The client hangs up only on a stream, which has no end.
+            return {"type": "http.disconnect"}
         return {"type": "http.request", "body": await asyncio.to_thread(unread.pop())}
 
     async def send(message):
         sent.append(message)
+        if (b"Content-Type", b"text/event-stream") in message.get("headers", ()):
+            has_an_event.set()
 
     run(app(scope, receive, send))
     response = HttpResponse(b"".join(each["body"] for each in sent[1:]), status=sent[0]["status"])

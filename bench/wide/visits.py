@@ -67,6 +67,7 @@ ADMIN = [
 ]
 QUERIES = {
     "read_ranking": ["limit=100", "around={other}", "country=KE&from_rank=50", "following=true"],
+    "stream_board": ["once=true"],
     "read_standing": ["", "following=true"],
     "read_rank_of_time": ["time_ms=40000"],
     "read_rivals": ["around=me"],

@@ -1,4 +1,4 @@
-"""Serves the async endpoints: the few that every racer calls, and batches of laps."""
+"""Serves the async endpoints: the few that every racer calls, streams, and batches of laps."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable

@@ -23,7 +23,7 @@ from leaderboard.api.openapi_terms import (
     SECURITY_SCHEMES,
     path_parameters,
 )
-from leaderboard.api.replies import JSON
+from leaderboard.api.replies import EVENT_STREAM, JSON
 from leaderboard.refusals import STATUSES
 
 _PLAYER_AUTH = ("optional", "token")
@@ -75,7 +75,7 @@ def _body(endpoint: Endpoint) -> Any:
 
 
 def _has_json(endpoint: Endpoint) -> bool:
-    return endpoint.content_type == JSON and endpoint.statuses != (204,)
+    return endpoint.content_type in (JSON, EVENT_STREAM) and endpoint.statuses != (204,)
 
 
 def _operation(endpoint: Endpoint, schemas: dict[Any, Json], today: date) -> Json:
@@ -128,7 +128,11 @@ def _successes(endpoint: Endpoint, schemas: dict[Any, Json]) -> Iterator[tuple[s
         "Content-Disposition": get_type_hints(endpoint.view)["return"] is StreamingHttpResponse,
         "Retry-After": "Retry-After" in (endpoint.view.__doc__ or ""),
     }
-    if _has_json(endpoint):
+    if endpoint.content_type == EVENT_STREAM:
+        data: Json = {"type": "string", "contentMediaType": JSON}
+        data["contentSchema"] = schemas[endpoint.returns]
+        schema = {"type": "object", "properties": {"data": data}}  # of each event
+    elif _has_json(endpoint):
         schema = schemas[endpoint.returns]
     elif endpoint.content_type.startswith("text/"):
         schema = {"type": "string"}

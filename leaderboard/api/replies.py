@@ -1,5 +1,6 @@
 """Replies as the async front and Django both send them, and how they may be cached."""
 
+from collections.abc import AsyncGenerator
 from typing import NamedTuple
 
 import msgspec
@@ -9,6 +10,7 @@ from django.http import HttpResponse, HttpResponseNotModified
 from leaderboard.api.context import RequestContext
 
 JSON = "application/json"
+EVENT_STREAM = "text/event-stream"
 
 # A date names one track for ever, while `today` moves on.
 FIXED = "public, max-age=86400, immutable"
@@ -19,6 +21,7 @@ class Reply(NamedTuple):
     status: int
     headers: dict[str, str]
     body: bytes = b""
+    rest: AsyncGenerator[bytes] | None = None  # of a body that an async view goes on making
 
     def for_django(self) -> HttpResponse:
         if self.status == HttpResponseNotModified.status_code:

@@ -17,6 +17,7 @@ from leaderboard.refusals import Refusal
 for module in (
     "submissions",
     "rankings",
+    "streams",
     "laps",
     "servers",
     "me",

@@ -7,7 +7,6 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from typing import NoReturn
 
 import redis
 import structlog
@@ -28,6 +27,7 @@ class Channel:
     def __init__(self, name: str) -> None:
         self._name = name
         self._listeners: list[Listener] = []
+        self._thread: threading.Thread | None = None
 
     def publish(self, message: bytes) -> None:
         if not settings.REDIS_URL:
@@ -40,14 +40,24 @@ class Channel:
         """The listener is called on another thread, and must not block."""
         self._listeners.append(listener)
         if settings.REDIS_URL and len(self._listeners) == 1:
-            threading.Thread(target=self._listen, name=self._name, daemon=True).start()
+            self._thread = threading.Thread(target=self._listen, name=self._name, daemon=True)
+            self._thread.start()
 
-    def _listen(self) -> NoReturn:
-        while True:
+    def unsubscribe(self, listener: Listener) -> None:
+        """Once the last has gone, this process stops taking the channel's messages from Redis."""
+        self._listeners = [each for each in self._listeners if each != listener]
+        if not self._listeners:
+            self._thread = None
+
+    def _listen(self) -> None:
+        me = threading.current_thread()
+        while self._thread is me:
             try:
                 with redis_client.connected() as client, closing(client.pubsub()) as subscription:
                     subscription.subscribe(self._name_on(client))
                     while message := subscription.get_message(timeout=RESUBSCRIBE_AFTER_S):
+                        if self._thread is not me:
+                            return
                         if message["type"] == "message":
                             self._deliver(message["data"])
             except redis_client.RedisUnavailable:

@@ -1,8 +1,8 @@
 """Reads requests' bodies and sends replies, within limits of size, memory and time."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from leaderboard import limits
@@ -66,8 +66,7 @@ def reply_with_timeout(scope: Scope, receive: Receive, send: Send) -> Iterator[S
     state = scope["state"]
 
     async def watch() -> None:
-        while (await receive())["type"] != "http.disconnect":
-            pass
+        await _hang_up(receive)
         state["client_left"] = True
 
     async def send_in_time(message: Message) -> None:
@@ -83,3 +82,30 @@ def reply_with_timeout(scope: Scope, receive: Receive, send: Send) -> Iterator[S
         yield send_in_time
     finally:
         watching.cancel()
+
+
+async def send_stream(chunks: AsyncGenerator[bytes], receive: Receive, send: Send) -> None:
+    """Sends the rest of a reply, until that ends or its client hangs up or stops reading.
+
+    Only a write has a time limit. The wait for the next chunk has none.
+    """
+
+    async def watch() -> None:
+        await _hang_up(receive)
+        wanted.reschedule(0)
+
+    with suppress(TimeoutError, OSError):
+        async with asyncio.timeout(None) as wanted:
+            watching = asyncio.create_task(watch())
+            try:
+                async for chunk in chunks:
+                    async with asyncio.timeout(limits.STALL_SECONDS):
+                        await send({"type": "http.response.body", "body": chunk, "more_body": True})
+                await send({"type": "http.response.body", "body": b""})
+            finally:
+                watching.cancel()
+
+
+async def _hang_up(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass

@@ -15,7 +15,7 @@ from leaderboard.boards.ids import RACES
 from leaderboard.boards.lookup import board_of
 from leaderboard.infra import sql
 from leaderboard.models import Lap
-from leaderboard.rankings import keys
+from leaderboard.rankings import keys, revision_channel
 from leaderboard.rankings.redis_store import KEPT_AFTER_CLOSE
 from leaderboard.rankings.sync import sync_soon
 
@@ -67,7 +67,7 @@ _RAISE_REVISIONS = sql.Batch(
     """
     UPDATE board SET revision = changes + CASE WHEN revision > clock THEN revision ELSE clock END
     FROM given WHERE board.id = given.board_id
-    RETURNING id, revision, accepts_until > %s
+    RETURNING id, name, revision, accepts_until > %s
     """,
 )
 
@@ -148,7 +148,7 @@ def _store(
     raised = _RAISE_REVISIONS.run(
         [(*change, clock) for change in changes.items()], now - KEPT_AFTER_CLOSE
     )
-    revisions = {board: revision for board, revision, _ in raised}
+    revisions = {board: revision for board, _, revision, _ in raised}
     bests = []
     tallies: Counter[tuple[int, str, int]] = Counter()
     for board_player, entry in after.items():
@@ -163,9 +163,14 @@ def _store(
     _ADD_TO_TALLIES.run([(*tally, change) for tally, change in tallies.items() if change])
 
     if settings.REDIS_URL:
-        boards = [board_of(pk) for pk, _, is_live in raised if is_live]
+        boards = [board_of(pk) for pk, _, _, is_live in raised if is_live]
 
         def tell_redis() -> None:
             sync_soon(boards, now)
 
         transaction.on_commit(tell_redis, robust=True)
+
+    def tell_streams() -> None:
+        revision_channel.publish({name: revision for _, name, revision, _ in raised})
+
+    transaction.on_commit(tell_streams, robust=True)

@@ -104,6 +104,7 @@ class World:
             for each in operation.path_parameters
         }
         query = {"find_players": {"name": "vet"}, "read_rank_of_time": {"time_ms": 30_000}}
+        query["stream_board"] = {"once": "true"}
         parts = {"path_parameters": path, "query": query.get(name, {})}
         secret = self.key if endpoint.auth == "server key" else token
         headers = {"Authorization": f"Bearer {secret}"}
@@ -143,6 +144,8 @@ def test_generated_requests_get_documented_replies(world, endpoint):
     )
     @hypothesis.given(cases)
     def check(case):
+        if "once" in parts["query"]:  # A stream would otherwise never end.
+            case.query = dict(case.query or {}) | parts["query"]
         case.call_and_validate(headers=headers, checks=CHECKS)
         if parts["path_parameters"]:
             case.path_parameters = parts["path_parameters"]

@@ -1,55 +1,19 @@
 """Clients that stall or ask for costly work hold up nobody else."""
 
 import select
-import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from http.client import HTTPResponse, IncompleteRead
 
-import httpx
 import pytest
-from granian.constants import Interfaces
-from granian.server.embed.asyncio import Server
 
 from bench import load
 from leaderboard import limits
 from leaderboard.api.views import practice
 from leaderboard.archive import exports
-from scripts.services import free_port
 from tests import asgi
 from tests.fixtures import RACE1, refusal
 from tests.servers import eventually
-
-
-@pytest.fixture(scope="module")
-def port():
-    """granian in this process, so that a test can shorten the limits."""
-    port = free_port()
-    server = Server(asgi.application(), port=port, interface=Interfaces.ASGINL, log_enabled=False)
-    serving = asgi.start(server.serve())
-    eventually(lambda: socket.socket().connect_ex(("127.0.0.1", port)) == 0)
-    yield port
-    asgi.event_loop().call_soon_threadsafe(server.stop)
-    serving.result()
-
-
-@pytest.fixture
-def api(game, port):
-    with httpx.Client(base_url=f"http://127.0.0.1:{port}/api/v1", timeout=60) as client:
-        yield client
-
-
-@pytest.fixture
-def connect(port):
-    with ExitStack() as opened:
-
-        def connect(request):
-            link = opened.enter_context(socket.create_connection(("127.0.0.1", port), timeout=60))
-            link.sendall(request)
-            return link
-
-        yield connect
 
 
 @pytest.mark.parametrize("path", ["/api/v1/players", f"/api/v1/boards/{RACE1}/laps", "/admin/"])

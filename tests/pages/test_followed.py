@@ -15,15 +15,19 @@ def test_players_i_follow_are_all_listed_and_kept_up_to_date(site, page, console
         "**/ranking?following*",
         lambda route: route.continue_(url=route.request.url.replace("limit=200", "limit=7")),
     )
-    page.clock.install()
     page.goto(f"{site.url}/boards/{site.race1}", wait_until="networkidle")
     card = page.locator("#followed")
     expect(card.locator("li")).to_have_count(16)
 
+    def refuse(route):
+        route.fulfill(status=409, json={})
+
+    page.route("**/ranking?following*", refuse)
     lap = site.race(late)
-    page.route("**/ranking?following*", lambda route: route.fulfill(status=409, json={}), times=1)
-    page.clock.fast_forward(6000)
-    card.get_by_role("button", name="Try again").click()
+    expect(card.locator(".problem")).to_be_visible(timeout=30_000)
+    page.route("**/boards/*me=*", lambda route: None)  # A refresh would also try again.
+    page.unroute("**/ranking?following*", refuse)
+    card.get_by_role("button", name="Try again", include_hidden=True).dispatch_event("click")
     expect(card.locator("li", has_text=late.name)).to_contain_text(clock(lap["time_ms"]))
     expect(card.locator(".problem")).to_be_hidden()
     assert all("409" in error for error in console_errors)

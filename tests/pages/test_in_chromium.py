@@ -71,48 +71,6 @@ def test_a_board_can_be_searched_without_javascript(site, browser):
         expect(page.locator(".viewer")).to_be_hidden()
 
 
-def test_a_board_follows_new_laps_cheaply_and_rests_while_hidden(site, page):
-    me = site.player()
-    site.sign_in(page, me)
-    url = f"{site.url}/boards/{site.race1}"
-    page.clock.install()
-    with page.expect_response(re.compile("me=")):
-        page.goto(url)
-    lap = site.race(me)
-
-    def poll():
-        page.wait_for_timeout(300)
-        with page.expect_response(re.compile("me=")) as reply:
-            page.clock.fast_forward(6000)
-        return reply.value.status
-
-    assert poll() == 200
-    expect(page.locator(".my-place")).to_contain_text(f"You are {lap['rank']}")
-    assert 304 in (poll() for _ in range(3))  # The medals may arrive in between.
-
-    def set_hidden(hidden):
-        page.evaluate(
-            """(value) => {
-                Object.defineProperty(document, 'hidden', {value, configurable: true});
-                document.dispatchEvent(new Event('visibilitychange'));
-            }""",
-            hidden,
-        )
-
-    set_hidden(True)
-    asked = []
-    page.on("request", lambda request: asked.append(request.url))
-    page.clock.fast_forward(600_000)
-    page.wait_for_timeout(300)
-    assert not [each for each in asked if "me=" in each]
-    with page.expect_response(re.compile("me=")):
-        set_hidden(False)
-
-    page.get_by_role("link", name="Jump to my row").click()
-    expect(page.locator("#found.me")).to_contain_text(me.name)
-    expect(page.locator("#found")).to_be_in_viewport()
-
-
 def test_the_countdown_follows_the_servers_clock(site, page):
     site.sign_in(page, site.player())
     page.clock.install(time="2001-01-01")

@@ -66,17 +66,21 @@ def test_the_demo_fills_todays_board(start_server):
     assert eventually(lambda: racer.ranking()["total"] > 1)
 
 
-def test_stalled_uploads_stop_neither_the_site_nor_its_shutdown(start_server):
+def test_stalled_uploads_and_streams_stop_neither_the_site_nor_its_shutdown(start_server):
     server = start_server(RALLY_WEB_THREADS="4", RALLY_WEB_PROCESSES="1")
     family = [process for service in server.services for process in service.family()]
     with ExitStack() as uploads:
         for path in ["/admin/login/", "/api/v1/players"] * 6:
             uploads.enter_context(stall(server, path))
+        stream = uploads.enter_context(
+            httpx.stream("GET", f"{server.url}/api/v1/boards/today-set/stream", timeout=30)
+        )
         signed_up = httpx.post(f"{server.url}/api/v1/players", json={"name": "Prompt"}, timeout=30)
         assert signed_up.status_code == 201
         for service in reversed(server.services):
             assert service.stop() == 0, service.output()
             assert not re.search("Traceback|panic", service.output())
+        assert stream.read().startswith(b"data:")  # It raises if the stream was cut, not ended.
     assert not any(map(is_alive, family))
 
 

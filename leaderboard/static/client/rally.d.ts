@@ -200,6 +200,25 @@ export interface LapReport {
   refusal: { code: string; message: string } | null;
 }
 
+/** A row of a ranking. */
+export interface Standing {
+  rank: number;
+  player: { id: number; name: string; country: string | null; bot: boolean };
+  time_ms: number;
+  lap: string;
+  medal: Medal | null;
+}
+
+/** A board's state. `standings` has its top ten, and `revision` rises with each change to its ranking. */
+export interface BoardEvent {
+  board: string;
+  revision: number;
+  open: boolean;
+  total: number;
+  medals: Partial<Record<Medal, number>>;
+  standings: Standing[];
+}
+
 export interface Options {
   /** Where the player, unsent laps and reports are kept: localStorage if there is one, or else memory. */
   storage?: Pick<Storage, "getItem" | "setItem">;
@@ -230,6 +249,16 @@ export interface Client {
    * To send a lap from an earlier visit, give the `ticket` that its attempt had.
    */
   attempt(board: string, ticket?: string | null): Attempt;
+  /**
+   * Tells `onEvent` the state of up to 12 boards, at first and then on each change. It reconnects by
+   * itself, and rests while its page is hidden. It ends when you call the function that it returns,
+   * or with a refusal that will not pass, such as `not_found`.
+   */
+  follow(
+    boards: string | readonly string[],
+    onEvent: (event: BoardEvent) => void,
+    onRefusal?: (error: RallyError) => void,
+  ): () => void;
   /**
    * One request to a path under /api/v1/, with the player's token if there is one. Given the id of the
    * `player` on screen, it rejects with `account_changed` if another tab has stored a different one.

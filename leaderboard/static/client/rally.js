@@ -492,6 +492,9 @@ var RallyError = class extends Error {
 function isRefusal(error, code) {
   return error instanceof RallyError && error.code === code;
 }
+function willPass(error) {
+  return error instanceof RallyError && (PASSING_STATUSES.includes(error.status) || error.status >= 500);
+}
 function sleep(ms) {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
@@ -503,6 +506,7 @@ async function send(method, url, body, token, player) {
   let response;
   try {
     response = await fetch(request, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+    if (response.ok && response.headers.get("Content-Type") === "text/event-stream") return await response.text();
     if (response.ok) return response.status === 204 ? null : await response.json();
   } catch {
     throw new RallyError(0, "unreachable", "Rally cannot be reached. Check your connection.");
@@ -521,14 +525,130 @@ async function persist(act, onRetry, mostTries = Infinity) {
     try {
       return await act();
     } catch (error) {
-      const passing = error instanceof RallyError && (PASSING_STATUSES.includes(error.status) || error.status >= 500);
-      if (!passing || tries >= mostTries) throw error;
+      if (!willPass(error) || tries >= mostTries) throw error;
       const backOffMs = Math.min(FIRST_WAIT_MS * 2 ** (tries - 1), LONGEST_WAIT_MS) * (0.5 + Math.random() / 2);
       const waitMs = error.retryAfterMs ? error.retryAfterMs + Math.random() * FIRST_WAIT_MS : backOffMs;
       onRetry?.(error, waitMs);
       await sleep(waitMs);
     }
   }
+}
+
+// source/stream-turn.js
+var MOST_STREAMS = 3;
+var FORGOTTEN_AFTER_MS = 12e3;
+var StreamTurn = class {
+  #began = Date.now() + Math.random();
+  /** When each later turn was last renewed. @type {Map<number, number>} */
+  #later = /* @__PURE__ */ new Map();
+  #channel;
+  /** @param {string} server @param {() => void} onLost */
+  constructor(server, onLost) {
+    this.#channel = new BroadcastChannel(`rally.streams ${server}`);
+    this.#channel.onmessage = ({ data: { began, isOver } }) => {
+      if (isOver) this.#later.delete(began);
+      else if (began > this.#began) this.#later.set(began, performance.now());
+      if (!this.isMine) onLost();
+    };
+  }
+  get isMine() {
+    for (const [began, renewedAt] of this.#later) {
+      if (performance.now() - renewedAt > FORGOTTEN_AFTER_MS) this.#later.delete(began);
+    }
+    return this.#later.size < MOST_STREAMS;
+  }
+  renew() {
+    this.#channel.postMessage({ began: this.#began });
+  }
+  end() {
+    this.#channel.postMessage({ began: this.#began, isOver: true });
+    this.#channel.close();
+  }
+};
+
+// source/follow.js
+var CHECK_EVERY_MS = 5e3;
+var RECONNECT_WITHIN_MS = 2e3;
+function follow(api, token, [first, ...also], onEvent, onRefusal) {
+  const url = `${api}boards/${encodeURIComponent(first)}/stream?also=${also.map(encodeURIComponent)}`;
+  const page = globalThis.document;
+  const following = new AbortController();
+  const told = /* @__PURE__ */ new Map();
+  let source;
+  let turn;
+  let timer;
+  let isStreaming = false;
+  let isAsking = false;
+  function tell(text) {
+    const event = JSON.parse(text);
+    if (following.signal.aborted || told.get(event.board) === text) return;
+    told.set(event.board, text);
+    onEvent(event);
+  }
+  function connect2() {
+    disconnect();
+    if (!turn?.isMine || !globalThis.EventSource) return;
+    source = new EventSource(url);
+    source.onmessage = ({ data }) => {
+      isStreaming = true;
+      tell(data);
+    };
+    source.onerror = () => {
+      if (isStreaming) checkIn(Math.random() * RECONNECT_WITHIN_MS);
+      else ask();
+      disconnect();
+    };
+  }
+  function disconnect() {
+    source?.close();
+    source = void 0;
+    isStreaming = false;
+  }
+  async function ask() {
+    if (isAsking) return;
+    isAsking = true;
+    let text = "";
+    try {
+      text = await send("GET", `${url}&once=true`, void 0, token());
+    } catch (error) {
+      if (!willPass(error) && !following.signal.aborted) {
+        following.abort();
+        onRefusal?.(
+          /** @type {RallyError} */
+          error
+        );
+      }
+    }
+    isAsking = false;
+    if (isStreaming) return;
+    for (const line of text.split("\n")) if (line.startsWith("data:")) tell(line.slice("data:".length).trim());
+  }
+  function checkIn(ms) {
+    clearTimeout(timer);
+    timer = setTimeout(check, ms);
+  }
+  function check() {
+    checkIn(CHECK_EVERY_MS);
+    turn?.renew();
+    if (isStreaming) return;
+    const isHeldUp = Boolean(source);
+    connect2();
+    if (isHeldUp || !source) ask();
+  }
+  function restart() {
+    clearTimeout(timer);
+    disconnect();
+    turn?.end();
+    turn = void 0;
+    if (page?.hidden || following.signal.aborted) return;
+    turn = new StreamTurn(api, disconnect);
+    check();
+  }
+  following.signal.addEventListener("abort", restart);
+  page?.addEventListener("visibilitychange", restart, { signal: following.signal });
+  globalThis.addEventListener?.("online", restart, { signal: following.signal });
+  restart();
+  return () => following.abort();
 }
 
 // source/outbox.js
@@ -826,6 +946,7 @@ function connect(url, { storage, onRetry } = {}) {
     },
     track: (id) => send("GET", `${api}tracks/${encodeURIComponent(id)}`),
     attempt,
+    follow: (boards, onEvent, onRefusal) => follow(api, () => stored.read()?.token, [boards].flat(), onEvent, onRefusal),
     request: (...given) => requestAs(stored.read()?.token)(...given)
   };
 }

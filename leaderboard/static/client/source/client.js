@@ -1,6 +1,7 @@
 // The API client: the stored player, tickets, and the outbox that keeps every lap from its finish to its verdict.
 
 /** @import { Attempt, Client, KeptLap, LapReport, Options, Player } from "../rally.js" */
+import { follow } from "./follow.js";
 import { Outbox } from "./outbox.js";
 import { isRefusal, persist, RallyError, send, sleep } from "./requests.js";
 import { Sender } from "./sender.js";
@@ -123,6 +124,7 @@ export function connect(url, { storage, onRetry } = {}) {
     },
     track: (id) => send("GET", `${api}tracks/${encodeURIComponent(id)}`),
     attempt,
+    follow: (boards, onEvent, onRefusal) => follow(api, () => stored.read()?.token, [boards].flat(), onEvent, onRefusal),
     request: (...given) => requestAs(stored.read()?.token)(...given),
   };
 }

@@ -21,6 +21,11 @@ export function isRefusal(error, code) {
   return error instanceof RallyError && error.code === code;
 }
 
+/** @param {unknown} error @returns {error is RallyError} */
+export function willPass(error) {
+  return error instanceof RallyError && (PASSING_STATUSES.includes(error.status) || error.status >= 500);
+}
+
 /** @param {number} ms @returns {Promise<void>} */
 export function sleep(ms) {
   return new Promise((resolve) => setTimeout(resolve, ms));
@@ -38,6 +43,7 @@ export async function send(method, url, body, token, player) {
   let response;
   try {
     response = await fetch(request, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+    if (response.ok && response.headers.get("Content-Type") === "text/event-stream") return await response.text();
     if (response.ok) return response.status === 204 ? null : await response.json();
   } catch {
     throw new RallyError(0, "unreachable", "Rally cannot be reached. Check your connection.");
@@ -66,8 +72,7 @@ export async function persist(act, onRetry, mostTries = Infinity) {
     try {
       return await act();
     } catch (error) {
-      const passing = error instanceof RallyError && (PASSING_STATUSES.includes(error.status) || error.status >= 500);
-      if (!passing || tries >= mostTries) throw error;
+      if (!willPass(error) || tries >= mostTries) throw error;
       // Chance spreads out the players who all lost the server at one moment.
       const backOffMs = Math.min(FIRST_WAIT_MS * 2 ** (tries - 1), LONGEST_WAIT_MS) * (0.5 + Math.random() / 2);
       const waitMs = error.retryAfterMs ? error.retryAfterMs + Math.random() * FIRST_WAIT_MS : backOffMs;

@@ -1,6 +1,7 @@
 // Keeps a page up to date by asking for it again with its ETag, while it can be seen.
 //
-// data-refresh-s  how often to ask
+// data-boards     the boards whose changes are a reason to ask, with spaces between
+// data-refresh-s  how often to ask, for what no board's stream tells of
 // data-live       an element, with an id, whose content follows the server's
 // data-phase      when this changes (midnight, a verdict), the whole page loads again
 
@@ -8,10 +9,17 @@ import { client } from "../session.js";
 import { setClockBy } from "./countdown.js";
 import { markVisitor } from "./visitor.js";
 
-const LONGEST_WAIT_S = 60;
+const LONGEST_WAIT_MS = 60_000;
+const GAP_MS = 1000;
+// A large board changes all the time and has many readers, each of whom costs the server a page.
+const LARGE_BOARD = 500;
+const LARGE_BOARD_GAP_MS = 5000;
 
 const root = /** @type {HTMLElement | null} */ (document.querySelector("[data-phase]"));
-const everyS = Number(root?.dataset.refreshS ?? 0);
+const everyMs = 1000 * Number(root?.dataset.refreshS ?? Infinity);
+const boards = root?.dataset.boards?.match(/\S+/g);
+/** The lap that led each board in its last event. @type {Map<string, string | undefined>} */
+const leaders = new Map();
 /** Each live element as the server last gave it. */
 const served = new Map([...document.querySelectorAll("[data-live]")].map((each) => [each.id, each.outerHTML]));
 /** @type {((changed: boolean) => void)[]} */
@@ -20,6 +28,9 @@ let etag = "";
 let failures = 0;
 let timer = 0;
 let newest = 0;
+let shown = 0;
+let askedAt = -Infinity;
+let dueAt = Infinity;
 
 /** @param {Element} fresh */
 function swap(fresh) {
@@ -43,7 +54,8 @@ async function ask(turn) {
   if (response.status === 304) return;
   if (!response.ok) throw new Error(response.statusText);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (turn !== newest) return;
+  if (turn < shown) return;
+  shown = turn;
   if (page.querySelector("[data-phase]")?.getAttribute("data-phase") !== root?.dataset.phase) {
     location.reload();
     return;
@@ -52,20 +64,39 @@ async function ask(turn) {
   page.querySelectorAll("[data-live]").forEach(swap);
 }
 
-function schedule() {
+/** Asks in `ms`, unless it is due to ask sooner. @param {number} ms */
+function schedule(ms) {
+  if (document.hidden || performance.now() + ms >= dueAt) return;
+  dueAt = performance.now() + ms;
   clearTimeout(timer);
-  if (!everyS || document.hidden) return;
-  timer = window.setTimeout(refresh, 1000 * Math.min(everyS * 2 ** failures, LONGEST_WAIT_S));
+  timer = window.setTimeout(refresh, ms);
+}
+
+function unschedule() {
+  clearTimeout(timer);
+  dueAt = Infinity;
 }
 
 export async function refresh() {
+  unschedule();
+  askedAt = performance.now();
   try {
     await ask(++newest);
     failures = 0;
+    schedule(everyMs);
   } catch {
-    failures += 1; // The page stays as it is, and the next try waits longer.
+    // The page stays as it is, and the next try waits longer.
+    schedule(Math.min(GAP_MS * 2 ** ++failures, LONGEST_WAIT_MS));
   }
-  schedule();
+}
+
+/** @param {import("../../client/rally.js").BoardEvent} event */
+function onChange({ board, total, standings: [leader] }) {
+  const gapMs = total < LARGE_BOARD || leaders.get(board) !== leader?.lap ? GAP_MS : LARGE_BOARD_GAP_MS;
+  leaders.set(board, leader?.lap);
+  // All readers hear at one moment, so chance spreads out those of a large board.
+  const spreadMs = Math.random() * Math.min(total / LARGE_BOARD, 1) * GAP_MS;
+  if (!failures) schedule(Math.max(0, askedAt + gapMs - performance.now()) + spreadMs);
 }
 
 /** Tells `listener` of each reply, for what the page cannot hold. @param {(changed: boolean) => void} listener */
@@ -74,13 +105,14 @@ export function onRefresh(listener) {
 }
 
 export function keepFresh() {
-  if (everyS) document.addEventListener("visibilitychange", wake);
+  if (boards) client.follow(boards, onChange);
+  if (boards || everyMs < Infinity) document.addEventListener("visibilitychange", wake);
   // The page came without the visitor's own place, which only this browser can ask for.
   if (client.player && served.size) refresh();
-  else schedule();
+  else schedule(everyMs);
 }
 
 function wake() {
-  if (document.hidden) schedule();
+  if (document.hidden) unschedule();
   else refresh();
 }
