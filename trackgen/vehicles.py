@@ -8,6 +8,7 @@ from msgspec.structs import asdict, astuple, replace
 from trackgen import course as layout
 from trackgen import handling
 from trackgen.course import SURFACES, TICKS_PER_SECOND, tick_limit
+from trackgen.dirt.loop import STRAIGHTS
 from trackgen.handling import ONE
 from trackgen.spec import MAX_LAPS
 from trackgen.track import FORWARD_LENGTH, STOCK, TILE_UNITS, DirtTrack, Track, Vehicle
@@ -21,6 +22,7 @@ RANGES = {
     "nitro": (0, 2000),
 }
 SLACK = 1.25  # A lap this many times as long as a steady one must still end within the time limit.
+_STEP_TICKS = 8
 
 Piece = tuple[float, float, int, float]  # of road: its length, radius, surface and slope
 
@@ -73,9 +75,9 @@ def steady_ticks(track: Track) -> int:
         limit = min(handling.LIMITER_SPEED / ONE, sqrt(hold / ONE * radius), yaw * radius)
         to_go += length
         while to_go > 0 and ticks < 10 * layout.TUNED_TICKS:  # A slope may be too steep to climb.
-            speed = min(limit, speed + (thrust - speed * drag) / ONE)
-            to_go -= speed
-            ticks += 1
+            speed = min(limit, speed + (thrust - speed * drag) / ONE * _STEP_TICKS)
+            to_go -= speed * _STEP_TICKS
+            ticks += _STEP_TICKS
     return ticks * track.laps
 
 
@@ -83,7 +85,7 @@ def _pieces(track: Track) -> Iterator[Piece]:
     if isinstance(track, DirtTrack):
         for tile in track.tiles:
             surface, half = SURFACES.index(tile.surface), TILE_UNITS / 2
-            is_straight = tile.code in (5, 10)
+            is_straight = tile.code in STRAIGHTS
             yield (
                 (TILE_UNITS, inf, surface, 0) if is_straight else (half * pi / 2, half, surface, 0)
             )

@@ -44,6 +44,7 @@ def drive(track: Track, *, seed: int, skill: float) -> DrivenLap:
         )
         if lap := follow_route(track, route, style):
             return lap
+        skill = min(1, skill + 1 / (ATTEMPTS - 2))  # A beginner may run out of time on a long race.
     raise Undrivable(track)
 
 
