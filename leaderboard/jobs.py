@@ -19,10 +19,10 @@ from django.utils import timezone
 from leaderboard.accounts.deletion import finish_next_erasure
 from leaderboard.accounts.devices import forget_expired_codes
 from leaderboard.accounts.studios import forget_ended_bans
-from leaderboard.archive.closing import close_days
-from leaderboard.boards import calendar
+from leaderboard.archive.closing import close_rounds
+from leaderboard.boards.rounds import open_rounds
 from leaderboard.fairplay.flags import examine_next_lap
-from leaderboard.fairplay.screening import FINGERPRINTS_KEPT, screen_new_bests
+from leaderboard.fairplay.screening import FINGERPRINTS_KEPT, WATCHED_FOR, screen_new_bests
 from leaderboard.fairplay.top_scan import scan_top_laps
 from leaderboard.infra import sql
 from leaderboard.laps.arrivals import first_id_since
@@ -97,14 +97,9 @@ class Job:
         return 0
 
 
-def open_today(now: datetime) -> bool:
-    """Opens the day ahead of its first visitor, so that its medals are ready."""
-    calendar.today(now)
-    return False
-
-
 def forget_old_fingerprints(now: datetime) -> bool:
-    Fingerprint.objects.filter(lap__lt=first_id_since(now - FINGERPRINTS_KEPT)).delete()
+    old = Fingerprint.objects.filter(lap__lt=first_id_since(now - FINGERPRINTS_KEPT))
+    old.filter(lap__board__accepts_until__lt=now - WATCHED_FOR).delete()
     return False
 
 
@@ -115,10 +110,10 @@ JOBS = [
     Job("fast", rebuild_cold_boards, every_s=1),
     Job("fast", lift_expired_bans, every_s=1),
     Job("fast", remove_certain_copies, every_s=1, share=0.5),
-    Job("slow", open_today, every_s=2),
+    Job("slow", open_rounds, every_s=2),
     Job("slow", screen_new_bests, every_s=1, share=0.1),
     Job("slow", announce_leaders, every_s=2),
-    Job("slow", close_days, every_s=2),
+    Job("slow", close_rounds, every_s=2),
     Job("slow", send_webhooks, every_s=1),
     Job("slow", prune_outbox, every_s=600),
     Job("slow", plan_next_board, every_s=2, on_wake=True),

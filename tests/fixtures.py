@@ -13,10 +13,12 @@ from django.db import connection, transaction
 from leaderboard import jobs
 from leaderboard.boards.ids import parse_board_id
 from leaderboard.boards.lookup import find_board
+from leaderboard.events.editing import editing, save_event
 from leaderboard.infra.caches import Cache
 from leaderboard.laps import verifying
 from leaderboard.laps.planning import plan_next_board
 from leaderboard.laps.submitting import Entry, submit
+from leaderboard.models import Event
 from leaderboard.players.tokens import Caller
 from leaderboard.replay.inputs import pack
 from leaderboard.replay.verdicts import Verdict
@@ -94,6 +96,15 @@ class Game:
 
     def board(self, board=RACE1):
         return find_board(parse_board_id(board), self.now)
+
+    def event(self, slug="cup", tracks=("random-dirt",), **fields):
+        """Makes or edits an event, and returns the ids of its open round's set and races."""
+        with editing(self.now):
+            event = Event.objects.filter(slug=slug).first() or Event(slug, slug.title())
+            for name, value in {"tracks": list(tracks), **fields}.items():
+                setattr(event, name, value)
+            current = save_event(event, self.now)
+        return [board.name for board in current.boards.order_by("id")] if current else []
 
     def lap(self, board=RACE1, seed=1, skill=0.6):
         return driven(self.board(board).spec, seed, skill)

@@ -27,12 +27,12 @@ from django.core.management import call_command
 from django.utils import timezone
 from leaderboard import jobs
 call_command("migrate", verbosity=0)
-jobs.open_today(timezone.now())
+jobs.open_rounds(timezone.now())
 while jobs.plan_next_board(timezone.now()):
     pass
 """
 SKIP_PLANNING_OF_ROOMS = (
-    "UPDATE board SET planned_at = %s WHERE planned_at IS NULL AND day_id IS NULL"
+    "UPDATE board SET planned_at = %s WHERE planned_at IS NULL AND kind = 'room'"
 )
 
 

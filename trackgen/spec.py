@@ -65,6 +65,11 @@ def daily_spec(day: date, race: int, *, surfaces: bool = False, secret: str = ""
     return seeded_spec(f"{day}-race{race}", "dirt", seed, surfaces=surfaces)
 
 
+def round_seed(event: str, day: date, race: int, secret: str = "") -> str:
+    """The seed of an event's `random-` track. No room can be opened on a seed that is text."""
+    return "/".join(filter(None, (event, day.isoformat(), f"race{race}", secret)))
+
+
 def circuit_spec(seed: int, *, hills: bool = False) -> Spec:
     return seeded_spec(f"circuit-{seed}{'-hills' if hills else ''}", "circuit", seed, hills=hills)
 

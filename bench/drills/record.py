@@ -27,6 +27,7 @@ def query(server: Embedded, statement: str, *params: object) -> list[Any]:
 
 def move_midnight(server: Embedded, closes_at: datetime, accepts_until: datetime) -> None:
     """Gives the latest day a new end. Rally must be stopped, since it remembers a day's hours."""
-    for table, day in (("day", "date"), ("board", "day_id")):
+    latest = "(SELECT MAX(id) FROM round WHERE event_id = 'daily')"
+    for table, day in (("round", "id"), ("board", "round_id")):
         statement = f"UPDATE {table} SET closes_at = %s, accepts_until = %s WHERE {day} = "
-        query(server, statement + "(SELECT MAX(date) FROM day)", closes_at, accepts_until)
+        query(server, statement + latest, closes_at, accepts_until)

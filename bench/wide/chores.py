@@ -9,9 +9,9 @@ from bench.figures import require
 from bench.wide.timing import Timings, measure, once
 from bench.world import World
 from leaderboard import jobs
-from leaderboard.archive.closing import close_days
+from leaderboard.archive.closing import close_rounds
 from leaderboard.fairplay.flags import examine_next_lap
-from leaderboard.models import Case, Day
+from leaderboard.models import Case, Round
 from leaderboard.rankings import redis_store
 from leaderboard.rankings.sync import rebuild_cold_boards
 from leaderboard.rankings.window import RankQuery
@@ -41,8 +41,8 @@ def rally_services(world: World) -> list[Service]:
 def operations(world: World) -> Timings:
     """Call it while Rally is stopped. It leaves Rally running."""
     now, timings = datetime.now(UTC), {}
-    today = Day.objects.filter(boards=world.races[0])
-    timings["Close today"] = once(lambda: close_days(now + timedelta(days=2)))
+    today = Round.objects.filter(boards=world.races[0])
+    timings["Close today"] = once(lambda: close_rounds(now + timedelta(days=2)))
     require(today.exclude(archived_at=None).update(archived_at=None), "the day did not close")
 
     leader = Case.objects.filter(board=world.races[0], rank=1)

@@ -20,12 +20,12 @@ from leaderboard.models import (
     Action,
     Board,
     Case,
-    Day,
     FingerprintCursor,
     Flag,
     Follow,
     Lap,
     Player,
+    Round,
 )
 from leaderboard.moderation.actions import moderate
 from leaderboard.rankings import keys
@@ -127,21 +127,21 @@ def fill(world: World, size: Size) -> date:
     audited = today[0].opens_at.date() - timedelta(AUDITED_DAYS_AGO)
     for ago in tqdm(range(size.days, 0, -1), "Filling", leave=False, disable=None):
         for board in races_of(None, now - timedelta(ago)):
-            if board.day_id == audited:
+            if board.its_round.date == audited:
                 _race_for_real(board, size.audited_laps // 3)
             else:
                 race(board, crowd if ago <= CROWDED_DAYS + 1 else REGULAR, 2)
-    Day.objects.filter(accepts_until__lt=now).update(archived_at=now)
+    Round.objects.filter(accepts_until__lt=now).update(archived_at=now)
     _derive(first_past, board.pk)
     sql.run(_BORROW_MEDALS, today[0].pk)
     Board.objects.filter(planned_at=None).exclude(track_spec=None).update(planned_at=now)
-    sql.run("INSERT INTO top_scan_cursor SELECT id, revision FROM board WHERE id >= %s", first_past)
     _on_postgresql("ANALYZE")
 
     race(today[0], size.players, 2)
     for board in today[1:]:
         race(board, size.players // 2, 1)
     _derive(1, last_of_today)
+    Board.objects.filter(pk__in=[each.pk for each in today]).update(top_scan_due=1)
     _moderate(today[0], size, now)
     # Made-up laps share their inputs, so screening would take them all for copies.
     FingerprintCursor.objects.all().delete()

@@ -47,10 +47,10 @@ def time_everything(on_stack: bool, size: dict[str, int]) -> dict[str, Timings]:
     with serving(on_stack=on_stack, RALLY_METRICS_TOKEN=secrets.token_hex(16)) as world:
         from bench.wide import chores, filling, visits  # They need Django to be set up.
         from leaderboard.models import Lap
-        from leaderboard.rooms.lifecycle import make_room
+        from leaderboard.rooms.lifecycle import fresh_circuit, make_room
 
         world.add_players(1)
-        make_room(filling.REGULAR, None, False, datetime.now(UTC))
+        make_room(filling.REGULAR, fresh_circuit(hills=False), datetime.now(UTC))
         world.await_medals()
         for service in chores.rally_services(world):
             service.stop()

@@ -12,7 +12,7 @@ from django.utils.html import format_html, format_html_join
 from leaderboard.admin import links
 from leaderboard.admin.listing import Listing, ListQuery, Page, Rows, choice_filter, page_of
 from leaderboard.admin.selection import bulk_actions
-from leaderboard.models import Case, Flag, Lap, Player
+from leaderboard.models import Board, Case, Flag, Lap, Player
 from leaderboard.moderation.actions import Kind
 from leaderboard.moderation.preconditions import Seen
 from leaderboard.pages.wording import ordinal
@@ -44,8 +44,8 @@ class Queue(Listing):
             "of",
             "subject",
             {
-                "races": ("Daily races", Q(board__day__isnull=False)),
-                "rooms": ("Rooms", Q(board__isnull=False, board__day=None)),
+                "races": ("Races", Q(board__kind=Board.Kind.RACE)),
+                "rooms": ("Rooms", Q(board__kind=Board.Kind.ROOM)),
                 "names": ("Names", Q(lap=None)),
             },
         ),

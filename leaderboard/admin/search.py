@@ -9,7 +9,6 @@ from urllib.parse import unquote_plus
 from django.db.models import Q
 from django.utils import timezone
 
-from leaderboard.boards import calendar
 from leaderboard.boards.ids import RoomId, number_in, parse_board_id
 from leaderboard.laps.lookup import LAP_ID
 from leaderboard.models import Action, Board, Case, Lap, Player
@@ -119,9 +118,10 @@ def _board_named(text: str) -> Board | None:
             board_id = parse_board_id(spelling)
             if isinstance(board_id, RoomId):
                 return Board.objects.filter(name=f"room-{board_id.code}").first()
-            day = board_id.day or calendar.today(timezone.now()).date
-            part = f"race{board_id.race}" if board_id.race else "set"
-            return Board.objects.filter(name=f"{day}-{part}").first()
+            rounds = Board.objects.filter(round__event=board_id.event, race=board_id.race or 0)
+            if board_id.day:
+                return rounds.filter(round__date=board_id.day).first()
+            return rounds.filter(opens_at__lte=timezone.now()).order_by("-closes_at").first()
     return None
 
 

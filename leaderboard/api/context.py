@@ -8,7 +8,7 @@ from django.http import HttpRequest
 
 from leaderboard import limits
 from leaderboard.boards.cpu_budget import CpuBudget
-from leaderboard.boards.ids import DailyId, RoomId, number_in, parse_board_id
+from leaderboard.boards.ids import RoundBoardId, number_in, parse_board_id
 from leaderboard.boards.lookup import cached_board, find_board, find_board_for, with_track
 from leaderboard.infra import throttle
 from leaderboard.infra.threads import GroupCommit, in_thread
@@ -124,11 +124,10 @@ class RequestContext:
 
     def board_to_write(self, board_id: str) -> Board:
         """For a game server, which is not suspected of guessing room codes."""
-        return with_track(find_board(_dated(board_id), self.now))
+        return _to_write(find_board(parse_board_id(board_id), self.now), board_id)
 
     async def aboard_to_write(self, board_id: str) -> Board:
-        _dated(board_id)
-        return with_track(await self.aboard(board_id))
+        return _to_write(await self.aboard(board_id), board_id)
 
 
 class DjangoContext(RequestContext):
@@ -139,12 +138,13 @@ class DjangoContext(RequestContext):
         self.request = request
 
 
-def _dated(board_id: str) -> DailyId | RoomId:
+def _to_write(board: Board, board_id: str) -> Board:
     parsed = parse_board_id(board_id)
-    if isinstance(parsed, DailyId) and parsed.day is None:
+    if isinstance(parsed, RoundBoardId) and not parsed.day and not board.its_round.is_permanent:
+        source = "/days/today" if board.its_round.is_daily else f"/events/{parsed.event}"
         raise Refusal(
             "today_in_write",
-            "Name the board by its date, as GET /days/today gives it: a lap may arrive "
-            "after midnight.",
+            f"Name the board by its date, as GET {source} gives it: a lap may arrive "
+            "after its round has closed.",
         )
-    return parsed
+    return with_track(board)

@@ -10,13 +10,15 @@ import msgspec
 from leaderboard.archive.day_file import FORMAT, End, Head, Listed, Place, RankedLap
 from leaderboard.archive.reading import Differs, Lines, Unreadable, name_of
 from leaderboard.boards import seals
-from leaderboard.boards.ids import RACES
+from leaderboard.boards.rounds import DAILY_RACES
 from leaderboard.rankings import keys
 from leaderboard.replay.inputs import pack
 from leaderboard.replay.verdicts import explain
 from trackgen.generate import generate
 from trackgen.spec import MASK_SET, RULES_VERSIONS, daily_spec
 from trackgen.track import Track
+
+RACES = range(1, DAILY_RACES + 1)
 
 # What has been seen is kept in a temporary file, so memory does not grow with the day.
 _LEDGER = """

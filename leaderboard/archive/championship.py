@@ -8,8 +8,10 @@ import msgspec
 
 from leaderboard.boards import calendar
 from leaderboard.boards.ids import parse_date
+from leaderboard.boards.rounds import FIRST_DATE
 from leaderboard.infra.caches import Cache
 from leaderboard.models import Board
+from leaderboard.models.events import DAILY
 from leaderboard.players.shapes import PlayerRef
 from leaderboard.rankings import multi_board
 from leaderboard.refusals import Refusal
@@ -67,10 +69,12 @@ def week_table(when: date | None, now: datetime) -> Week:
     if monday > today:
         raise Refusal("not_open_yet", f"That week has not begun. This one is {_name(today)}.")
     sunday = monday + timedelta(6)
-    if sunday < calendar.FIRST_DATE:
-        raise Refusal("not_found", f"There are no races before {calendar.FIRST_DATE}.")
-    races = Board.objects.filter(day__gte=monday, day__lte=sunday, part_of__isnull=False)
-    rows = races.order_by("id").values_list("pk", "nonce", "revision", "day", "day__archived_at")
+    if sunday < FIRST_DATE:
+        raise Refusal("not_found", f"There are no races before {FIRST_DATE}.")
+    races = Board.objects.filter(
+        round__event=DAILY, round__date__range=(monday, sunday), kind=Board.Kind.RACE
+    ).order_by("id")
+    rows = races.values_list("pk", "nonce", "revision", "round__date", "round__archived_at")
     counted = tuple(row for row in rows if row[4])
     # Any change to a best, or to its player's name, raises its board's revision.
     table = _tables.get(counted)
@@ -82,7 +86,7 @@ def week_table(when: date | None, now: datetime) -> Week:
         ends_on=sunday,
         days=sorted({row[3] for row in counted}),
         finished=sunday < today and len(counted) == len(rows),
-        previous=_name(monday - ONE_WEEK) if monday > calendar.FIRST_DATE else None,
+        previous=_name(monday - ONE_WEEK) if monday > FIRST_DATE else None,
         next=_name(monday + ONE_WEEK) if sunday < today else None,
         points=POINTS,
         total=len(table),

@@ -1,41 +1,43 @@
-"""Archives a day once its last lap has a verdict. Nothing is copied or frozen."""
+"""Archives a round once its last lap has a verdict. Nothing is copied or frozen."""
 
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 
-from leaderboard.boards.calendar import GRACE
-from leaderboard.models import Day, Delivery, Lap
+from leaderboard.boards.rounds import GRACE
+from leaderboard.models import Delivery, Lap, Round
 from leaderboard.webhooks import outbox
 
 # A lap admitted at the last instant may take this long to commit.
 MARGIN = timedelta(seconds=5)
-DAYS_PER_STEP = 10
+ROUNDS_PER_STEP = 10
 
 
-def close_days(now: datetime) -> bool:
-    """The job. Only the process that sets `archived_at` announces the day."""
-    _reopen_days(now)
-    due = Day.objects.filter(archived_at=None, accepts_until__lte=now - MARGIN)
-    closed = 0
-    for day in due.order_by("date")[:DAYS_PER_STEP]:
-        boards = list(day.boards.values_list("pk", flat=True))
-        if Lap.objects.filter(verdict="pending", board__in=boards).exists():
-            continue
+def close_rounds(now: datetime) -> bool:
+    """The job. Only the process that sets `archived_at` announces the round."""
+    _reopen_rounds(now)
+    due = Round.objects.filter(archived_at=None, accepts_until__lte=now - MARGIN)
+    pending = Lap.objects.filter(verdict="pending", board__round=OuterRef("pk"))
+    ready = list(due.exclude(Exists(pending)).order_by("accepts_until")[:ROUNDS_PER_STEP])
+    for round in ready:
         with transaction.atomic():
-            if due.filter(pk=day.pk).update(archived_at=now):
-                outbox.queue(Delivery.Event.DAY_CLOSED, day.date, now)
-        closed += 1
-    return closed == DAYS_PER_STEP
+            if due.filter(pk=round.pk).update(archived_at=now):
+                outbox.queue(_closing_message(round), round, now)
+    return len(ready) == ROUNDS_PER_STEP
 
 
-def _reopen_days(now: datetime) -> None:
-    """A clock that ran ahead may have archived a day that still takes laps. It is closed again
+def _closing_message(round: Round) -> Delivery.Event:
+    return Delivery.Event.DAY_CLOSED if round.is_daily else Delivery.Event.ROUND_CLOSED
+
+
+def _reopen_rounds(now: datetime) -> None:
+    """A clock that ran ahead may have archived a round that still takes laps. It is closed again
     when its time really comes.
     """
-    early = Day.objects.filter(archived_at__isnull=False, closes_at__gt=now - GRACE)
-    for day in early:
+    early = Round.objects.filter(archived_at__isnull=False, closes_at__gt=now - GRACE)
+    for round in early:
         with transaction.atomic():
-            if early.filter(pk=day.pk).update(archived_at=None):
-                unsent = Delivery.objects.filter(day=day, delivered_at=None)
-                unsent.filter(event=Delivery.Event.DAY_CLOSED).delete()
+            if early.filter(pk=round.pk).update(archived_at=None):
+                unsent = Delivery.objects.filter(round=round, delivered_at=None)
+                unsent.filter(event=_closing_message(round)).delete()

@@ -7,16 +7,17 @@ from typing import Annotated, cast
 import msgspec
 
 from leaderboard.boards import seals
-from leaderboard.models import Day
+from leaderboard.models import Round
 from leaderboard.players.shapes import PlayerRef
+from leaderboard.rankings import keys
 from leaderboard.rankings.snapshots import RankingSnapshot
 from leaderboard.refusals import Refusal
-from leaderboard.replay.inputs import MAX_TIME_MS, Runs, unpack
+from leaderboard.replay.inputs import Runs, unpack
 from trackgen.spec import Spec
 
 FORMAT = 1
 
-LapId = Annotated[str, msgspec.Meta(pattern=r"^[1-9][0-9]{0,11}\Z")]
+LapId = Annotated[str, msgspec.Meta(pattern=r"^[1-9][0-9]{0,10}\Z")]
 
 
 class Line(msgspec.Struct, tag_field="type", gc=False):
@@ -49,7 +50,7 @@ class Place(Line, tag="standing"):
     board: str
     rank: int
     player: PlayerRef
-    time_ms: Annotated[int, msgspec.Meta(ge=1, le=3 * MAX_TIME_MS)]
+    time_ms: Annotated[int, msgspec.Meta(ge=1, le=keys.LONGEST_MS)]
     lap: LapId
 
 
@@ -61,7 +62,7 @@ class End(Line, tag="end"):
     pass
 
 
-def check_archived(day: Day, now: dt.datetime) -> None:
+def check_archived(day: Round, now: dt.datetime) -> None:
     if not day.is_archived(now):
         raise Refusal(
             "day_not_archived",
@@ -70,7 +71,7 @@ def check_archived(day: Day, now: dt.datetime) -> None:
         )
 
 
-def day_file(day: Day, *snapshots: RankingSnapshot) -> Iterator[bytes]:
+def day_file(day: Round, *snapshots: RankingSnapshot) -> Iterator[bytes]:
     """`snapshots` are those of the three races and then the set."""
     encode = msgspec.json.Encoder().encode_lines
     seal = Seal(seals.commitment(day.secret), day.secret) if day.secret else None

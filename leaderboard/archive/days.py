@@ -8,7 +8,9 @@ import msgspec
 
 from leaderboard.boards import calendar
 from leaderboard.boards.ids import parse_date
+from leaderboard.boards.rounds import FIRST_DATE
 from leaderboard.models import Board
+from leaderboard.models.events import DAILY
 from leaderboard.players.shapes import PlayerRef
 from leaderboard.rankings import multi_board
 from leaderboard.refusals import Refusal
@@ -55,16 +57,17 @@ def parse_month(text: str) -> dt.date | None:
 def month_of(when: dt.date | None, now: dt.datetime) -> Month:
     today = calendar.today(now).date
     first = (when or today).replace(day=1)
-    if not calendar.FIRST_DATE <= first <= today:
-        detail = f"The archive runs from {calendar.FIRST_DATE:%B %Y} to {today:%B %Y}."
+    if not FIRST_DATE <= first <= today:
+        detail = f"The archive runs from {FIRST_DATE:%B %Y} to {today:%B %Y}."
         raise Refusal("not_found", detail)
     last = first.replace(day=monthrange(first.year, first.month)[1])
     return Month(f"{first:%Y-%m}", summaries(first, min(last, today)))
 
 
 def summaries(first: dt.date, last: dt.date) -> list[DaySummary]:
-    boards = Board.objects.filter(day__gte=first, day__lte=last).order_by("day", "id")
-    rows = list(boards.values_list("pk", "name", "day", "day__archived_at"))
+    boards = Board.objects.filter(round__event=DAILY, round__date__range=(first, last))
+    fields = "pk", "name", "round__date", "round__archived_at"
+    rows = list(boards.order_by("round__date", "id").values_list(*fields))
     board_ids = [row[0] for row in rows]
     tops, totals = multi_board.tops(board_ids, 1), multi_board.totals(board_ids)
     days: dict[dt.date, DaySummary] = {}

@@ -9,8 +9,10 @@ import msgspec
 
 from leaderboard.boards import calendar
 from leaderboard.boards.medals import MedalKind
+from leaderboard.boards.schedule import ONE_DAY
 from leaderboard.infra import sql
 from leaderboard.models import Player
+from leaderboard.models.events import DAILY
 from leaderboard.rankings import keys, multi_board
 from leaderboard.refusals import Refusal
 
@@ -21,14 +23,14 @@ _MEDAL = f"""(
         AND medal.time_ms >= own.sort_key / {keys.LAP_IDS} ORDER BY medal.time_ms LIMIT 1
 )"""
 
-# `+ 0` keeps both planners off the indexes that lead with the board.
-_OWN_BESTS = """
-    FROM best AS own JOIN board ON board.id = own.board_id
-    WHERE own.player_id = %s AND own.sort_key + 0 >= 0 AND board.day_id IS NOT NULL
+# `+ 0` and `|| ''` keep both planners off the indexes that lead with the board or the event.
+_OWN_BESTS = f"""
+    FROM best AS own JOIN board ON board.id = own.board_id JOIN round ON round.id = board.round_id
+    WHERE own.player_id = %s AND own.sort_key + 0 >= 0 AND round.event_id || '' = '{DAILY}'
 """
 
 _BOARDS = f"""
-    SELECT board.part_of_id IS NOT NULL, board.day_id, {_MEDAL},
+    SELECT board.kind = 'race', round.date, {_MEDAL},
     board.accepts_until <= %s AND own.sort_key = (
         SELECT sort_key FROM best WHERE board_id = own.board_id AND sort_key >= 0
         ORDER BY sort_key LIMIT 1
@@ -38,7 +40,8 @@ _BOARDS = f"""
 # A daily board's name starts with its date.
 _RESULTS = f"""
     SELECT own.*, {_MEDAL} FROM (
-        SELECT own.board_id, board.name, board.day_id, own.sort_key, board.accepts_until > %s
+        SELECT own.board_id, board.name, board.race, round.date, own.sort_key,
+            board.accepts_until > %s
         {_OWN_BESTS} AND board.name < %s ORDER BY board.name DESC LIMIT %s
     ) AS own ORDER BY own.name DESC
 """
@@ -86,7 +89,7 @@ def career(player: Player, now: dt.datetime) -> Career:
     medals = Counter(medal for _, medal, _ in races)
     streaks: dict[dt.date, int] = {}  # the length of the run that ends on each day
     for day in sorted({day for day, _, _ in races}):
-        streaks[day] = streaks.get(day - calendar.ONE_DAY, 0) + 1
+        streaks[day] = streaks.get(day - ONE_DAY, 0) + 1
     today = calendar.today(now).date
     return Career(
         days=len(streaks),
@@ -94,7 +97,7 @@ def career(player: Player, now: dt.datetime) -> Career:
         wins=sum(won for _, _, won in races),
         set_wins=sum(won for is_race, _, _, won in boards if not is_race),
         medals={kind: medals[kind] for kind in get_args(MedalKind)},
-        current_streak=streaks.get(today) or streaks.get(today - calendar.ONE_DAY, 0),
+        current_streak=streaks.get(today) or streaks.get(today - ONE_DAY, 0),
         longest_streak=max(streaks.values(), default=0),
     )
 
@@ -108,13 +111,13 @@ def results(
         raise Refusal("bad_cursor", "Use the `next` of a history as the cursor.")
     with sql.snapshot():
         rows = sql.run(_RESULTS, now, player.pk, before, limit + 1)
-        own_keys = {row[0]: row[3] for row in rows[:limit]}
+        own_keys = {row[0]: row[4] for row in rows[:limit]}
         ranks, totals = multi_board.ranks(own_keys), multi_board.totals(own_keys)
     found = [
         Result(
             board=name,
             date=day,
-            race=None if name.endswith("set") else int(name[-1]),
+            race=race or None,
             open=bool(is_open),
             rank=ranks[board],
             total=totals[board],
@@ -122,6 +125,6 @@ def results(
             lap=str(keys.lap_of(key)),
             medal=medal,
         )
-        for board, name, day, key, is_open, medal in rows[:limit]
+        for board, name, race, day, key, is_open, medal in rows[:limit]
     ]
     return Results(found, found[-1].board if len(rows) > limit else None)

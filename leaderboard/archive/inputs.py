@@ -1,6 +1,6 @@
-"""Inputs are public once their day is archived.
+"""Inputs are public once their round is archived, if their board says so.
 
-A room's never are: anyone can open another room on its seed, and would have the lap to alter.
+They are not on a track that can be raced again: a cheat would have the lap to alter.
 """
 
 from datetime import datetime
@@ -21,11 +21,11 @@ class LapInputs(msgspec.Struct):
 
 
 def public_inputs(lap: Lap, now: datetime) -> LapInputs:
-    day = lap.board.day
-    if day is None:
-        raise Refusal("inputs_private", "A room's inputs stay private: its track can be reused.")
-    if not day.is_archived(now):
-        raise Refusal("inputs_private", f"Inputs stay private until {day} is archived.")
+    round = lap.board.round
+    if round is None or not lap.board.publishes_inputs:
+        raise Refusal("inputs_private", "These inputs stay private: their track can be reused.")
+    if not round.is_archived(now):
+        raise Refusal("inputs_private", f"Inputs stay private until {round} is archived.")
     if not lap.inputs:
         raise Refusal("not_found", "This lap's inputs were erased when its player was deleted.")
     return LapInputs(unpack(bytes(lap.inputs)), lap.time_ms, lap.board.spec.rules_version)

@@ -1,4 +1,4 @@
-"""Reads the ids of days, tracks and boards, as people type them."""
+"""Reads the ids of days, rounds, tracks and boards, as people type them."""
 
 import re
 from datetime import date, datetime
@@ -7,10 +7,10 @@ from typing import NamedTuple
 from dateutil.parser import parse
 
 from leaderboard.infra.caches import remembering
+from leaderboard.models.events import DAILY
 from leaderboard.refusals import Refusal
 from trackgen.spec import CIRCUIT_SEEDS, Spec, circuit_spec
 
-RACES = (1, 2, 3)
 # No look-alikes, no vowels to spell words with, and few letters that sound the same.
 CODE_LETTERS = "CFHJKLMQRTWXY34679"
 
@@ -22,13 +22,29 @@ _DAILY = re.compile(r"(?P<day>.{1,40}?)[-_ /]*(?:race[-_ ]?(?P<race>[123])" + PO
 _CIRCUIT = re.compile(
     r"circuit[-_ ]?(?P<seed>-?[0-9]{1,30})" + POINT_ZERO + "(?P<hills>[-_ ]?hills)?"
 )
+_EVENT = re.compile(
+    r"event-(?P<slug>[a-z0-9-]{1,40}?)(?:-(?P<day>[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}))?"
+    r"-(?:race-?(?P<race>[1-9][0-9]?)" + POINT_ZERO + "|set)"
+)
+_REUSABLE = re.compile(r"track-(?P<name>[a-z0-9-]{1,40}?)(?:-(?P<digest>[0-9a-f]{16}))?")
 _ROOM = re.compile(r"room[-_ ](?P<code>.{1,40})")
 _UNLIKE_DEFAULTS = (datetime.min, datetime.max.replace(month=3))  # noqa: DTZ901
 
 
-class DailyId(NamedTuple):
-    day: date | None  # None stands for today
+class RoundBoardId(NamedTuple):
+    event: str
+    day: date | None  # None stands for the event's latest round
     race: int | None  # None stands for the set
+
+
+class ReusableTrackId(NamedTuple):
+    """Without a digest, it names the layout that is published now, with the stock truck."""
+
+    name: str
+    digest: str | None
+
+    def __str__(self) -> str:
+        return "-".join(filter(None, ("track", *self)))
 
 
 class RoomId(NamedTuple):
@@ -73,13 +89,35 @@ def room_code(text: str) -> str:
     return "".join(filter(str.isalnum, text)).upper()
 
 
-def parse_track_id(text: str) -> DailyId | Spec:
-    """A daily race, whose spec depends on its day, or the spec of a circuit."""
+def parse_circuit(text: str) -> Spec | None:
+    found = _CIRCUIT.fullmatch(text.strip().lower())
+    if not found:
+        return None
+    return circuit_spec(_checked_seed(int(found["seed"])), hills=bool(found["hills"]))
+
+
+def _hyphenated(text: str) -> str:
+    return re.sub("[_ ]", "-", text)
+
+
+def _round_board_id(text: str) -> RoundBoardId | None:
+    found = _EVENT.fullmatch(_hyphenated(text)) or _DAILY.fullmatch(text)
+    if not found:
+        return None
+    day = parse_date(found["day"]) if found["day"] else None
+    race = int(found["race"]) if found["race"] else None
+    return RoundBoardId(found.groupdict().get("slug", DAILY), day, race)
+
+
+def parse_track_id(text: str) -> RoundBoardId | ReusableTrackId | Spec:
+    """Only a circuit's id is all that is needed to make its track."""
     text = text.strip().lower()
-    if found := _CIRCUIT.fullmatch(text):
-        return circuit_spec(_checked_seed(int(found["seed"])), hills=bool(found["hills"]))
-    if (found := _DAILY.fullmatch(text)) and found["race"]:
-        return DailyId(parse_date(found["day"]), int(found["race"]))
+    if circuit := parse_circuit(text):
+        return circuit
+    if found := _REUSABLE.fullmatch(_hyphenated(text)):
+        return ReusableTrackId(found["name"], found["digest"])
+    if not text.endswith("set") and (race := _round_board_id(text)):
+        return race
     if _ROOM.fullmatch(text):
         raise Refusal(
             "not_found",
@@ -88,18 +126,19 @@ def parse_track_id(text: str) -> DailyId | Spec:
     raise Refusal(
         "not_found",
         "No such track. An id looks like 2026-09-07-race1 (to race3), today-race1, "
-        "circuit-12345 or circuit-12345-hills.",
+        "circuit-12345, circuit-12345-hills, or the `track` of a board.",
     )
 
 
 @remembering
-def parse_board_id(text: str) -> DailyId | RoomId:
+def parse_board_id(text: str) -> RoundBoardId | RoomId:
     text = text.strip().lower()
     if found := _ROOM.fullmatch(text):
         return RoomId(room_code(found["code"]))
-    if found := _DAILY.fullmatch(text):
-        return DailyId(parse_date(found["day"]), int(found["race"]) if found["race"] else None)
+    if board_id := _round_board_id(text):
+        return board_id
     raise Refusal(
         "not_found",
-        "No such board. An id looks like 2026-09-07-race1 (to race3), 2026-09-07-set or room-CODE.",
+        "No such board. An id looks like 2026-09-07-race1 (to race3), 2026-09-07-set, "
+        "event-SLUG-2026-09-07-race1 or room-CODE.",
     )

@@ -4,50 +4,70 @@ from collections.abc import Callable
 from datetime import date, datetime
 
 from leaderboard import limits
-from leaderboard.boards import calendar
-from leaderboard.boards.ids import RACES, DailyId, RoomId, parse_track_id
+from leaderboard.boards import catalogue, editions, rounds
+from leaderboard.boards.ids import ReusableTrackId, RoomId, RoundBoardId, parse_track_id
 from leaderboard.infra import throttle
 from leaderboard.infra.caches import Cache
 from leaderboard.models import Board
+from leaderboard.models.events import DAILY
 from leaderboard.refusals import Refusal
 from trackgen.spec import Spec
 
-_days: Cache[list[Board]] = Cache(512)
-_boards: Cache[Board] = Cache(1024)
+_rounds: Cache[list[Board]] = Cache(8_192, weigh=len)
+_boards: Cache[Board] = Cache(4_096)
 
 
-def boards_of(when: date | None, now: datetime) -> list[Board]:
-    """A day's set, then its three races. Their `revision` and `planned_at` may be stale."""
-    key = when or calendar.today(now).date
-    boards = _cached_boards(key, now)
+def boards_of(when: date | None, now: datetime, event: str = DAILY) -> list[Board]:
+    """A round's set, then its races. None stands for the latest round.
+
+    Their `revision` and `planned_at`, and their round's `archived_at`, may be stale.
+    """
+    # Nobody can end or rename the daily race, so its boards need no check.
+    edition = 0 if event == DAILY else editions.edition(now)
+    boards = _cached_boards(event, when, edition, now)
     if boards is None:
-        boards = calendar.boards_in(calendar.day_of(key, now))
-        if boards[0].pk != calendar.UNSTORED:
-            _days.put(key, boards)
+        if when:
+            round = rounds.round_on(when, boards_of(None, now, event)[0].its_round, now)
+        else:
+            round = rounds.latest_round(event, now)
+        boards = rounds.boards_in(round)
+        if round.pk != rounds.UNSTORED:
+            for key in {when, round.date}:
+                _rounds.put((event, key, edition), boards)
     return boards
 
 
-def _cached_boards(when: date, now: datetime) -> list[Board] | None:
-    boards = _days.get(when)
-    return boards if boards and boards[0].opens_at <= now else None
+def _cached_boards(
+    event: str, when: date | None, edition: int | None, now: datetime
+) -> list[Board] | None:
+    boards = _rounds.get((event, when, edition))
+    if boards and boards[0].opens_at <= now and (when or now < boards[0].closes_at):
+        return boards
+    return None
 
 
-def cached_board(board_id: DailyId | RoomId, now: datetime) -> Board | None:
+def cached_board(board_id: RoundBoardId | RoomId, now: datetime) -> Board | None:
     """What `find_board` gives, if that needs no SQL."""
     if isinstance(board_id, RoomId):
         return None
-    when = board_id.day or ((today := calendar.cached_today(now)) and today.date)
-    boards = when and _cached_boards(when, now)
-    return boards[board_id.race or 0] if boards else None
+    edition = 0 if board_id.event == DAILY else editions.cached_edition(now)
+    boards = _cached_boards(board_id.event, board_id.day, edition, now)
+    return _numbered(boards, board_id.race) if boards else None
 
 
-def races_of(when: date | None, now: datetime) -> list[Board]:
-    return boards_of(when, now)[-len(RACES) :]
+def _numbered(boards: list[Board], race: int | None) -> Board:
+    if race and race >= len(boards):
+        raise Refusal("not_found", f"That round's last race is {boards[-1].name}.")
+    return boards[race or 0]
 
 
-def find_board(board_id: DailyId | RoomId, now: datetime) -> Board:
-    if isinstance(board_id, DailyId):
-        return boards_of(board_id.day, now)[board_id.race or 0]
+def races_of(when: date | None, now: datetime, event: str = DAILY) -> list[Board]:
+    return boards_of(when, now, event)[1:]
+
+
+def find_board(board_id: RoundBoardId | RoomId, now: datetime) -> Board:
+    if isinstance(board_id, RoundBoardId):
+        return _numbered(boards_of(board_id.day, now, board_id.event), board_id.race)
     # A room can close early, so it is never cached.
     board = Board.objects.filter(name=f"room-{board_id.code}").first()
     if board is None:
@@ -56,14 +76,14 @@ def find_board(board_id: DailyId | RoomId, now: datetime) -> Board:
 
 
 def find_board_for(
-    address: str, board_id: DailyId | RoomId, now: datetime, player: Callable[[], int | None]
+    address: str, board_id: RoundBoardId | RoomId, now: datetime, player: Callable[[], int | None]
 ) -> Board:
     """As `find_board`, for a visitor who may be guessing room codes.
 
     A member is let through whatever others at their address have guessed. Only then is `player`
     called, to learn who is asking.
     """
-    if isinstance(board_id, DailyId):
+    if isinstance(board_id, RoundBoardId):
         return find_board(board_id, now)
     try:
         with throttle.guessing(limits.BAD_ROOM_CODES, address, now):
@@ -76,20 +96,33 @@ def find_board_for(
         raise
 
 
-def find_spec(track_id: str, now: datetime) -> Spec:
+def find_track(track_id: str, now: datetime) -> tuple[Spec, Board | None]:
+    """The spec, and the race that the id names, if it names one."""
     parsed = parse_track_id(track_id)
-    return parsed if isinstance(parsed, Spec) else find_board(parsed, now).spec
+    if isinstance(parsed, RoundBoardId):
+        race = find_board(parsed, now)
+        return race.spec, race
+    return parsed if isinstance(parsed, Spec) else _reusable_spec(parsed), None
+
+
+def _reusable_spec(track_id: ReusableTrackId) -> Spec:
+    if user := Board.objects.filter(track_id=str(track_id)).order_by("track_id").first():
+        return user.spec
+    spec = catalogue.published([track_id.name]).reusable_spec(track_id.name)
+    if track_id.digest and spec.id != str(track_id):
+        raise Refusal("not_found", "No board has used that version of the track.")
+    return spec
 
 
 def board_of(pk: int, accepts_until: datetime | None = None) -> Board:
     """Its `revision` and `planned_at` may be stale. So may its hours, unless the caller knows."""
     board = _boards.get(pk)
-    if board is None or accepts_until not in (None, board.accepts_until):  # A room closed early.
+    if board is None or accepts_until not in (None, board.accepts_until):  # It was closed early.
         board = _boards.put(pk, Board.objects.get(pk=pk))
     return board
 
 
 def with_track(board: Board) -> Board:
     if board.is_set:
-        raise Refusal("not_found", "A set has no track of its own. Name one of its three races.")
+        raise Refusal("not_found", "A set has no track of its own. Name one of its races.")
     return board

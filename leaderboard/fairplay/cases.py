@@ -45,7 +45,7 @@ def update_priorities(case_ids: Collection[int]) -> None:
 
 
 def _worth(case: Case) -> int:
-    """However suspect, a room's lap comes after every lap near the top of a daily race."""
+    """However suspect, a room's lap comes after every lap near the top of a race."""
     if case.board is None:
         return 300
     if case.board.is_room:

@@ -8,10 +8,12 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from django.db.models import Q
+from msgspec.structs import replace
 
 from leaderboard.infra import sql
-from leaderboard.models import Lap, Medal
+from leaderboard.models import Board, Lap, Medal
 from leaderboard.rankings.writer import BoardPlayer
+from leaderboard.replay.verdicts import Verdict
 
 COPY = "copy"
 
@@ -54,6 +56,13 @@ class _Lap(NamedTuple):
 class Settlement(NamedTuple):
     barred: set[int]  # those of the new laps that do not rank
     board_players: list[BoardPlayer]  # to rerank, because an older lap has changed
+
+
+def as_compared(verdict: Verdict, board: Board, player_id: int) -> Verdict:
+    """Where honest laps may coincide, each player's paths are told apart from all others'."""
+    if board.copy_checks or verdict.path_hash is None:
+        return verdict
+    return replace(verdict, path_hash=verdict.path_hash ^ player_id)
 
 
 def settle(new_paths: Mapping[int, int]) -> Settlement:

@@ -19,14 +19,14 @@ Finding = tuple[Flag.Kind, dict[str, Any]]
 
 
 def examine_next_lap(now: datetime) -> bool:
-    """Daily races come first, and the best rank. A lap waits for its verdict and its medals."""
+    """Races come first, and the best rank. A lap waits for its verdict and its medals."""
     ready = Case.objects.filter(
         examined=False,
         board__planned_at__isnull=False,
         lap__judged_at__isnull=False,
         lap__disqualified_by=None,
     )
-    order = F("board__day").desc(nulls_last=True), F("rank").asc(nulls_last=True)
+    order = F("board__round__date").desc(nulls_last=True), F("rank").asc(nulls_last=True)
     case = ready.order_by(*order).first()
     if case is None or case.lap is None:
         return False
@@ -70,5 +70,5 @@ def _findings(lap: Lap) -> Iterator[Finding]:
     # Imported late, because the stack's web processes load this module and must not load numba.
     from leaderboard.fairplay import near_copies
 
-    if resemblance := near_copies.examine(lap):
+    if lap.board.copy_checks and (resemblance := near_copies.examine(lap)):
         yield Flag.Kind.NEAR_COPY, resemblance

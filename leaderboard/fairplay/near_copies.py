@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import F, Q
+from django.db.models import F
 from django.db.models.functions import Abs
 
 from leaderboard.fairplay.likeness import Likeness, Outline, likeness, outline
@@ -79,7 +79,7 @@ def _as_certain_copy(
 def _drove_it_first(track: Track, board: Board, lap: Source, source: Source) -> bool:
     """Whether the lap is like one that its player sent before `source`, which copied that one."""
     earlier = Lap.objects.filter(
-        Q(board=board) | Q(board__track_spec=board.track_spec),
+        board__track_id=board.track_id,
         player=lap.player_id,
         pk__lt=source.lap_id,
     ).exclude(verdict=Lap.Verdict.REJECTED)

@@ -6,18 +6,18 @@ It compares only laps of one track that share a fingerprint, so an ordinary best
 from datetime import datetime, timedelta
 
 import xxhash
-from django.db.models import F, Q
 from django.utils.crypto import salted_hmac
 
 from leaderboard.fairplay.sources import Source, laps_by_id, medals_of
 from leaderboard.infra import sql
 from leaderboard.models import Board, FingerprintCursor
-from leaderboard.rankings import keys
+from leaderboard.models.boards import SCREENING
+from leaderboard.rankings import changes, keys
 from leaderboard.replay.verdicts import course_salt
 from trackgen.generate import generate
 
 WATCHED_FOR = timedelta(days=1)  # after a board's last lap
-FINGERPRINTS_KEPT = timedelta(days=3)  # A board is open for about one, and then watched.
+FINGERPRINTS_KEPT = timedelta(days=3)  # and for as long as their lap's board is watched
 BOARDS_PER_STEP = 20
 BESTS_PER_BOARD = 2_000
 
@@ -45,16 +45,14 @@ _STORE = sql.Batch(
 
 
 def screen_new_bests(now: datetime) -> bool:
-    raced = Board.objects.filter(
-        accepts_until__gt=now - WATCHED_FOR, track_spec__isnull=False, revision__gt=0
-    )
-    behind = raced.exclude(
-        Q(planned_at=None) | Q(fingerprint_cursor__with_medals=True),
-        fingerprint_cursor__revision__gte=F("revision"),
-    )
-    boards = list(behind.order_by(F("day").desc(nulls_last=True))[:BOARDS_PER_STEP])
-    unfinished = [board for board in boards if _advance(board)]
-    return bool(unfinished) or len(boards) == BOARDS_PER_STEP
+    boards = changes.changed_boards(SCREENING, BOARDS_PER_STEP)
+    has_more = len(boards) == BOARDS_PER_STEP
+    for board in boards:
+        is_watched = board.copy_checks and now - board.accepts_until < WATCHED_FOR
+        is_unfinished = is_watched and _advance(board)
+        changes.mark_seen(SCREENING, board, wholly=not is_unfinished)
+        has_more |= is_unfinished
+    return has_more
 
 
 def _advance(board: Board) -> bool:

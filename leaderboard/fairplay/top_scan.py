@@ -2,36 +2,29 @@
 
 from datetime import datetime, timedelta
 
-from django.db.models import F
-
 from leaderboard.fairplay import cases
-from leaderboard.models import Best, Board, Case, Day, TopScanCursor
-from leaderboard.rankings import keys
+from leaderboard.models import Best, Board, Case
+from leaderboard.models.boards import TOP_SCAN
+from leaderboard.rankings import changes, keys
 
-DAILY_TOP = 20
-ROOM_TOP = 3
 ROOMS_WATCHED_FOR = timedelta(days=1)  # after they close
 BOARDS_PER_STEP = 20
 
 
 def scan_top_laps(now: datetime) -> bool:
-    """Looks over the boards whose bests have changed. A daily race is watched for ever."""
-    changed = Board.objects.filter(revision__gt=0).exclude(top_scan__revision=F("revision"))
-    races = changed.filter(day__in=Day.objects.all(), track_spec__isnull=False).order_by("-day")
-    rooms = changed.filter(accepts_until__gt=now - ROOMS_WATCHED_FOR, room__isnull=False)
-    boards = [*races[:BOARDS_PER_STEP], *rooms[:BOARDS_PER_STEP]]
+    """Looks over the boards whose bests have changed. A race is watched for ever."""
+    boards = changes.changed_boards(TOP_SCAN, BOARDS_PER_STEP)
     for board in boards:
-        _scan(board)
-    return len(boards) >= BOARDS_PER_STEP
+        if not board.is_room or now - board.accepts_until < ROOMS_WATCHED_FOR:
+            _scan(board)
+        changes.mark_seen(TOP_SCAN, board)
+    return len(boards) == BOARDS_PER_STEP
 
 
 def _scan(board: Board) -> None:
-    """The board's revision was read first, so a change during this brings another scan."""
     with cases.cases_lock():
         bests = Best.objects.filter(board=board, sort_key__isnull=False).order_by("sort_key")
-        top = list(
-            bests.values_list("player", "sort_key")[: ROOM_TOP if board.is_room else DAILY_TOP]
-        )
+        top = list(bests.values_list("player", "sort_key")[: board.flag_depth])
         if board.is_room and len(top) == 1:
             top = []  # Alone in a room, a player has beaten no one.
         now_ranked = {
@@ -50,4 +43,3 @@ def _scan(board: Board) -> None:
         dropped = list(ranked.exclude(lap__in=now_ranked).values_list("pk", flat=True))
         Case.objects.filter(pk__in=dropped).update(rank=None)
         cases.update_priorities(dropped + [case.pk for case in moved])
-        TopScanCursor.objects.update_or_create(board=board, defaults={"revision": board.revision})

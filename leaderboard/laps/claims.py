@@ -24,6 +24,7 @@ class Work(NamedTuple):
     board_id: int
     inputs: bytes
     time_ms: int
+    player_id: int
 
 
 class Batch(NamedTuple):
@@ -35,7 +36,7 @@ class Batch(NamedTuple):
 # Statistics may say that few laps are pending, and the planner would then read and sort the whole
 # backlog for each batch. The sub-select for the limit keeps it on the index.
 _PENDING = """
-    SELECT id, board_id, inputs, time_ms FROM lap WHERE verdict = 'pending' {conditions}
+    SELECT id, board_id, inputs, time_ms, player_id FROM lap WHERE verdict = 'pending' {conditions}
     ORDER BY id LIMIT (SELECT %s)
 """
 

@@ -4,17 +4,19 @@ import random
 from datetime import datetime, timedelta
 
 from cachetools import LRUCache
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import NullIf
 
 from leaderboard.fairplay import copies
 from leaderboard.infra import sql
 from leaderboard.models import Board, Medal
+from leaderboard.models.events import DAILY
 from leaderboard.rankings import writer
 from leaderboard.replay.inputs import pack
 from trackgen.generate import generate
 
 RETRY_AFTER = timedelta(minutes=10)
-ROOMS_TO_CHOOSE_FROM = 16
+BOARDS_TO_CHOOSE_FROM = 16
 
 # When to try again each board whose planning failed, by its nonce. Only the slow lane uses it.
 _failed: LRUCache[str, datetime] = LRUCache(1024)
@@ -41,18 +43,39 @@ def awaiting_medals(now: datetime) -> QuerySet[Board]:
 
 
 def _next_board(now: datetime) -> Board | None:
-    """An open day's before a room's, and those before any that has closed."""
+    """Today's races, then rooms, whose players are waiting, other open races, and closed boards."""
     backing_off = [nonce for nonce, retry_at in _failed.items() if now < retry_at]
     unplanned = awaiting_medals(now).exclude(nonce__in=backing_off)
+    if not unplanned.exists():
+        return None
     still_open = unplanned.filter(closes_at__gt=now).order_by("closes_at", "id")
-    if board := still_open.exclude(day=None).first():
+    if board := still_open.filter(round__event=DAILY).first():
         return board
-    if rooms := list(still_open[:ROOMS_TO_CHOOSE_FROM]):
-        return random.choice(rooms)  # so that several workers seldom plan the same one
+    for urgent in (Q(kind=Board.Kind.ROOM), Q(revision__gt=0), Q()):
+        if boards := list(still_open.filter(urgent)[:BOARDS_TO_CHOOSE_FROM]):
+            return random.choice(boards)  # so that several workers seldom plan the same one
     return unplanned.order_by("-closes_at").first()
 
 
 def plan_board(board: Board, now: datetime) -> None:
+    medals = _medals_of_the_same_track(board) or _planned_medals(board)
+    with writer.rankings_lock():
+        # Laps that came first are screened again, now against the medals.
+        unplanned = Board.objects.filter(pk=board.pk, planned_at=None)
+        if unplanned.update(planned_at=now, screening_due=NullIf(F("revision"), 0)):
+            Medal.objects.bulk_create(medals)
+            writer.rerank(copies.reserve(medals), now)
+
+
+def _medals_of_the_same_track(board: Board) -> list[Medal]:
+    """A track always gets the same medals, so one that is raced again is not planned again."""
+    planned = Board.objects.filter(track_id=board.track_id, planned_at__isnull=False)
+    theirs = Medal.objects.filter(board__in=planned.values("pk")[:1]).order_by("time_ms")
+    fields = theirs.values("kind", "time_ms", "inputs", "path_hash")
+    return [Medal(board=board, **each) for each in fields]
+
+
+def _planned_medals(board: Board) -> list[Medal]:
     # Imported late, because the stack's web processes load this module and must not load numba.
     from leaderboard.driver.medals import plan
     from leaderboard.replay.compiled import judge
@@ -73,7 +96,4 @@ def plan_board(board: Board, now: datetime) -> None:
                 path_hash=verdict.path_hash,
             )
         )
-    with writer.rankings_lock():
-        if Board.objects.filter(pk=board.pk, planned_at=None).update(planned_at=now):
-            Medal.objects.bulk_create(medals)
-            writer.rerank(copies.reserve(medals), now)
+    return medals

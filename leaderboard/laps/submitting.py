@@ -71,7 +71,7 @@ def submit(laps: Sequence[Entry | Refusal], now: datetime) -> list[Receipt | Ref
 
 def _store(entries: list[Entry], now: datetime) -> list[Receipt | Refusal]:
     identities = [_identity(entry) for entry in entries]
-    members = members_among({(e.board.pk, e.player.id) for e in entries if e.board.is_room})
+    members = members_among({(e.board.pk, e.player.id) for e in entries if e.board.members_only})
     is_full = backlog.is_full(now)
 
     rows, refusals = [], {}
@@ -125,7 +125,7 @@ def _admit(
             "room_closed" if board.is_room else "board_closed",
             f"{board.name} took its last lap at {board.accepts_until:%Y-%m-%d %H:%M:%S} UTC.",
         )
-    if board.is_room and (board.pk, entry.player.id) not in members:
+    if board.members_only and (board.pk, entry.player.id) not in members:
         raise Refusal("not_a_member", "Join the room before you send it a lap.")
     check_rules(entry.rules_version, board.spec.rules_version)
     if is_full:

@@ -67,6 +67,10 @@ def _verify(batch: claims.Batch, now: datetime) -> None:
         log.exception("replay failed", laps=len(batch.laps))
         claims.expire(batch, now)
     else:
+        for lap in batch.laps:
+            verdicts[lap.lap_id] = copies.as_compared(
+                verdicts[lap.lap_id], board_of(lap.board_id), lap.player_id
+            )
         record(verdicts, now, batch)
 
 

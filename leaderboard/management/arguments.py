@@ -12,11 +12,12 @@ import msgspec
 from django.conf import settings
 from django.core.management import CommandError
 
-from leaderboard.boards.ids import DailyId, parse_track_id
+from leaderboard.boards.ids import RoundBoardId, parse_track_id
+from leaderboard.models.events import DAILY
 from leaderboard.refusals import Refusal
 from trackgen import outside
 from trackgen.generate import generate
-from trackgen.spec import RULES_VERSIONS, daily_spec
+from trackgen.spec import RULES_VERSIONS, Spec, daily_spec
 from trackgen.track import Track
 
 TRACK_HELP = (
@@ -54,11 +55,13 @@ def read_track(text: str) -> Track:
         if text == "-" or os.path.exists(text):  # noqa: PTH110 (Path raises on a long name.)
             return decode_track(read_text(text), text)
         raise CommandError(f"{refusal.detail} No file is named {text[:200]!r} either.") from refusal
-    if isinstance(found, DailyId):
+    if isinstance(found, RoundBoardId) and found.event == DAILY:
         if settings.RALLY_SEALED:
             print(_UNSEALED, file=sys.stderr)
         day = found.day or datetime.now(ZoneInfo(settings.RALLY_TIME_ZONE)).date()
         found = daily_spec(day, found.race or 1, surfaces=settings.RALLY_SURFACES)
+    if not isinstance(found, Spec):
+        raise CommandError(f"Only its server knows {text}. Save it from /api/v1/tracks/{text}.")
     return generate(found)
 
 

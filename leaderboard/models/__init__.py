@@ -1,10 +1,12 @@
 from leaderboard.models.accounts import BannedUser, DeviceCode, Erasure, RecoveryCode
-from leaderboard.models.boards import Board, Day, Medal, Member, Room, Seal
+from leaderboard.models.boards import Board, Medal
 from leaderboard.models.copies import CertainCopy, Fingerprint, FingerprintCursor
+from leaderboard.models.events import Event, PublishedLayout, PublishedVehicle, Round, Seal
 from leaderboard.models.laps import Claim, Lap
-from leaderboard.models.moderation import Action, Case, Flag, TopScanCursor
+from leaderboard.models.moderation import Action, Case, Flag
 from leaderboard.models.players import Follow, NameTerm, Player, ServerKey, Token
 from leaderboard.models.rankings import Best, Tally
+from leaderboard.models.rooms import Member, Room
 from leaderboard.models.webhooks import Delivery, Leader, Webhook
 
 __all__ = [
@@ -15,10 +17,10 @@ __all__ = [
     "Case",
     "CertainCopy",
     "Claim",
-    "Day",
     "Delivery",
     "DeviceCode",
     "Erasure",
+    "Event",
     "Fingerprint",
     "FingerprintCursor",
     "Flag",
@@ -29,12 +31,14 @@ __all__ = [
     "Member",
     "NameTerm",
     "Player",
+    "PublishedLayout",
+    "PublishedVehicle",
     "RecoveryCode",
     "Room",
+    "Round",
     "Seal",
     "ServerKey",
     "Tally",
     "Token",
-    "TopScanCursor",
     "Webhook",
 ]

@@ -1,61 +1,50 @@
-"""Days, rooms, and the boards that they hold."""
+"""Boards, and their medals."""
 
-from datetime import datetime
 from functools import cached_property
 
 import msgspec
 from django.db import models
 from django.db.models import Q
 
-from leaderboard.models.players import Player
+from leaderboard.models.events import Round
 from trackgen.spec import Spec
 
-
-class Seal(models.Model):
-    """The secret of a sealed day. It exists before the day does, so its hash can be published."""
-
-    date = models.DateField(primary_key=True)
-    secret = models.CharField(max_length=64)
-
-    class Meta:
-        db_table = "seal"
-
-
-class Day(models.Model):
-    """A day that has opened. Its instants are kept, so a new time zone cannot move it."""
-
-    date = models.DateField(primary_key=True)
-    opens_at = models.DateTimeField()
-    closes_at = models.DateTimeField(db_index=True)
-    accepts_until = models.DateTimeField()
-    secret = models.CharField(max_length=64, blank=True)
-    archived_at = models.DateTimeField(null=True, blank=True)
-
-    class Meta:
-        db_table = "day"
-
-    def __str__(self) -> str:
-        return self.date.isoformat()
-
-    def is_archived(self, now: datetime) -> bool:
-        """Never while it takes laps, although a clock that ran ahead may have marked it so."""
-        return self.archived_at is not None and now >= self.accepts_until
+# For each job that follows changes to bests, the field that says since when a board has had some.
+TOP_SCAN, SCREENING, ANNOUNCING = FOLLOWERS = "top_scan_due", "screening_due", "announcing_due"
 
 
 class Board(models.Model):
-    """The ranking of a daily race, of a day's set, or of a room. A set has no track."""
+    """A ranking. Its track and its policy are fixed when it opens."""
+
+    class Kind(models.TextChoices):
+        RACE = "race"  # one track of a round
+        SET = "set"  # the sum of a round's races, with no track of its own
+        ROOM = "room"
 
     id = models.AutoField(primary_key=True)
-    name = models.CharField(max_length=32, unique=True)
-    day = models.ForeignKey(Day, models.PROTECT, null=True, related_name="boards")
+    name = models.CharField(max_length=80, unique=True)
+    kind = models.CharField(max_length=8, choices=Kind)
+    round = models.ForeignKey(Round, models.PROTECT, null=True, related_name="boards")
     part_of = models.ForeignKey("self", models.PROTECT, null=True, related_name="races")
+    race = models.IntegerField(default=0)  # a race's number in its round, from 1
+    track_id = models.CharField(max_length=80, blank=True, db_index=True)
     track_spec = models.JSONField(null=True)
     opens_at = models.DateTimeField()
     closes_at = models.DateTimeField()
     accepts_until = models.DateTimeField(db_index=True)
+
+    members_only = models.BooleanField(default=False)
+    publishes_inputs = models.BooleanField(default=False)  # once its round is archived
+    flag_depth = models.IntegerField(default=0)  # how many of its top laps are examined
+    copy_checks = models.BooleanField(default=True)
+
     planned_at = models.DateTimeField(null=True)
     # Rises with each change to this board's bests.
     revision = models.BigIntegerField(default=0)
+    # Revisions: see `rankings.changes`.
+    top_scan_due = models.BigIntegerField(null=True)
+    screening_due = models.BigIntegerField(null=True)
+    announcing_due = models.BigIntegerField(null=True)
     # Names this board in Redis and in caches, where another database's ids may linger.
     nonce = models.CharField(max_length=16)
 
@@ -66,7 +55,13 @@ class Board(models.Model):
                 fields=["closes_at"],
                 condition=Q(planned_at__isnull=True, track_spec__isnull=False),
                 name="board_unplanned",
-            )
+            ),
+            *(
+                models.Index(
+                    fields=[due], condition=Q((f"{due}__isnull", False)), name=f"board_{due}"
+                )
+                for due in FOLLOWERS
+            ),
         ]
 
     def __str__(self) -> str:
@@ -74,20 +69,21 @@ class Board(models.Model):
 
     @property
     def is_set(self) -> bool:
-        return self.track_spec is None
+        return self.kind == Board.Kind.SET
 
     @property
     def is_room(self) -> bool:
-        return self.day_id is None
+        return self.kind == Board.Kind.ROOM
 
     @property
     def room_code(self) -> str:
         return self.name.removeprefix("room-")
 
     @property
-    def race(self) -> int:
-        """The number of a daily race."""
-        return int(self.name[-1])
+    def its_round(self) -> Round:
+        """For callers that know that it is no room."""
+        assert self.round is not None
+        return self.round
 
     @cached_property
     def spec(self) -> Spec:
@@ -95,7 +91,7 @@ class Board(models.Model):
 
     def public_lap_id(self, lap_pk: int) -> str:
         """A room's has a secret ending, or counting through ids would find the room's code."""
-        return f"{lap_pk}-{self.nonce[:8]}" if self.is_room else str(lap_pk)
+        return f"{lap_pk}-{self.nonce[:8]}" if self.members_only else str(lap_pk)
 
 
 class Medal(models.Model):
@@ -116,29 +112,3 @@ class Medal(models.Model):
     class Meta:
         db_table = "medal"
         constraints = [models.UniqueConstraint(fields=["board", "kind"], name="medal_once")]
-
-
-class Room(models.Model):
-    """Rooms are never deleted, which is what keeps a code from being used again."""
-
-    board = models.OneToOneField(Board, models.PROTECT, primary_key=True, related_name="room")
-    code = models.CharField(max_length=8, unique=True)
-    maker = models.ForeignKey(Player, models.PROTECT, related_name="+")
-    next = models.OneToOneField("self", models.PROTECT, null=True, related_name="+")
-
-    class Meta:
-        db_table = "room"
-
-    def __str__(self) -> str:
-        return self.code
-
-
-class Member(models.Model):
-    room = models.ForeignKey(Room, models.PROTECT, related_name="members", db_index=False)
-    player = models.ForeignKey(Player, models.CASCADE, related_name="memberships")
-    # The row of a removed member stays, to keep them out of the room and its ranking.
-    removed = models.BooleanField(default=False)
-
-    class Meta:
-        db_table = "member"
-        constraints = [models.UniqueConstraint(fields=["room", "player"], name="member_once")]

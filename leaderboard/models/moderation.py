@@ -123,14 +123,3 @@ class FormerName(models.Model):
     class Meta:
         db_table = "former_name"
         default_permissions = ()
-
-
-class TopScanCursor(models.Model):
-    """The revision at which the top of a board was last looked over."""
-
-    board = models.OneToOneField(Board, models.CASCADE, primary_key=True, related_name="top_scan")
-    revision = models.BigIntegerField()
-
-    class Meta:
-        db_table = "top_scan_cursor"
-        default_permissions = ()

@@ -9,7 +9,8 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from leaderboard.models.boards import Board, Day
+from leaderboard.models.boards import Board
+from leaderboard.models.events import Round
 from leaderboard.models.laps import UNCHECKED_KEY, Lap
 from leaderboard.models.players import Player
 
@@ -48,13 +49,14 @@ class Delivery(models.Model):
 
     class Event(models.TextChoices):
         DAY_CLOSED = "day.closed", "day closed"
+        ROUND_CLOSED = "round.closed", "round closed"
         NEW_LEADER = "leader.changed", "new leader"
         TEST = "webhook.test", "test"
 
     webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries")
     message_id = models.UUIDField(default=uuid.uuid4, editable=False)
     event = models.CharField(max_length=16, choices=Event)
-    day = models.ForeignKey(Day, models.PROTECT, null=True, related_name="+", db_index=False)
+    round = models.ForeignKey(Round, models.PROTECT, null=True, related_name="+", db_index=False)
     lap = models.ForeignKey(Lap, null=True, related_name="+", **UNCHECKED_KEY)  # a new leader's
     created_at = models.DateTimeField()
     attempts = models.IntegerField(default=0)

@@ -46,7 +46,7 @@ def _reason(lap: Lap, evidence: dict[str, Any]) -> str:
     elif original := lap.board.laps.filter(pk=evidence["lap"]).first():
         source = f"lap {original.public_id}, which another player sent earlier"
     else:  # Its id would lead to that room's code.
-        source = "a lap that another player sent earlier, in another room"
+        source = "a lap that another player sent earlier, on another board"
     return (
         f"An automatic check found that this lap copies {source}. The two share "
         f"{evidence['line']:.0%} of their line and {evidence['inputs']:.0%} of their inputs."

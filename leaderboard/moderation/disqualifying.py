@@ -7,6 +7,7 @@ from datetime import datetime
 
 from django.db.models import Q, QuerySet
 
+from leaderboard.fairplay.copies import as_compared
 from leaderboard.models import Action, Lap
 from leaderboard.rankings import writer
 from leaderboard.refusals import Refusal
@@ -21,8 +22,9 @@ def learn_path(lap: Lap) -> None:
     if lap.verdict == Lap.Verdict.PENDING and lap.inputs:
         [verdict] = judge(generate(lap.board.spec), [(bytes(lap.inputs), lap.time_ms)])
         if verdict.reason is None:
+            path = as_compared(verdict, lap.board, lap.player_id).path_hash
             with writer.rankings_lock():
-                Lap.objects.filter(pk=lap.pk, judged_at=None).update(path_hash=verdict.path_hash)
+                Lap.objects.filter(pk=lap.pk, judged_at=None).update(path_hash=path)
 
 
 def disqualify(lap: Lap, action: Action, now: datetime) -> None:

@@ -9,6 +9,8 @@ from django.http import HttpResponse
 from leaderboard.api.context import DjangoContext
 from leaderboard.archive.days import DaySummary, month_of, parse_month
 from leaderboard.boards import calendar
+from leaderboard.boards.rounds import FIRST_DATE
+from leaderboard.boards.schedule import ONE_DAY
 from leaderboard.pages.frame import asked, page, show
 from leaderboard.players.shapes import PlayerRef
 
@@ -36,8 +38,8 @@ def archive(context: DjangoContext) -> HttpResponse:
         today=today,
         weeks=[[squares.get(day) for day in week] for week in weeks],
         won=[square for square in reversed(raced.values()) if square.winner],
-        earlier=days[0] > calendar.FIRST_DATE and days[0] - calendar.ONE_DAY,
-        later=days[-1] < today and days[-1] + calendar.ONE_DAY,
+        earlier=days[0] > FIRST_DATE and days[0] - ONE_DAY,
+        later=days[-1] < today and days[-1] + ONE_DAY,
     )
 
 

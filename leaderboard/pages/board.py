@@ -7,6 +7,8 @@ from django.http import HttpResponse, HttpResponseRedirect
 from leaderboard.api.context import DjangoContext
 from leaderboard.boards import calendar
 from leaderboard.boards.lookup import boards_of
+from leaderboard.boards.rounds import FIRST_DATE
+from leaderboard.boards.schedule import ONE_DAY
 from leaderboard.pages.chart import chart_of
 from leaderboard.pages.frame import asked, asked_player, etag_of, page, preview, show
 from leaderboard.pages.search import search_board
@@ -22,9 +24,9 @@ ROWS = 50
 @page
 def board(context: DjangoContext, board_id: str) -> HttpResponse:
     shown, now = context.board(board_id), context.now
-    if shown.day_id is None:
+    if shown.is_room:
         return HttpResponseRedirect(board_url(shown))
-    day, today = shown.day_id, calendar.today(now).date
+    day, today = shown.its_round.date, calendar.today(now).date
     archived = day < today and calendar.day_of(day, now).archived_at is not None
     etag = etag_of(context, [shown], today, archived)
 
@@ -50,8 +52,8 @@ def board(context: DjangoContext, board_id: str) -> HttpResponse:
         board=shown,
         races=races,
         siblings=[*races, whole],
-        earlier=day > calendar.FIRST_DATE and f"{day - calendar.ONE_DAY}{suffix}",
-        later=day < today and f"{day + calendar.ONE_DAY}{suffix}",
+        earlier=day > FIRST_DATE and f"{day - ONE_DAY}{suffix}",
+        later=day < today and f"{day + ONE_DAY}{suffix}",
         archived=archived,
         chart=chart_of(histogram(shown, country), table.medals, mine_ms),
         country=country,

@@ -89,7 +89,7 @@ def etag_of(context: DjangoContext, boards: list[Board], *rest: object) -> str:
 
 def preview(context: DjangoContext, board: Board) -> str:
     """The picture for a link to a board."""
-    return picture_of(context, f"{board.day_id}-race1" if board.is_set else board.spec.id)
+    return picture_of(context, f"{board.round}-race1" if board.is_set else board.track_id)
 
 
 def picture_of(context: DjangoContext, track_id: str) -> str:

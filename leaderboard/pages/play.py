@@ -9,8 +9,7 @@ from django.http import HttpResponse, HttpResponseRedirect
 
 from leaderboard.api.context import DjangoContext
 from leaderboard.api.replies import reply
-from leaderboard.boards.ids import RACES, parse_track_id
-from leaderboard.boards.lookup import find_board, with_track
+from leaderboard.boards.lookup import find_track, races_of, with_track
 from leaderboard.laps.lookup import Summary, find_summary
 from leaderboard.laps.reports import lap_report
 from leaderboard.models import Board
@@ -31,10 +30,8 @@ def play(context: DjangoContext) -> HttpResponse:
         spec = circuit_spec(secrets.randbelow(CIRCUIT_SEEDS), hills=bool(secrets.randbits(1)))
         return _practise(context, spec)
     if track_id:
-        parsed = parse_track_id(track_id)
-        if isinstance(parsed, Spec):
-            return _show_circuit(context, parsed)
-        return _show_board(context, find_board(parsed, context.now), ranked=False)
+        spec, race = find_track(track_id, context.now)
+        return _show_board(context, race, ranked=False) if race else _show_circuit(context, spec)
     board = with_track(context.board(asked(context, "board") or "today-race1"))
     if context.now >= board.closes_at:
         return _practise(context, board.spec)
@@ -79,7 +76,7 @@ def _show_board(context: DjangoContext, board: Board, *, ranked: bool) -> HttpRe
         closes_in_ms=_ms_between(context.now, board.closes_at),
         takes_laps=context.now < board.accepts_until,
         needs_ticket=ranked and settings.RALLY_TICKETS == "required",
-        next_race=_next_race(board, "board" if ranked else "track"),
+        next_race=_next_race(board, "board" if ranked else "track", context.now),
     )
     # The page counts down to the close from when it was served, so no old copy will do.
     response["Cache-Control"] = "no-store"
@@ -99,7 +96,8 @@ def _ms_between(start: datetime, end: datetime) -> int:
     return round((end - start).total_seconds() * 1000)
 
 
-def _next_race(board: Board, parameter: str) -> str | None:
-    if board.is_room:
+def _next_race(board: Board, parameter: str, now: datetime) -> str | None:
+    if board.round is None:
         return None
-    return f"/play?{parameter}={board.day_id}-race{board.race % len(RACES) + 1}"
+    races = races_of(board.round.date, now, board.round.event_id)
+    return f"/play?{parameter}={races[board.race % len(races)]}"

@@ -51,7 +51,7 @@ def race_name(board: Board) -> str:
 
 @register.filter
 def board_title(board: Board) -> str:
-    day = board.day_id
+    day = board.round and board.round.date
     return f"{race_name(board)}, {day.day} {day:%B %Y}" if day else race_name(board)
 
 

@@ -13,7 +13,6 @@ from typing import NamedTuple
 from django.conf import settings
 from django.db.models import Max
 
-from leaderboard.boards.ids import RACES
 from leaderboard.infra import sql
 from leaderboard.models import Best, Board, Player, Tally
 from leaderboard.rankings import keys, redis_store, sql_store, sync, writer
@@ -27,7 +26,8 @@ Watch = Callable[[Sequence[int], str], Iterable[int]]
 
 # The range is given for the players too, or PostgreSQL would read them all at each step.
 _FROM_LAPS = f"""
-    SELECT board.id, player.id, board.part_of_id, player.country, fastest.sort_key
+    SELECT board.id, player.id, board.part_of_id, player.country, fastest.sort_key,
+        (SELECT COUNT(*) FROM board AS race WHERE race.part_of_id = board.part_of_id)
     FROM (
         SELECT player_id, board_id, MIN(time_ms * {keys.LAP_IDS} + id) AS sort_key FROM lap
         WHERE player_id >= %s AND player_id < %s
@@ -81,8 +81,9 @@ def differences(now: datetime, watch: Watch = lambda steps, _: steps) -> Iterato
             what = f"{len(drift)} of its tallies are wrong"
             yield Difference(board.name, what, partial(_fix_tallies, board))
     live = sync.live_boards(now).order_by("-id").in_bulk() if settings.REDIS_URL else {}
+    warm = sync.warm_boards(now) if live else []
     for pk in watch(list(live), "Redis"):
-        if what := _redis_fault(live[pk]):
+        if what := _redis_fault(live[pk], is_kept_warm=live[pk] in warm):
             yield Difference(live[pk].name, what, partial(_rebuild, live[pk]))
 
 
@@ -92,11 +93,11 @@ def _wrong_bests(first: int, end: int, now: datetime) -> Iterator[Difference]:
         fastest, rows = sql.run(_FROM_LAPS, *ranges), sql.run(_STORED, *ranges, now)
     stored = {row[:2]: row[2:] for row in rows}
     due, sets = {}, defaultdict(list)
-    for board, player, whole, country, key in fastest:
+    for board, player, whole, country, key, races in fastest:
         due[board, player] = (key, country)
-        sets[whole, player, country].append(key)
-    for (whole, player, country), parts in sets.items():
-        if whole and len(parts) == len(RACES):
+        sets[whole, player, country, races].append(key)
+    for (whole, player, country, races), parts in sets.items():
+        if whole and len(parts) == races:
             due[whole, player] = (keys.set_key(parts), country)
     for board_player in sorted(due.keys() | stored.keys()):
         if due.get(board_player) != stored.get(board_player):
@@ -123,14 +124,14 @@ def _tally_drift(board: int) -> list[tuple[int, str, int, int]]:
     return [(board, *tally, lack) for tally, lack in drift.items() if lack]
 
 
-def _redis_fault(board: Board) -> str:
+def _redis_fault(board: Board, *, is_kept_warm: bool) -> str:
     """Redis may lag, so a player who has changed since its revision is not compared."""
     lowest = 0
     while True:
         # At the board's opening, any copy that was ever whole is still trusted.
         windows = redis_store.read(board, [RankQuery(lowest, limit=ROWS_PER_STEP)], board.opens_at)
-        if windows is None:  # A room is copied again by its next reader.
-            return "Redis has no whole copy" if board.revision and not board.is_room else ""
+        if windows is None:
+            return "Redis has no whole copy" if board.revision and is_kept_warm else ""
         [window] = windows
         is_last = len(window.rows) < ROWS_PER_STEP
         highest = keys.LAST if is_last else window.rows[-1][0]

@@ -1,9 +1,10 @@
 """The one sort key of every ranking: the time, then the order in which laps were received."""
 
-LAP_IDS = 2**43  # leaves 20 bits of a signed 64 for a time, enough for a set of three
+LAP_IDS = 2**39  # leaves 24 bits of a signed 64 for a time, enough for ten races of 15 minutes
 BAND_MS = 250
 BAND = BAND_MS * LAP_IDS
 LAST = 2**63 - 1
+LONGEST_MS = LAST // LAP_IDS - 1
 
 
 def sort_key(time_ms: int, lap_id: int) -> int:

@@ -4,19 +4,24 @@ import struct
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from importlib.resources import files
+from typing import cast
 
 from django.conf import settings
 
-from leaderboard.boards.calendar import UNSTORED
-from leaderboard.infra.redis_client import Script
+from leaderboard.boards.rounds import UNSTORED
+from leaderboard.infra.redis_client import Script, connected
 from leaderboard.models import Board
 from leaderboard.rankings.window import RankQuery, Row, Window
 
-# Long enough for the last verdicts of a day, and for players to read them.
+# Long enough for the last verdicts of a round, and for players to read them.
 KEPT_AFTER_CLOSE = timedelta(minutes=10)
+# A board that stays open for longer is dropped once nobody has used it for this long.
+KEPT_UNUSED = timedelta(days=2)
 
 Change = tuple[int | None, int, str, str, bool]  # a row, with no key if the best is gone
 
+_FORMAT = 2  # of the rows. A copy in another is never found, and expires.
+_TO_REBUILD = "rally:to-rebuild"
 _HEAD = struct.Struct(">qi2s?")
 _QUERY = struct.Struct(">2sQ?iqi?")
 _LUA = files(__package__) / "lua"
@@ -75,7 +80,7 @@ def apply(
         else _HEAD.pack(key, player, country.encode(), is_bot) + name.encode()
         for key, player, name, country, is_bot in changes
     )
-    keep_s = int((board.accepts_until + KEPT_AFTER_CLOSE - now).total_seconds()) + 1
+    keep_s = int(min(board.accepts_until + KEPT_AFTER_CLOSE - now, KEPT_UNUSED).total_seconds()) + 1
     trust_ms = _milliseconds(trusted_until) if trusted_until else 0
     return bool(_APPLY(_keys(board), origin, *revisions, trust_ms, keep_s, *members))
 
@@ -84,8 +89,18 @@ def forget(board: Board) -> None:
     _FORGET(_keys(board))
 
 
+def ask_for_rebuild(board: Board) -> None:
+    with connected() as client:
+        client.sadd(_TO_REBUILD, board.pk)
+
+
+def take_rebuild_requests(most: int) -> list[int]:
+    with connected() as client:
+        return [int(pk) for pk in cast(list[bytes], client.spop(_TO_REBUILD, most))]
+
+
 def _keys(board: Board) -> list[str]:
-    stem = f"rally:{board.name}:{board.nonce}:"
+    stem = f"rally:{_FORMAT}:{board.name}:{board.nonce}:"
     return [stem + "ranks", stem + "countries", stem + "players", stem + "state"]
 
 

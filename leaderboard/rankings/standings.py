@@ -12,11 +12,13 @@ from leaderboard.rankings import keys, stores
 from leaderboard.rankings.window import RankQuery, Window
 from leaderboard.refusals import Refusal
 
-_CURSOR = re.compile(r"([np])([0-7][0-9a-f]{15})")
+# A direction, then a time in ms and a lap's id as one number.
+_CURSOR = re.compile(r"([np])([0-9a-f]{16}|[0-7][0-9a-f]{16})")
+_CURSOR_LAP_IDS = 2**43
 
 
 class Standing(msgspec.Struct, gc=False):
-    """A row of a ranking. On a set, `lap` is the latest of the three laps."""
+    """A row of a ranking. On a set, `lap` is the latest of its laps."""
 
     rank: int
     player: PlayerRef
@@ -69,9 +71,13 @@ def ranking_in(board: Board, page: Page, query: RankQuery, window: Window) -> Ra
     return Ranking(
         window.total,
         standings_in(board, window)[: len(rows)],
-        f"n{next_key:016x}" if has_next else None,
-        f"p{previous_key:016x}" if has_previous else None,
+        _cursor("n", next_key) if has_next else None,
+        _cursor("p", previous_key) if has_previous else None,
     )
+
+
+def _cursor(direction: str, key: int) -> str:
+    return f"{direction}{keys.time_of(key) * _CURSOR_LAP_IDS + keys.lap_of(key):016x}"
 
 
 def standings_in(board: Board, window: Window) -> list[Standing]:
@@ -96,7 +102,9 @@ def query_for(page: Page) -> RankQuery:
         found = _CURSOR.fullmatch(page.cursor.strip().lower())
         if not found:
             raise Refusal("bad_cursor", "Use the `next` or `previous` of a ranking as the cursor.")
-        key, shift = int(found[2], 16), -page.limit if found[1] == "p" else 0
+        time_ms, lap_id = divmod(int(found[2], 16), _CURSOR_LAP_IDS)
+        key = keys.sort_key(time_ms, min(lap_id, keys.LAP_IDS - 1))
+        shift = -page.limit if found[1] == "p" else 0
     elif page.around is not None:
         shift = -(page.limit // 2)
     elif page.from_rank is not None:

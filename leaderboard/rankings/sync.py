@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db.models import QuerySet
 
+from leaderboard.boards.lookup import boards_of
 from leaderboard.infra import sql
 from leaderboard.infra.redis_client import RedisUnavailable
 from leaderboard.models import Board
@@ -17,6 +18,7 @@ from leaderboard.rankings import redis_store, sql_store
 
 TRUST = timedelta(seconds=1)
 CHANGES_PER_STEP = 2_000
+REBUILDS_PER_STEP = 4
 
 # Each change has a revision of its own, so a step may end anywhere. `> 0` picks the index.
 # A planner that takes a new board for small would sort all of it if it could see the limit.
@@ -45,6 +47,8 @@ def sync(board: Board, now: datetime, most: int = CHANGES_PER_STEP) -> bool:
         redis_store.forget(board)  # Rows were put back by hand.
         return False
     whole = len(rows) < most
+    if not whole:
+        redis_store.ask_for_rebuild(board)
     revisions = (held, rows[-1][0] if rows else held)
     changes = [row[1:] for row in rows]
     if redis_store.apply(board, changes, origin, revisions, now + TRUST if whole else None, now):
@@ -67,12 +71,18 @@ def sync_soon(boards: list[Board], now: datetime) -> None:
         pass
 
 
+def warm_boards(now: datetime) -> list[Board]:
+    """Those that are rebuilt with no reader. Any other is copied again once somebody uses it."""
+    return boards_of(None, now)
+
+
 def rebuild_cold_boards(now: datetime) -> bool:
-    """The job that rebuilds daily boards, which are too large for a reader to wait for."""
+    """The job that rebuilds the boards that are too large for a reader to wait for."""
     if not settings.REDIS_URL:
         return False
     try:
-        caught_up = [sync(board, now) for board in live_boards(now).exclude(day=None)]
+        asked = live_boards(now).filter(pk__in=redis_store.take_rebuild_requests(REBUILDS_PER_STEP))
+        caught_up = [sync(board, now) for board in {*warm_boards(now), *asked}]
     except RedisUnavailable:
         return False
     return not all(caught_up)

@@ -11,11 +11,11 @@ from datetime import datetime
 from django.conf import settings
 from django.db import transaction
 
-from leaderboard.boards.ids import RACES
 from leaderboard.boards.lookup import board_of
 from leaderboard.infra import sql
 from leaderboard.models import Lap
 from leaderboard.rankings import keys, revision_channel
+from leaderboard.rankings.changes import MARK_CHANGED
 from leaderboard.rankings.redis_store import KEPT_AFTER_CLOSE
 from leaderboard.rankings.sync import sync_soon
 
@@ -31,7 +31,7 @@ _FASTEST = sql.Batch(
     SELECT given.board_id, given.player_id, board.part_of_id, best.sort_key, best.country,
         player.country,
         CASE WHEN player.deleted_at IS NOT NULL OR player.banned_until > %s THEN NULL
-        WHEN board.day_id IS NULL AND EXISTS (
+        WHEN board.members_only AND EXISTS (
             SELECT 1 FROM member
             WHERE room_id = given.board_id AND member.player_id = given.player_id AND removed
         ) THEN NULL
@@ -64,8 +64,9 @@ _SET_PARTS = sql.Batch(
 # The last column says whether Redis holds the board.
 _RAISE_REVISIONS = sql.Batch(
     "board_id int, changes int, clock bigint",
-    """
-    UPDATE board SET revision = changes + CASE WHEN revision > clock THEN revision ELSE clock END
+    f"""
+    UPDATE board SET revision = changes + CASE WHEN revision > clock THEN revision ELSE clock END,
+        {MARK_CHANGED}
     FROM given WHERE board.id = given.board_id
     RETURNING id, name, revision, accepts_until > %s
     """,
@@ -122,7 +123,7 @@ def rerank(board_players: Collection[BoardPlayer], now: datetime, *, restate: bo
     for board_player, entries in parts.items():
         old = entries.pop(board_player[0])
         race_keys = [key for key, _ in entries.values() if key is not None]
-        total = keys.set_key(race_keys) if len(race_keys) == len(RACES) else None
+        total = keys.set_key(race_keys) if len(race_keys) == len(entries) else None
         note(board_player, old, total, set_countries[board_player])
 
     if after:

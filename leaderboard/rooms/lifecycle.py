@@ -7,28 +7,28 @@ from datetime import datetime, timedelta
 
 from django.db import IntegrityError, transaction
 
-from leaderboard.boards.calendar import new_board
+from leaderboard.boards.building import room_board
 from leaderboard.boards.ids import CODE_LETTERS
 from leaderboard.infra.wakeups import wake
 from leaderboard.limits import ROOM_PLAYERS
 from leaderboard.models import Board, Member, Room
 from leaderboard.refusals import Refusal
-from trackgen.spec import CIRCUIT_SEEDS, circuit_spec
+from trackgen.spec import CIRCUIT_SEEDS, Spec, circuit_spec, reusable_spec
 
 LIFETIME = timedelta(hours=24)
 CODE_LENGTH = 7
 
 
-def make_room(maker: int, seed: int | None, hills: bool, now: datetime) -> Room:
-    seed = secrets.randbelow(CIRCUIT_SEEDS) if seed is None else seed
-    spec, closes_at = circuit_spec(seed, hills=hills), now + LIFETIME
+def fresh_circuit(*, hills: bool) -> Spec:
+    return circuit_spec(secrets.randbelow(CIRCUIT_SEEDS), hills=hills)
+
+
+def make_room(maker: int, spec: Spec, now: datetime) -> Room:
     while True:
         code = "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
         try:
             with transaction.atomic():
-                board = new_board(
-                    f"room-{code}", spec, opens_at=now, closes_at=closes_at, accepts_until=closes_at
-                )
+                board = room_board(code, spec, now, now + LIFETIME)
                 board.save()
                 room = Room.objects.create(board=board, code=code, maker_id=maker)
                 Member.objects.create(room=room, player_id=maker)
@@ -66,7 +66,7 @@ def rematch(board: Board, player: int, now: datetime) -> tuple[Room, bool]:
         check_maker(room, player)
         if room.next:
             return room.next, False
-        room.next = make_room(player, None, board.spec.hills, now)
+        room.next = make_room(player, _rematch_track(board.spec), now)
         room.save(update_fields=["next"])
         others = room.members.exclude(player_id=player).order_by("id")
         # A maker who had left is back in the new room, so one member may have to miss it.
@@ -76,3 +76,10 @@ def rematch(board: Board, player: int, now: datetime) -> tuple[Room, bool]:
             for member in members
         )
         return room.next, True
+
+
+def _rematch_track(spec: Spec) -> Spec:
+    """A hand-made track is raced again, and a generated one gives way to another."""
+    if spec.layout:
+        return spec
+    return reusable_spec(fresh_circuit(hills=spec.hills), spec.vehicle, spec.laps)

@@ -27,7 +27,7 @@ def room_report(room_pk: int, now: datetime) -> RoomReport:
     return RoomReport(
         code=room.code,
         board=room.board.name,
-        track=room.board.spec.id,
+        track=room.board.track_id,
         maker=room.maker_id,
         players=[player_ref(member.player) for member in members],
         open=now < room.board.closes_at,

@@ -1,10 +1,11 @@
 """The body of a message. It is built at each attempt, so no deleted name is kept or sent."""
 
 import datetime as dt
+from typing import Any
 
 import msgspec
 
-from leaderboard.models import Board, Delivery, Lap
+from leaderboard.models import Delivery, Lap, Round
 from leaderboard.players.shapes import PlayerRef, player_ref
 from leaderboard.rankings import multi_board
 
@@ -24,16 +25,22 @@ class Result(msgspec.Struct):
     podium: list[Place]
 
 
-class DayClosed(msgspec.Struct):
+class AboutRound(msgspec.Struct, omit_defaults=True, kw_only=True):
+    """The daily race's messages name no event."""
+
+    event: str | None = None
+    title: str | None = None
     date: dt.date
+
+
+class RoundClosed(AboutRound, kw_only=True):
     races: list[Result]
     set: Result
 
 
-class NewLeader(msgspec.Struct):
+class NewLeader(AboutRound, kw_only=True):
     """`player` is null if they have since been deleted or banned."""
 
-    date: dt.date
     board: str
     player: PlayerRef | None
     time_ms: int
@@ -47,29 +54,36 @@ class Test(msgspec.Struct):
 class Message(msgspec.Struct):
     type: str
     timestamp: dt.datetime
-    data: DayClosed | NewLeader | Test
+    data: RoundClosed | NewLeader | Test
 
 
 def body_of(delivery: Delivery, now: dt.datetime) -> bytes:
-    day, lap = delivery.day_id, delivery.lap
-    data: DayClosed | NewLeader | Test = Test(delivery.webhook_id)
-    if day:
-        data = _new_leader(day, lap, now) if lap else _day_closed(day)
+    round, lap = delivery.round, delivery.lap
+    data: RoundClosed | NewLeader | Test = Test(delivery.webhook_id)
+    if round:
+        data = _new_leader(round, lap, now) if lap else _round_closed(round)
     return msgspec.json.encode(Message(delivery.event, delivery.created_at, data))
 
 
-def _new_leader(day: dt.date, lap: Lap, now: dt.datetime) -> NewLeader:
+def _about(round: Round) -> dict[str, Any]:
+    event = {} if round.is_daily else {"event": round.event_id, "title": round.event.title}
+    return {**event, "date": round.date}
+
+
+def _new_leader(round: Round, lap: Lap, now: dt.datetime) -> NewLeader:
     player = lap.player
     is_gone = player.deleted_at or player.is_banned(now)
     who = None if is_gone else player_ref(player)
-    return NewLeader(day, lap.board.name, who, lap.time_ms, lap.public_id)
+    return NewLeader(
+        **_about(round), board=lap.board.name, player=who, time_ms=lap.time_ms, lap=lap.public_id
+    )
 
 
-def _day_closed(day: dt.date) -> DayClosed:
-    names = dict(Board.objects.filter(day=day).order_by("id").values_list("pk", "name"))
+def _round_closed(round: Round) -> RoundClosed:
+    names = dict(round.boards.order_by("id").values_list("pk", "name"))
     totals = multi_board.totals(names)
     whole, *races = (
         Result(names[board], totals[board], [Place(*top[:3], str(top.lap_id)) for top in podium])
         for board, podium in multi_board.tops(names, PODIUM).items()
     )
-    return DayClosed(day, races, whole)
+    return RoundClosed(**_about(round), races=races, set=whole)

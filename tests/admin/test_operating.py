@@ -46,7 +46,7 @@ def test_a_superuser_adds_a_webhook_reads_its_secret_and_deletes_it(game, superu
     Form.on(refused).send(url="http://127.0.0.1:9/private")
     webhook = Webhook.objects.get()
     assert webhook.secret in superuser.get(f"{ADMIN}/webhook/{webhook.pk}/change/").text
-    queue(Delivery.Event.DAY_CLOSED, game.board().day_id, game.now)
+    queue(Delivery.Event.DAY_CLOSED, game.board().round, game.now)
     assert "day closed</td>" in superuser.get(f"{ADMIN}/delivery/").text
     ticking(superuser, "webhook", "remove", webhook.pk).send()
     assert not Webhook.objects.exists()
@@ -56,7 +56,7 @@ def test_a_superuser_adds_a_webhook_reads_its_secret_and_deletes_it(game, superu
 
 def test_a_webhooks_buttons_test_and_retry_it_once(game, superuser):
     webhook = Webhook.objects.create(url="http://127.0.0.1:9/hook")
-    queue(Delivery.Event.DAY_CLOSED, game.board().day_id, game.now)
+    queue(Delivery.Event.DAY_CLOSED, game.board().round, game.now)
     Delivery.objects.update(due_at=None)
     page = screen(superuser, "webhook", webhook.pk).page.text
     for label in ("Send a test", "Retry"):

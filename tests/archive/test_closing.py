@@ -3,29 +3,29 @@ from datetime import timedelta
 
 from django.db import connection
 
-from leaderboard.archive.closing import close_days
-from leaderboard.models import Day, Delivery, Webhook
+from leaderboard.archive.closing import close_rounds
+from leaderboard.models import Delivery, Round, Webhook
 from tests.archive.days import next_day
 from tests.fixtures import MIDNIGHT, RACE1, RACES, SET, refusal
 
 
 def archived():
-    return [str(day) for day in Day.objects.exclude(archived_at=None).order_by("date")]
+    return [str(day) for day in Round.objects.exclude(archived_at=None).order_by("date")]
 
 
 def test_a_day_is_archived_only_after_the_grace_and_its_last_verdict(game):
     player, lap = game.player("Late"), game.lap()
     game.clock.move_to(MIDNIGHT + timedelta(minutes=4, seconds=59))
-    close_days(game.now)
+    close_rounds(game.now)
     assert archived() == []
     lap_id = game.send(player, lap)
     game.wait(seconds=11)
     assert game.post(f"boards/{RACE1}/laps", lap, player).json()["id"] == lap_id
-    close_days(game.now)
+    close_rounds(game.now)
     assert archived() == []
     game.work()
     game.enter(player, 30_000, "2026-09-08-race1")
-    close_days(game.now)
+    close_rounds(game.now)
     assert archived() == ["2026-09-07"]
     assert game.read("months/2026-09")["days"][0]["races"][0]["winner"]["lap"] == lap_id
 
@@ -33,7 +33,7 @@ def test_a_day_is_archived_only_after_the_grace_and_its_last_verdict(game):
 def test_closing_waits_for_laps_that_are_being_committed(game):
     game.board()
     game.clock.move_to(MIDNIGHT + timedelta(minutes=5, seconds=1))
-    close_days(game.now)
+    close_rounds(game.now)
     assert archived() == []
 
 
@@ -45,17 +45,17 @@ def test_closing_three_days_late_and_in_several_processes_announces_each_day_onc
     assert game.read("days/today")["date"] == "2026-09-10"
 
     def close(_):
-        close_days(game.now)
+        close_rounds(game.now)
         connection.close()
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(close, range(4)))
-    stamps = list(Day.objects.values_list("archived_at"))
+    stamps = list(Round.objects.values_list("archived_at"))
     game.wait(hours=1)
-    close_days(game.now)
-    assert list(Day.objects.values_list("archived_at")) == stamps
+    close_rounds(game.now)
+    assert list(Round.objects.values_list("archived_at")) == stamps
     assert archived() == ["2026-09-07", "2026-09-08", "2026-09-09"]
-    assert sorted(str(each.day) for each in Delivery.objects.all()) == archived()
+    assert sorted(str(each.round) for each in Delivery.objects.all()) == archived()
 
 
 def test_a_month_lists_its_stored_days_with_their_winners(game, django_assert_max_num_queries):
@@ -85,17 +85,17 @@ def test_a_day_that_a_fast_clock_archived_keeps_its_inputs_private_and_closes_ag
     Webhook.objects.create(url="http://127.0.0.1/never-sent")
     inputs = f"laps/{game.race(game.player())['id']}/inputs"
     game.wait(days=1)
-    close_days(game.now)
+    close_rounds(game.now)
     assert archived() == ["2026-09-07"]
 
     game.wait(days=-1)
     assert refusal(game.get(inputs)) == (403, "inputs_private")
     assert refusal(game.get("days/2026-09-07/laps.jsonl")) == (409, "day_not_archived")
-    close_days(game.now)
+    close_rounds(game.now)
     assert (archived(), Delivery.objects.count()) == ([], 0)
     assert game.race(game.player())["status"] == "verified"
 
     game.clock.move_to(MIDNIGHT + timedelta(minutes=6))
-    close_days(game.now)
+    close_rounds(game.now)
     assert (archived(), Delivery.objects.count()) == (["2026-09-07"], 1)
     assert game.get(inputs).status_code == 200

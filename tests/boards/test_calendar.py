@@ -5,7 +5,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from leaderboard.models import Board, Day, Seal
+from leaderboard.models import Board, Round, Seal
 from tests.fixtures import MIDNIGHT, RACE1, RACES, clear_caches, refusal
 
 
@@ -134,7 +134,7 @@ def test_reading_a_day_that_nobody_raced_stores_nothing_and_changes_no_page(game
     assert refusal(late) == (409, "board_closed")
     assert (*refusal(medal), "Retry-After" in medal) == (409, "no_ghost", False)
     assert not [each for each in queries if each["sql"].startswith(("INSERT", "UPDATE"))]
-    assert (Day.objects.count(), Board.objects.count(), archive()) == (1, 4, before)
+    assert (Round.objects.count(), Board.objects.count(), archive()) == (1, 4, before)
 
 
 def test_a_day_that_is_first_asked_for_during_its_grace_takes_laps(game):

@@ -18,5 +18,5 @@ def test_no_lap_is_lost_or_misranked(drill, fault):
 
 def test_no_lap_is_lost_or_misranked_across_midnight(drill):
     drill.run(faults.POSTGRES_RESTARTED if ON_STACK else faults.EMBEDDED[0], across_midnight=True)
-    days = query(drill.server, "SELECT DISTINCT day_id FROM lap JOIN board ON board.id = board_id")
+    days = query(drill.server, "SELECT DISTINCT round_id FROM lap, board WHERE board.id = board_id")
     assert len(days) >= 2

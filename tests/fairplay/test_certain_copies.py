@@ -123,8 +123,9 @@ def test_a_copy_is_removed_from_another_room_on_the_same_track(game):
     assert (ranked(game, first), ranked(game, second)) == ([original], [])
 
 
-def test_a_copy_of_a_medal_is_removed_once_the_medal_is_planned(game, monkeypatch):
-    monkeypatch.setattr(top_scan, "DAILY_TOP", 0)
+def test_a_copy_of_a_medal_is_removed_once_the_medal_is_planned(game):
+    game.board()
+    Board.objects.update(flag_depth=0)
     copy = game.send(game.player(), waiting(game, game.lap(), 2))
     screen(game)
     assert ranked(game) == [copy]
@@ -133,8 +134,9 @@ def test_a_copy_of_a_medal_is_removed_once_the_medal_is_planned(game, monkeypatc
     assert "the par medal's ghost" in Action.objects.get().reason
 
 
-def test_one_traced_ghost_at_the_top_takes_those_below_it_along(game, monkeypatch):
-    monkeypatch.setattr(top_scan, "DAILY_TOP", 1)
+def test_one_traced_ghost_at_the_top_takes_those_below_it_along(game):
+    game.board()
+    Board.objects.update(flag_depth=1)
     original = game.send(game.player(), waiting(game, game.lap(), 60))
     for seed in (1, 2, 5):
         game.send(game.player(), altered(game, game.lap(), "traced", seed=seed))

@@ -3,7 +3,6 @@ import random
 import pytest
 
 from leaderboard.admin.links import evidence
-from leaderboard.fairplay import top_scan
 from leaderboard.models import Board, Case, Flag, Medal
 from leaderboard.replay.compiled import judge
 from leaderboard.replay.inputs import pack, unpack
@@ -20,7 +19,7 @@ def examine(game, par=None, par_ms=1):
         Medal.objects.create(
             board=game.board(), kind="par", time_ms=par_ms, inputs=inputs, path_hash=0
         )
-    Board.objects.update(planned_at=game.now)
+    Board.objects.exclude(kind="set").update(planned_at=game.now, screening_due=1)
     for lane in ("fast", "slow", "fast"):
         game.work(lane)
 
@@ -86,7 +85,7 @@ def test_a_player_may_resemble_themselves(game):
 
 
 @pytest.mark.parametrize("fate", ["beaten", "banned", "far down"])
-def test_a_copy_of_a_lap_that_is_not_at_the_top_is_flagged(game, fate, monkeypatch):
+def test_a_copy_of_a_lap_that_is_not_at_the_top_is_flagged(game, fate):
     victim, slow = game.player(), altered(game, game.lap(), "delayed")
     original = game.send(victim, slow)
     game.work()
@@ -95,7 +94,7 @@ def test_a_copy_of_a_lap_that_is_not_at_the_top_is_flagged(game, fate, monkeypat
     elif fate == "banned":
         act(game, "ban", victim)
     else:
-        monkeypatch.setattr(top_scan, "DAILY_TOP", 1)
+        Board.objects.update(flag_depth=1)
     copy = game.send(game.player(), game.lap())
     examine(game)
     assert flags_of(copy)["near_copy"]["lap"] == int(original)
@@ -109,8 +108,9 @@ def test_a_copy_of_a_medal_and_a_lap_far_under_par_are_flagged(game):
     assert flags_of(copy)["under_par"]["under"] == 0.5
 
 
-def test_a_lap_that_rises_to_the_top_of_an_old_board_after_a_ban_is_examined(game, monkeypatch):
-    monkeypatch.setattr(top_scan, "DAILY_TOP", 1)
+def test_a_lap_that_rises_to_the_top_of_an_old_board_after_a_ban_is_examined(game):
+    game.board()
+    Board.objects.update(flag_depth=1)
     leader = game.player()
     game.score(leader, 1_000)
     second = game.send(game.player(), game.lap())

@@ -19,7 +19,7 @@ SECRET = "0123456789abcdef" * 2
 def day(game, settings):
     """The lines of a sealed day: the head, three laps, two, two, the set's two, and the end."""
     settings.RALLY_SURFACES = True
-    Seal.objects.create(date="2026-09-07", secret=SECRET)
+    Seal.objects.create(event="daily", date="2026-09-07", secret=SECRET)
     players = [game.player(name) for name in ("Ada", "Zoë", "Cy", "Cheat")]
     for seed, player in enumerate(players, 1):
         for race in RACES[: 3 if seed < 3 else 1]:

@@ -20,7 +20,7 @@ from leaderboard.accounts import follows
 from leaderboard.accounts.deletion import delete_account
 from leaderboard.accounts.profile import change_profile
 from leaderboard.archive import championship, history
-from leaderboard.archive.closing import close_days
+from leaderboard.archive.closing import close_rounds
 from leaderboard.models import Player
 from leaderboard.models.players import FOREVER
 from leaderboard.moderation.bans import lift_expired_bans
@@ -274,7 +274,7 @@ def test_every_view_agrees_with_a_sorted_list(game, seed, settings):
                 world.verify(lap)
             game.wait(days=1)
             lift_expired_bans(game.now)
-            close_days(game.now)
+            close_rounds(game.now)
         move = world.pick(move for move in MOVES.elements() if is_open or move != "submit")
         print(step, move)
         getattr(world, move)()

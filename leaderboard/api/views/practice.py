@@ -9,15 +9,13 @@ from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.terms import TRACK_REFUSALS, RulesVersion
 from leaderboard.api.views.submissions import pack_and_clear
-from leaderboard.boards.ids import parse_track_id
-from leaderboard.boards.lookup import find_board
+from leaderboard.boards.lookup import find_track
 from leaderboard.boards.medals import MedalKind, medal_for, medal_times
 from leaderboard.laps.reports import path_hash_text
 from leaderboard.laps.submitting import check_rules
 from leaderboard.replay.inputs import MAX_TICKS, MAX_TIME_MS, Inputs, TimeMs, count_ticks
 from leaderboard.replay.interpreted import judge
 from leaderboard.replay.verdicts import explain
-from trackgen.spec import Spec
 
 
 class PracticeLap(msgspec.Struct):
@@ -29,7 +27,7 @@ class PracticeLap(msgspec.Struct):
 
 
 class PracticeVerdict(msgspec.Struct):
-    """`time_ms` is the replayed time. Only daily tracks have medals."""
+    """`time_ms` is the replayed time. Only a track that is named by its race has medals."""
 
     track: str
     status: Literal["verified", "rejected"]
@@ -51,10 +49,8 @@ class PracticeVerdict(msgspec.Struct):
 )
 def practise(context: RequestContext, track: str, body: PracticeLap) -> PracticeVerdict:
     """Have a lap judged at once, on any track that has opened. No ranking changes."""
-    spec, medals = parse_track_id(track), {}
-    if not isinstance(spec, Spec):
-        board = find_board(spec, context.now)
-        spec, medals = board.spec, medal_times(board)
+    spec, race = find_track(track, context.now)
+    medals = medal_times(race) if race else {}
     check_rules(body.rules_version, spec.rules_version)
     claimed_ms = None if body.time_ms is None else int(body.time_ms)
     inputs = pack_and_clear(body.inputs)

@@ -20,11 +20,11 @@ from leaderboard.api.terms import (
 from leaderboard.boards.medals import MedalTimes, medal_times
 from leaderboard.infra.threads import GroupCommit, in_thread
 from leaderboard.models import Board
+from leaderboard.models.events import unless_forever
 from leaderboard.players.countries import clean_country
-from leaderboard.rankings import player_rank
+from leaderboard.rankings import keys, player_rank
 from leaderboard.rankings.rendered import Rendered, render_pages
 from leaderboard.rankings.standings import Page, Ranking
-from leaderboard.replay.inputs import MAX_TIME_MS
 
 
 class FilterQuery(CountryQuery, frozen=True, kw_only=True):
@@ -48,17 +48,20 @@ class RankingQuery(FilterQuery, frozen=True):
 
 
 class TimeQuery(FilterQuery, frozen=True):
-    time_ms: Annotated[int, Meta(description="The time to place.", ge=1, le=3 * MAX_TIME_MS)]
+    time_ms: Annotated[int, Meta(description="The time to place.", ge=1, le=keys.LONGEST_MS)]
 
 
 class BoardReport(msgspec.Struct):
-    """A set has no track. Medals are empty until they are planned, a few seconds after opening."""
+    """A set has no track, and a permanent board never closes.
+
+    Medals are empty until they are planned, a few seconds after opening.
+    """
 
     id: str
     track: str | None
     opens_at: datetime
-    closes_at: datetime
-    accepts_until: datetime
+    closes_at: datetime | None
+    accepts_until: datetime | None
     medals: MedalTimes
     tickets: str
 
@@ -145,10 +148,10 @@ def read_board(context: RequestContext, board: str) -> BoardReport:
     found = context.board(board)
     return BoardReport(
         found.name,
-        None if found.is_set else found.spec.id,
+        found.track_id or None,
         found.opens_at,
-        found.closes_at,
-        found.accepts_until,
+        unless_forever(found.closes_at),
+        unless_forever(found.accepts_until),
         medal_times(found),
         settings.RALLY_TICKETS,
     )

@@ -1,5 +1,6 @@
 """Rooms."""
 
+from datetime import datetime
 from typing import Annotated
 
 import msgspec
@@ -9,31 +10,37 @@ from leaderboard import limits
 from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import Reply, reply
-from leaderboard.boards.ids import parse_track_id
 from leaderboard.refusals import Refusal
-from leaderboard.rooms import lifecycle, members
+from leaderboard.rooms import lifecycle, members, tracks
 from leaderboard.rooms.shapes import RoomReport, room_report
-from trackgen.spec import CIRCUIT_SEEDS, Spec
+from trackgen.spec import CIRCUIT_SEEDS, MAX_LAPS, Spec, circuit_spec
 
 
 class NewRoom(msgspec.Struct):
-    """Name a circuit by its `track` id, or by `seed` and `hills`. Otherwise it is a fresh one."""
+    """Name a `track`, or a circuit by its `seed` and `hills`. Otherwise it is a fresh circuit.
+
+    `vehicle` is a published one's name.
+    """
 
     seed: Annotated[float, Meta(ge=0, le=CIRCUIT_SEEDS - 1, multiple_of=1)] | None = None
     hills: bool | UnsetType = UNSET
     track: Annotated[str, Meta(max_length=80, examples=["circuit-777"])] | None = None
+    vehicle: Annotated[str, Meta(max_length=80, examples=[""])] | None = None
+    laps: Annotated[float, Meta(ge=1, le=MAX_LAPS, multiple_of=1)] | None = None
 
-    def circuit(self) -> tuple[int | None, bool]:
-        """The seed, if one was chosen, and whether it has hills."""
-        seed = None if self.seed is None else int(self.seed)
-        if not self.track:
-            return seed, self.hills is True
-        spec = parse_track_id(self.track)
-        if not isinstance(spec, Spec):
-            raise Refusal("malformed", "A room's `track` is a circuit, such as circuit-777.")
-        if seed not in (None, int(spec.seed)) or self.hills not in (UNSET, spec.hills):
-            raise Refusal("malformed", "`track` names another circuit than `seed` and `hills` do.")
-        return int(spec.seed), spec.hills
+    def spec(self, now: datetime) -> Spec:
+        laps = None if self.laps is None else int(self.laps)
+        return tracks.with_choices(self._named_track(now), self.vehicle, laps)
+
+    def _named_track(self, now: datetime) -> Spec:
+        if self.track:
+            spec = tracks.reusable_track(self.track, now)
+            if self.seed not in (None, spec.seed) or self.hills not in (UNSET, spec.hills):
+                raise Refusal("malformed", "`track` names another track than `seed` and `hills`.")
+            return spec
+        if self.seed is None:
+            return lifecycle.fresh_circuit(hills=self.hills is True)
+        return circuit_spec(int(self.seed), hills=self.hills is True)
 
 
 # A new room's medals take about a second to plan.
@@ -52,10 +59,8 @@ CHANGE = (limits.ROOM_CHANGES,)
 )
 def make_room(context: RequestContext, body: NewRoom) -> RoomReport:
     """Make a room, and join it."""
-    seed, hills = body.circuit()
-    return room_report(
-        lifecycle.make_room(context.caller().id, seed, hills, context.now).pk, context.now
-    )
+    room = lifecycle.make_room(context.caller().id, body.spec(context.now), context.now)
+    return room_report(room.pk, context.now)
 
 
 @Endpoint("GET", "rooms/{code}")
@@ -119,9 +124,9 @@ def close_room(context: RequestContext, code: str) -> RoomReport:
     returns=RoomReport,
 )
 def start_rematch(context: RequestContext, code: str) -> Reply:
-    """Start a rematch, as the maker: a new room with a new seed and the same members.
+    """Start a rematch, as the maker: a new room with the same members, vehicle and laps.
 
-    Asking again gives 200 and the same room.
+    A generated circuit gives way to a new one. Asking again gives 200 and the same room.
     """
     maker = context.caller().id
     room, is_new = lifecycle.rematch(context.room_board(code), maker, context.now)

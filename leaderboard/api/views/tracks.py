@@ -13,7 +13,8 @@ from leaderboard.api.replies import FIXED, REVALIDATE, Reply, cacheable
 from leaderboard.api.terms import READ_REFUSALS, TRACK_REFUSALS
 from leaderboard.boards import calendar, seals
 from leaderboard.boards.ids import parse_date
-from leaderboard.boards.lookup import boards_of, find_spec
+from leaderboard.boards.lookup import boards_of, find_track
+from leaderboard.boards.schedule import ONE_DAY
 from leaderboard.infra.caches import Cache
 from trackgen import minimap
 from trackgen.track import Track
@@ -69,7 +70,8 @@ def read_day(context: RequestContext, day: str) -> DayReport:
 @Endpoint("GET", "seals")
 def read_seals(context: RequestContext) -> Seals:
     """Read the hashes of the coming week's secrets. There are none unless tracks are sealed."""
-    coming = seals.coming_commitments(calendar.today(context.now).date)
+    today = calendar.today(context.now)
+    coming = seals.coming_commitments(today.event, today.date + ONE_DAY)
     return Seals([Seal(day, sha256) for day, sha256 in coming.items()])
 
 
@@ -107,11 +109,12 @@ def _draw_picture(track: Track) -> bytes:
 def _render(
     context: RequestContext, track_id: str, content_type: str, draw: Callable[[Track], bytes]
 ) -> Reply:
-    spec = find_spec(track_id, context.now)
+    spec, _ = find_track(track_id, context.now)
     body = _rendered.get((spec, content_type))
     if body is None:
         if content_type == PNG:
             context.spend(limits.COLD_PICTURES)
         body = _rendered.put((spec, content_type), draw(context.budget.track(spec)))
-    lasting = REVALIDATE if "today" in track_id.lower() else FIXED
+    # Any other name, such as today-race1, may come to mean another track.
+    lasting = FIXED if track_id == spec.id else REVALIDATE
     return cacheable(context, body, lasting, content_type)

@@ -1,0 +1,70 @@
+"""Turns the names of tracks and vehicles, as events and rooms give them, into specs."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+import msgspec
+from django.conf import settings
+
+from leaderboard.boards.ids import parse_circuit
+from leaderboard.models import Event, PublishedLayout, PublishedVehicle, Round
+from leaderboard.refusals import Refusal
+from trackgen import spec as specs
+from trackgen.spec import Kind, Layout, Spec
+from trackgen.track import Vehicle
+
+# Tracks that are new in each round: the kind of each, and whether it has hills.
+RANDOM_TRACKS: dict[str, tuple[Kind, bool]] = {
+    "random-dirt": ("dirt", False),
+    "random-circuit": ("circuit", False),
+    "random-circuit-hills": ("circuit", True),
+}
+
+
+class Catalogue(NamedTuple):
+    """Layouts and vehicles by name: those that are published, or those of a game file."""
+
+    layouts: Mapping[str, Layout]
+    vehicles: Mapping[str, Vehicle]
+
+    def vehicle(self, name: str) -> Vehicle | None:
+        """No name means the stock truck."""
+        if name and name not in self.vehicles:
+            raise Refusal("not_found", f"No vehicle is published as {name[:40]!r}.")
+        return self.vehicles.get(name)
+
+    def reusable_spec(self, track: str, vehicle: str = "", laps: int = 1) -> Spec:
+        """`track` is the id of a circuit, or the name of a layout."""
+        layout = self.layouts.get(track)
+        plain = specs.hand_made_spec(track, layout) if layout else parse_circuit(track)
+        if plain is None:
+            raise Refusal("not_found", f"No track is published as {track[:40]!r}.")
+        return specs.reusable_spec(plain, self.vehicle(vehicle), laps)
+
+    def race_spec(self, event: Event, round: Round, race: int) -> Spec:
+        """The track of a round's race, which is numbered from 1."""
+        name = event.tracks[race - 1]
+        if name not in RANDOM_TRACKS:
+            return self.reusable_spec(name, event.vehicle, event.laps)
+        kind, hills = RANDOM_TRACKS[name]
+        surfaces = kind == "dirt" and settings.RALLY_SURFACES
+        if round.is_daily:
+            plain = specs.daily_spec(round.date, race, surfaces=surfaces, secret=round.secret)
+        else:
+            seed = specs.round_seed(event.slug, round.date, race, round.secret)
+            plain = specs.seeded_spec(
+                f"{round}-race{race}", kind, seed, surfaces=surfaces, hills=hills
+            )
+        return specs.with_rules(plain, self.vehicle(event.vehicle), event.laps)
+
+
+def published(tracks: Collection[str] = (), vehicles: Collection[str] = ()) -> Catalogue:
+    """Those of these names that are published."""
+    layouts = PublishedLayout.objects.filter(name__in={*tracks} - RANDOM_TRACKS.keys())
+    return Catalogue(
+        {each.name: msgspec.convert(each.layout, Layout) for each in layouts},
+        {
+            each.name: msgspec.convert(each.handling, Vehicle)
+            for each in PublishedVehicle.objects.filter(name__in=filter(None, vehicles))
+        },
+    )

@@ -1,0 +1,214 @@
+"""Which round of an event it is.
+
+A round and its boards are stored when they are first asked for while they take laps, so no job has
+to be on time. A day of the daily race that passed without that is only derived from its date, so
+reading the past writes nothing.
+"""
+
+from datetime import date, datetime, timedelta
+
+from django.db.models import QuerySet
+
+from leaderboard.boards import seals
+from leaderboard.boards.building import round_boards
+from leaderboard.boards.schedule import (
+    ONE_DAY,
+    local_date,
+    midnight,
+    next_period_start,
+    period_start,
+)
+from leaderboard.infra import sql
+from leaderboard.infra.wakeups import wake
+from leaderboard.models import Board, Event, Round
+from leaderboard.models.events import DAILY, FOREVER, Repeat
+from leaderboard.refusals import Refusal
+
+GRACE = timedelta(minutes=5)
+DAILY_RACES = 3
+FIRST_DATE = date(2000, 1, 1)
+# The id of a derived day and of its boards. No row has it, so queries find such a board empty.
+UNSTORED = 0
+EVENTS_PER_STEP = 20
+
+
+def stock_daily_race() -> Event:
+    """The daily race until an operator changes it. It is not saved."""
+    tracks, since = ["random-dirt"] * DAILY_RACES, midnight(FIRST_DATE)
+    return Event(DAILY, "Daily race", tracks, repeat=Repeat.DAILY, scheduled_at=since)
+
+
+def find_event(slug: str) -> Event:
+    event = Event.objects.filter(slug=slug).first()
+    if event is None and slug != DAILY:
+        raise Refusal("not_found", "No event has that name.")
+    return event or stock_daily_race()
+
+
+def current_round(slug: str, now: datetime) -> Round | None:
+    """The round that is open at `now`, if there is one."""
+    if found := _covering(slug, now):
+        return found
+    if not _is_running(find_event(slug), now):
+        return None
+    with sql.exclusive(sql.Lock.CALENDAR):
+        event, found = find_event(slug), _covering(slug, now)
+        if found or not _is_running(event, now):
+            return found
+        opened = _store(event, _due_round(event, now))
+    wake("slow")
+    return opened
+
+
+def latest_round(slug: str, now: datetime) -> Round:
+    """The round that is open, or else the last one that was."""
+    past = _rounds(slug).filter(opens_at__lte=now).order_by("-closes_at")
+    if found := current_round(slug, now) or past.first():
+        return found
+    if opens_at := next_opening(find_event(slug), now):
+        raise Refusal("not_open_yet", f"That event opens at {opens_at:%Y-%m-%d %H:%M} UTC.")
+    raise Refusal("not_found", "That event is over, and had no round.")
+
+
+def round_on(when: date, latest: Round, now: datetime) -> Round:
+    """The round of that date, given its event's latest."""
+    if when == latest.date:
+        return latest
+    if when > latest.date:
+        current = "Today is" if latest.is_daily else "The latest round is that of"
+        raise Refusal("not_open_yet", f"{when} has not opened yet. {current} {latest.date}.")
+    stored = _rounds(latest.event_id).filter(date=when)
+    if found := stored.first():
+        return found
+    if not latest.is_daily:
+        raise Refusal("not_found", f"That event has no round of {when}.")
+    if when < FIRST_DATE:
+        raise Refusal("not_found", f"There are no races before {FIRST_DATE}.")
+    day = _period(stock_daily_race(), when, now)
+    if now >= day.accepts_until:
+        day.pk, day.archived_at = UNSTORED, day.accepts_until
+        return day
+    with sql.exclusive(sql.Lock.CALENDAR):
+        event = find_event(DAILY)
+        return stored.first() or _store(event, _period(event, when, now))
+
+
+def boards_in(round: Round) -> list[Board]:
+    """The round's set, then its races."""
+    if round.pk != UNSTORED:
+        return list(round.boards.order_by("id"))
+    boards = round_boards(round.event, round)
+    for board in boards:
+        board.pk, board.nonce = UNSTORED, board.name
+    return boards
+
+
+def next_opening(event: Event, now: datetime) -> datetime | None:
+    """When the round after the one that is open at `now` opens, if there will be one."""
+    if event.ended_at or _has_had_its_round(event):
+        return None
+    current = _covering(event.slug, now)
+    opens_at = max(current.closes_at if current else now, _starts_at(event))
+    return opens_at if opens_at < (event.closes_at or FOREVER) else None
+
+
+def open_rounds(now: datetime) -> bool:
+    """The job that opens rounds ahead of their first visitors, so that their medals are ready."""
+    current_round(DAILY, now)
+    due = Event.objects.filter(next_round_at__lte=now).order_by("next_round_at")
+    slugs = list(due.values_list("slug", flat=True)[:EVENTS_PER_STEP])
+    for slug in slugs:
+        with sql.exclusive(sql.Lock.CALENDAR):
+            catch_up(find_event(slug), now)
+    return len(slugs) == EVENTS_PER_STEP
+
+
+def catch_up(event: Event, now: datetime) -> Round | None:
+    """Stores the round that is due, and notes when the next is. It needs the calendar's lock."""
+    current = current_round(event.slug, now)
+    event.next_round_at = next_opening(event, now)
+    Event.objects.filter(slug=event.slug).update(next_round_at=event.next_round_at)
+    return current
+
+
+def _rounds(slug: str) -> QuerySet[Round]:
+    return Round.objects.filter(event=slug).select_related("event")
+
+
+def _covering(slug: str, now: datetime) -> Round | None:
+    open_now = _rounds(slug).filter(opens_at__lte=now, closes_at__gt=now)
+    return open_now.order_by("closes_at").first()
+
+
+def _starts_at(event: Event) -> datetime:
+    return event.opens_at or event.scheduled_at
+
+
+def _is_running(event: Event, now: datetime) -> bool:
+    """Whether a round should open, if none is open."""
+    in_hours = event.repeat or _starts_at(event) <= now < (event.closes_at or FOREVER)
+    return bool(in_hours) and not event.ended_at and not _has_had_its_round(event)
+
+
+def _has_had_its_round(event: Event) -> bool:
+    if event.repeat:
+        return False
+    single = _rounds(event.slug).filter(repeat="")
+    if event.is_permanent:
+        return single.filter(is_permanent=True).exists()
+    return single.filter(closes_at__gt=_starts_at(event)).exists()
+
+
+def _due_round(event: Event, now: datetime) -> Round:
+    rounds = _rounds(event.slug)
+    when = period_start(event.repeat, local_date(now if event.repeat else _starts_at(event)))
+    # After a change of schedule, a round starts where the last one ended.
+    last = rounds.filter(closes_at__lte=now).order_by("-closes_at").first()
+    when = max(when, local_date(last.closes_at)) if last else when
+    # After a move to a zone further west, the local date may name a round that has closed.
+    while rounds.filter(date=when, closes_at__lte=now).exists():
+        when += ONE_DAY
+    # After a move east with the clock set back, it may name one that has yet to open.
+    while rounds.filter(date=when).exists():
+        when -= ONE_DAY
+    if event.repeat:
+        return _period(event, when, now)
+    opens_at = max(_starts_at(event), last.closes_at) if last else _starts_at(event)
+    return _round(event, when, opens_at, event.closes_at or FOREVER, now)
+
+
+def _period(event: Event, when: date, now: datetime) -> Round:
+    """It meets its stored neighbours exactly, whatever zone or schedule they were opened in."""
+    rounds, following = _rounds(event.slug), next_period_start(event.repeat, when)
+    opens_at = midnight(when)
+    if before := rounds.filter(date__lt=when).order_by("-date").first():
+        is_neighbour = before.repeat and next_period_start(before.repeat, before.date) == when
+        opens_at = before.closes_at if is_neighbour else max(opens_at, before.closes_at)
+    after = rounds.filter(date=following).first()
+    closes_at = after.opens_at if after else midnight(following)
+    # A round that is due is open, even if it had to take tomorrow's date.
+    return _round(event, when, min(opens_at, now), closes_at, now)
+
+
+def _round(
+    event: Event, when: date, opens_at: datetime, closes_at: datetime, now: datetime
+) -> Round:
+    return Round(
+        event=event,
+        date=when,
+        repeat=event.repeat,
+        is_permanent=event.is_permanent,
+        opens_at=opens_at,
+        closes_at=closes_at,
+        accepts_until=closes_at + GRACE,
+        secret=seals.secret_for(event, when, may_seal=now < closes_at),
+    )
+
+
+def _store(event: Event, round: Round) -> Round:
+    if not Event.objects.filter(slug=event.slug).exists():  # the daily race's first day
+        event.save(force_insert=True)
+    round.save(force_insert=True)
+    for board in round_boards(event, round):
+        board.save()
+    return round

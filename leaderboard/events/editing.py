@@ -1,0 +1,55 @@
+"""The one way to change events, so that no edit reaches a round that has opened."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+from django.db import transaction
+
+from leaderboard.boards import editions, rounds
+from leaderboard.infra import sql
+from leaderboard.models import Event, Round
+from leaderboard.models.events import DAILY
+from leaderboard.rankings.writer import rankings_lock
+from leaderboard.refusals import Refusal
+
+_SCHEDULE = ("repeat", "opens_at", "closes_at")
+
+
+@contextmanager
+def editing(now: datetime) -> Iterator[None]:
+    """The transaction of a change to events, layouts or vehicles. Read what it changes within it.
+
+    A round that has opened by the clock, but that nobody has asked for yet, is stored first.
+    """
+    with sql.exclusive(sql.Lock.CALENDAR):
+        rounds.current_round(DAILY, now)
+        for event in Event.objects.filter(next_round_at__lte=now):
+            rounds.catch_up(event, now)
+        yield
+        transaction.on_commit(editions.forget_edition)
+
+
+def save_event(event: Event, now: datetime) -> Round | None:
+    """Call it within `editing`, once its layouts and vehicle are saved. Returns the open round."""
+    schedule = {name: getattr(event, name) for name in _SCHEDULE}
+    if not Event.objects.filter(slug=event.slug, **schedule).exists():
+        event.scheduled_at = now
+    event.edition = editions.stored_edition() + 1
+    event.save()
+    return rounds.catch_up(event, now)
+
+
+def end_event(event: Event, now: datetime) -> None:
+    """Closes its round with the usual grace, and opens no other. Call it within `editing`."""
+    if event.slug == DAILY:
+        raise Refusal("nothing_to_do", "The daily race cannot be ended.")
+    if event.ended_at:
+        raise Refusal("nothing_to_do", f"{event.title} has already been ended.")
+    if current := rounds.current_round(event.slug, now):
+        hours = {"closes_at": now, "accepts_until": now + rounds.GRACE}
+        Round.objects.filter(pk=current.pk).update(**hours)
+        with rankings_lock():  # Its holder updates boards too, in another order.
+            current.boards.update(**hours)
+    event.ended_at = now
+    save_event(event, now)

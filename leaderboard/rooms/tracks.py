@@ -1,0 +1,41 @@
+"""The track of a new room."""
+
+from datetime import datetime
+
+from leaderboard.boards import catalogue
+from leaderboard.boards.ids import parse_circuit
+from leaderboard.boards.lookup import find_track
+from leaderboard.refusals import Refusal
+from trackgen.spec import Spec, reusable_spec
+
+
+def reusable_track(text: str, now: datetime) -> Spec:
+    """By a published name or any id, unless the track is one whose laps become public."""
+    name = text.strip().lower()
+    if circuit := parse_circuit(name):
+        return circuit
+    published = catalogue.published([name[:80]])
+    if published.layouts:
+        return published.reusable_spec(name)
+    try:
+        spec, _ = find_track(name, now)
+    except Refusal as refusal:
+        if refusal.code != "not_open_yet":
+            raise
+    else:
+        if spec.layout or isinstance(spec.seed, int):
+            return spec
+    raise Refusal(
+        "malformed",
+        "A room's `track` is a circuit, such as circuit-777, or a published track. A daily or "
+        "`random-` track belongs to its round.",
+    )
+
+
+def with_choices(spec: Spec, vehicle: str | None, laps: int | None) -> Spec:
+    """What is None stays as the track has it. An empty name means the stock truck."""
+    handling = spec.vehicle
+    if vehicle is not None:
+        name = vehicle.strip().lower()
+        handling = catalogue.published(vehicles=[name]).vehicle(name)
+    return reusable_spec(spec, handling, laps or spec.laps)
