@@ -124,7 +124,7 @@ def test_a_poll_is_not_modified_until_the_page_changes(game):
         ("limit=201", "malformed"),
         ("limit=ten", "malformed"),
         ("cursor=%00", "bad_cursor"),
-        ("cursor=nffffffffffffffff", "bad_cursor"),
+        ("cursor=nfffffffffffffffff", "bad_cursor"),
         ("country=%00", "bad_country"),
         ("around=99999999999", "not_found"),
         ("around=1&from_rank=1", "malformed"),
