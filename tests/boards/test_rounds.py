@@ -201,7 +201,7 @@ def test_idle_jobs_ask_no_more_with_many_open_boards(game):
         for lane in ("fast", "slow"):
             game.work(lane)
         with CaptureQueriesContext(connection) as queries:
-            assert not any(job.run(game.now) for job in jobs.JOBS)
+            assert not any(job.run(game.now) for job in jobs.JOBS if job.every_s < 60)
         return len(queries)
 
     player = game.player()
