@@ -1,27 +1,19 @@
 """Bot laps: real inputs, from a pilot whose line and timing vary with its seed and skill."""
 
-import msgspec
 import numpy as np
 import xxhash
 
 from leaderboard.driver import pilot, routes
 from leaderboard.driver.pilot import Ints, Style, follow
-from leaderboard.driver.routes import Floats, Undrivable, racing_route
+from leaderboard.driver.routes import Floats, racing_route
 from leaderboard.replay.compiled import kernel, load, local_state, pointer
-from leaderboard.replay.inputs import Run
 from leaderboard.replay.physics import state as at
+from leaderboard.rulesets.interface import DrivenLap, Undrivable
 from trackgen.course import tick_limit
 from trackgen.track import Track
 
 ATTEMPTS = 8
 WANDER_POINTS = 9  # between the knots of a pilot's error in line
-
-
-class DrivenLap(msgspec.Struct, frozen=True):
-    """A lap that counts, in the shape that the API takes."""
-
-    inputs: list[Run]
-    time_ms: int
 
 
 def drive(track: Track, *, seed: int, skill: float) -> DrivenLap:
@@ -45,7 +37,7 @@ def drive(track: Track, *, seed: int, skill: float) -> DrivenLap:
         if lap := follow_route(track, route, style):
             return lap
         skill = min(1, skill + 1 / (ATTEMPTS - 2))  # A beginner may run out of time on a long race.
-    raise Undrivable(track)
+    raise Undrivable(track.id)
 
 
 def follow_route(track: Track, route: Floats, style: Style) -> DrivenLap | None:

@@ -4,10 +4,11 @@ from itertools import product
 from math import inf
 
 from leaderboard.driver import routes
-from leaderboard.driver.laps import DrivenLap, follow_route
+from leaderboard.driver.laps import follow_route
 from leaderboard.driver.pilot import Style
-from leaderboard.driver.routes import Floats, Undrivable, racing_route
+from leaderboard.driver.routes import Floats, racing_route
 from leaderboard.driver.search import improve
+from leaderboard.rulesets.interface import DrivenLap, Undrivable
 from trackgen.course import TICKS_PER_SECOND, tick_limit
 from trackgen.track import Track, Vehicle
 from trackgen.vehicles import steady_ticks
@@ -57,7 +58,7 @@ def _par(track: Track, route: Floats) -> DrivenLap:
     route, style = start
     par = follow_route(track, improve(track, route, style, trials), style)
     if par is None:
-        raise Undrivable(track)
+        raise Undrivable(track.id)
     return par
 
 
@@ -86,5 +87,5 @@ def _no_faster_than(track: Track, route: Floats, target_ms: float) -> DrivenLap:
         else:
             fast = cruise
     if not found:
-        raise Undrivable(track)
+        raise Undrivable(track.id)
     return min(found, key=lambda lap: lap.time_ms)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from leaderboard.replay.centre import centre_line
 from leaderboard.replay.physics.dirt import FIRST_WALL, probe
 from leaderboard.replay.physics.state import ONE
+from leaderboard.rulesets.interface import Undrivable
 from trackgen import course as layout
 from trackgen.handling import FULL_LOCK_YAW, HOLD, LIMITER_SPEED, TARMAC
 from trackgen.track import STOCK, TILE_UNITS, Track, Vehicle
@@ -32,13 +33,6 @@ BRAKING = 1.1  # as a share of the grip
 BOOSTED_SHARE = 0.25  # of the points
 
 
-class Undrivable(ValueError):
-    """The pilot cannot get round. No generated track does this, but an edited one may."""
-
-    def __init__(self, track: Track) -> None:
-        super().__init__(f"The driver cannot find its way round {track.id}.")
-
-
 def racing_route(track: Track) -> Floats:
     """The smoothest line that keeps clear of the edges, at the speed that its corners allow."""
     return _plan(track)[1].copy()
@@ -54,7 +48,7 @@ def _plan(track: Track) -> tuple[Track, Floats]:
             _straighten(route)
             _pace(route, track.vehicle)
     except (ArithmeticError, IndexError) as error:
-        raise Undrivable(track) from error
+        raise Undrivable(track.id) from error
     return track, route
 
 
@@ -75,7 +69,7 @@ def _line(route: Floats, offsets: Floats) -> Floats:
 def _scan(track: Track) -> Floats:
     course, centre = track.course, np.array(centre_line(track)).T
     if not (centre.shape[-1] in POINT_COUNTS and np.isfinite(centre).all()):
-        raise Undrivable(track)
+        raise Undrivable(track.id)
     before, after = _neighbours(centre)
     forward = (after - before) / _length(after - before)
     route = np.zeros((ROWS, centre.shape[1]))

@@ -24,7 +24,10 @@ from leaderboard.replay import golden, inputs, playback
 from leaderboard.replay.physics import circuit, dirt, gates, tick, truck
 from leaderboard.replay.physics import state as at
 from leaderboard.replay.playback import path_size, play
-from leaderboard.replay.verdicts import Verdict, conclude, course_salt
+from leaderboard.replay.verdicts import conclude, course_salt
+from leaderboard.rulesets import inputs as bounds
+from leaderboard.rulesets.interface import PackedLap
+from leaderboard.rulesets.verdicts import Verdict
 from trackgen import course as layout
 from trackgen import handling, spec
 from trackgen import track as shapes
@@ -74,7 +77,7 @@ def kernel(*modules: ModuleType) -> Callable[[Callable[..., Any]], Callable[...,
         for module in (*PHYSICS, *modules):
             _admit(module)
         # numba watches only the function's own file, but names its cache after the function.
-        used = sys.modules[__name__], shapes, handling, spec, inputs, *PHYSICS, *modules
+        used = sys.modules[__name__], shapes, handling, spec, inputs, bounds, *PHYSICS, *modules
         sources = map(inspect.getsource, used)
         function.__qualname__ += "_" + xxhash.xxh3_64_hexdigest("".join(sources).encode())
         compiled: Callable[..., Any] = numba.njit(cache=True, nogil=True, **OPTIONS)(function)
@@ -114,12 +117,12 @@ def load(course: list[int]) -> Loaded:
     return Loaded(course, np.array(course, np.int64), course_salt(course))
 
 
-def judge(track: Track, laps: Sequence[tuple[bytes, int | None]]) -> list[Verdict]:
+def judge(track: Track, laps: Sequence[PackedLap]) -> list[Verdict]:
     """A verdict for each lap, given as its packed inputs and its claimed time, if any."""
     return _judge(load(track.course), laps)
 
 
-def _judge(course: Loaded, laps: Sequence[tuple[bytes, int | None]]) -> list[Verdict]:
+def _judge(course: Loaded, laps: Sequence[PackedLap]) -> list[Verdict]:
     state, path = np.empty(at.STATE_SIZE, np.int64), np.empty(path_size(course.source), np.int64)
     view = path.data
     verdicts = []

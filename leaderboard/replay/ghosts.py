@@ -3,33 +3,14 @@
 from collections.abc import Iterator
 from math import atan2, degrees, dist
 
-import msgspec
-
 from leaderboard.replay.centre import Point, centre_line
 from leaderboard.replay.inputs import unpack
 from leaderboard.replay.interpreted import states
 from leaderboard.replay.physics import state as at
+from leaderboard.rulesets.interface import Trace
 from trackgen.track import Track
 
 INTERVAL_TICKS = 4
-
-
-class Trace(msgspec.Struct, frozen=True):
-    """Sample i is at tick `i * interval_ticks`, except that the last is always at `ticks`.
-
-    Lengths are dirt units, 10 to a circuit unit. `heading` is in degrees clockwise from east.
-    """
-
-    interval_ticks: int
-    ticks: int  # to the finish, or to the end of inputs that never reach it
-    time_ms: int | None  # of the finish, if there is one
-    splits_ms: list[int]  # cumulative, at each gate reached
-    x: list[int]
-    y: list[int]
-    heading: list[int]  # 0 to 359
-    progress: list[
-        int
-    ]  # along the road: negative on the grid, the distance of all laps at the finish
 
 
 def trace(track: Track, packed: bytes) -> Trace:

@@ -1,4 +1,4 @@
-"""A lap's inputs: the runs that clients send, and the packed bytes that are stored and replayed.
+"""Packs the runs that clients send into the bytes that are stored and replayed.
 
 Packed, n runs are a version byte, n little-endian 16-bit lengths, then n bytes of controls:
 `(steer + 8) * 8 + buttons`. Neighbouring runs always differ, so equal inputs give equal bytes.
@@ -8,57 +8,34 @@ import binascii
 import re
 import struct
 from collections.abc import Iterable
-from typing import Annotated
 
-from msgspec import Meta
+from leaderboard.rulesets.inputs import MAX_STEER, MAX_TICKS, RUN_RULE, Inputs, Run
 
-MAX_TICKS = 18_000
-MAX_TIME_MS = 300_000
-MAX_STEER = 8
 THROTTLE, BRAKE, NITRO = 1, 2, 4
 FORMAT_VERSION = 1
-
-# Some engines' JSON has only floats, so 8.0 decodes too, and stays a float: take `int()` of it.
-Ticks = (
-    Annotated[int, Meta(ge=1, le=MAX_TICKS)]
-    | Annotated[float, Meta(ge=1, le=MAX_TICKS, multiple_of=1)]
-)
-Steer = (
-    Annotated[int, Meta(ge=-MAX_STEER, le=MAX_STEER)]
-    | Annotated[float, Meta(ge=-MAX_STEER, le=MAX_STEER, multiple_of=1)]
-)
-Buttons = Annotated[int, Meta(ge=0, le=7)] | Annotated[float, Meta(ge=0, le=7, multiple_of=1)]
-TimeMs = (
-    Annotated[int, Meta(ge=1, le=MAX_TIME_MS)]
-    | Annotated[float, Meta(ge=1, le=MAX_TIME_MS, multiple_of=1)]
-)
-Runs = Annotated[list[tuple[Ticks, Steer, Buttons]], Meta(min_length=1, max_length=MAX_TICKS)]
-Inputs = Runs | str  # as a client sends them: the text is the base64 of their packing
-Run = tuple[int, int, int]
-RUN_RULE = f"A run is [ticks from 1, steer from -{MAX_STEER} to {MAX_STEER}, buttons from 0 to 7]."
 
 _CONTROLS = bytes(range((2 * MAX_STEER + 1) * 8))
 _REPEATED = re.compile(rb"(.)\1", re.DOTALL)
 _TO_PLAIN_BASE64 = bytes.maketrans(b"-_", b"+/")
 
 
-def pack_inputs(inputs: Inputs) -> bytes:
+def pack_inputs(inputs: Inputs, max_ticks: int) -> bytes:
     """The stored form of a client's inputs. Those that break a rule are a ValueError."""
     if not isinstance(inputs, str):
-        return pack(inputs)
+        return pack(inputs, max_ticks)
     text = inputs.encode().translate(_TO_PLAIN_BASE64, b" \t\r\n=")
     try:
         packed = binascii.a2b_base64(text + b"=" * (-len(text) % 4), strict_mode=True)
     except binascii.Error:
         raise ValueError("`inputs` must be a list of runs, or their packing in base64.") from None
     count = count_runs(packed)
-    if not 0 < count <= MAX_TICKS:
-        raise ValueError(f"The packed inputs have {count} runs, and a lap has 1 to {MAX_TICKS}.")
+    if not 0 < count <= max_ticks:
+        raise ValueError(f"The packed inputs have {count} runs, and a lap has 1 to {max_ticks}.")
     lengths, controls = struct.unpack_from(f"<{count}H", packed, 1), packed[-count:]
     if not all(lengths) or controls.translate(None, _CONTROLS):
         raise ValueError(f"A run of the packed inputs is out of range. {RUN_RULE}")
-    if sum(lengths) > MAX_TICKS or _REPEATED.search(controls):
-        return pack(unpack(packed))  # which refuses the one, and merges the other
+    if sum(lengths) > max_ticks or _REPEATED.search(controls):
+        return pack(unpack(packed), max_ticks)  # which refuses the one, and merges the other
     return packed
 
 
@@ -66,7 +43,7 @@ def as_base64(runs: Iterable[Run]) -> str:
     return binascii.b2a_base64(pack(runs), newline=False).decode()
 
 
-def pack(runs: Iterable[tuple[float, float, float]]) -> bytes:
+def pack(runs: Iterable[tuple[float, float, float]], max_ticks: int = MAX_TICKS) -> bytes:
     """Merge and pack runs that are within the bounds of `Runs`. Too long a lap is a ValueError."""
     lengths: list[float] = []
     controls: list[float] = []
@@ -79,8 +56,8 @@ def pack(runs: Iterable[tuple[float, float, float]]) -> bytes:
             lengths.append(ticks)
             controls.append(control)
             last = control
-    if (total := sum(lengths)) > MAX_TICKS:
-        raise ValueError(f"The inputs last {total:.0f} ticks, and a lap has at most {MAX_TICKS}.")
+    if (total := sum(lengths)) > max_ticks:
+        raise ValueError(f"The inputs last {total:.0f} ticks, and a lap has at most {max_ticks}.")
     layout = _layout(len(lengths))
     try:
         return struct.pack(layout, FORMAT_VERSION, *lengths, *controls)

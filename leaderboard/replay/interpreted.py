@@ -7,11 +7,13 @@ from leaderboard.replay.inputs import Run, count_runs
 from leaderboard.replay.physics import state as at
 from leaderboard.replay.physics.tick import reset, step
 from leaderboard.replay.playback import path_size, play
-from leaderboard.replay.verdicts import Verdict, conclude, course_salt
+from leaderboard.replay.verdicts import conclude, course_salt
+from leaderboard.rulesets.interface import PackedLap
+from leaderboard.rulesets.verdicts import Verdict
 from trackgen.track import Track
 
 
-def judge(track: Track, laps: Sequence[tuple[bytes, int | None]]) -> list[Verdict]:
+def judge(track: Track, laps: Sequence[PackedLap]) -> list[Verdict]:
     """A verdict for each lap, given as its packed inputs and its claimed time, if any."""
     salt = course_salt(track.course)
     state, path = [0] * at.STATE_SIZE, array("q", [0]) * path_size(track.course)

@@ -1,4 +1,4 @@
-"""What a replay found, and how to say it."""
+"""The verdict on a replay."""
 
 from collections.abc import Sequence
 
@@ -6,20 +6,7 @@ import msgspec
 import xxhash
 
 from leaderboard.replay.physics import state as at
-
-NEVER_FINISHED = "never_finished"
-MISSED_CHECKPOINT = "missed_checkpoint"
-TIME_DIFFERS = "time_differs"
-
-
-class Verdict(msgspec.Struct, frozen=True):
-    """A lap counts when `reason` is None. Only a finished lap has a time and a path hash."""
-
-    reason: str | None
-    time_ms: int | None  # as replayed, whatever was claimed
-    splits_ms: list[int]  # cumulative, at each gate reached; a finished lap's last is its time
-    tick: int  # of the finish, of the crossing that missed a checkpoint, or of the last input
-    path_hash: int | None  # signed 64 bits; the same only for one path on one course
+from leaderboard.rulesets.verdicts import MISSED_CHECKPOINT, NEVER_FINISHED, TIME_DIFFERS, Verdict
 
 
 def course_salt(course: Sequence[int]) -> int:
@@ -37,18 +24,3 @@ def conclude(state: list[int], path: memoryview, salt: int, claimed_ms: int | No
     if state[at.MISSED_TICK]:
         return Verdict(MISSED_CHECKPOINT, None, splits_ms, state[at.MISSED_TICK], None)
     return Verdict(NEVER_FINISHED, None, splits_ms, tick, None)
-
-
-def explain(reason: str, tick: int | None, replayed_ms: int | None) -> str:
-    """A sentence for people. A reason that replays do not give is only spelled out."""
-    return {
-        NEVER_FINISHED: f"The inputs ran out at tick {tick}, before the truck finished the lap.",
-        MISSED_CHECKPOINT: (
-            f"The truck crossed the line at tick {tick} without having passed every checkpoint "
-            "forwards and in order."
-        ),
-        TIME_DIFFERS: (
-            f"The inputs replay to {replayed_ms} ms, finishing at tick {tick}, "
-            "which is not the time claimed."
-        ),
-    }.get(reason, f"{reason.replace('_', ' ').capitalize()}.")

@@ -89,7 +89,7 @@ def test_interpreting_and_tracing_do_not_load_numba():
 
 
 def test_changed_rules_are_recompiled_and_then_fail_the_golden_lap(tmp_path):
-    for package in ("leaderboard/replay", "trackgen"):
+    for package in ("leaderboard/replay", "leaderboard/rulesets", "trackgen"):
         ignore = shutil.ignore_patterns("__pycache__", "static")
         shutil.copytree(ROOT / package, tmp_path / package, ignore=ignore)
     (tmp_path / "leaderboard/__init__.py").touch()

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import msgspec
 
-from leaderboard.replay.verdicts import Verdict
-from trackgen.generate import generate
+from leaderboard.rulesets.lookup import ruleset_for, warm_up
+from leaderboard.rulesets.verdicts import Verdict
 from trackgen.spec import Spec
 
 Lap = tuple[Spec, bytes, int]  # a track, packed inputs and the claimed time
@@ -30,12 +30,11 @@ def judge(laps: Sequence[Lap]) -> list[Verdict | None]:
 
 
 def _main() -> None:
-    from leaderboard.replay import compiled
-
+    warm_up()
     laps = msgspec.json.decode(sys.stdin.buffer.read(), type=list[Lap])
     print("ready", flush=True)
     for spec, inputs, time_ms in laps:
-        [verdict] = compiled.judge(generate(spec), [(inputs, time_ms)])
+        [verdict] = ruleset_for(spec).judge([(inputs, time_ms)])
         print(msgspec.json.encode(verdict).decode(), flush=True)
 
 

@@ -1,4 +1,4 @@
-"""How closely one lap follows another. Importing this loads numba.
+"""Measures how closely one lap follows another. Importing this loads numba.
 
 A copy made from a ghost keeps the line, with inputs of its own. A copy made from inputs keeps
 their timing, although one change can send the truck off the line. So both are measured.
@@ -14,20 +14,18 @@ from leaderboard.replay.compiled import kernel, load, local_state, pointer
 from leaderboard.replay.inputs import count_runs
 from leaderboard.replay.physics import state as at
 from leaderboard.replay.playback import path_size, play
+from leaderboard.rulesets.likeness import Likeness
 from trackgen.track import Track
 
 POINT_SPACING = 12.0  # dirt units, of which a tile has 360
 SEARCH_POINTS = 12
 ON_THE_LINE = 1.0
-LINE_SHARE = 0.45
-INPUT_SHARE = 0.8
 MOST_SHIFT_TICKS = 45
 # Fewer than these could all match by chance.
 FEWEST_CHANGES = 30
 FEWEST_POINTS = 100
 
-# From this share of the line or of the inputs, a lap is another's beyond doubt.
-CERTAIN_SHARE = 0.9
+# Outside these bounds, two honest laps could be alike.
 FEWEST_CERTAIN_CHANGES = 60
 FEWEST_KINDS_OF_RUN = 12
 MOST_WALL_TICKS = 30
@@ -47,24 +45,7 @@ class Outline(NamedTuple):
     changes: Ints  # for each tick, the controls of the run that began then, or -1
     runs: int
     kinds_of_run: int  # that differ in their length or controls
-    wall_ticks: int
-
-
-class Likeness(NamedTuple):
-    """The shares, from 0 to 1, of a lap's line and of its inputs that match another's."""
-
-    line: float
-    inputs: float
-    certainty: float  # the larger, leaving out any that two honest laps could have in common
-
-    @property
-    def degree(self) -> float:
-        """From 1 up, the lap is a near copy."""
-        return max(self.line / LINE_SHARE, self.inputs / INPUT_SHARE)
-
-    @property
-    def is_certain(self) -> bool:
-        return self.certainty >= CERTAIN_SHARE
+    wall_ticks: int  # each time round the track
 
 
 def outline(track: Track, packed: bytes) -> Outline:
@@ -91,7 +72,7 @@ def outline(track: Track, packed: bytes) -> Outline:
         changes,
         runs=len(ticks),
         kinds_of_run=len(np.unique(256 * gaps + controls[:-1])),
-        wall_ticks=wall_ticks,
+        wall_ticks=wall_ticks // track.laps,
     )
 
 

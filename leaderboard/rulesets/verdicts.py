@@ -1,0 +1,32 @@
+"""What a ruleset found in a lap, and how to say it."""
+
+import msgspec
+
+NEVER_FINISHED = "never_finished"
+MISSED_CHECKPOINT = "missed_checkpoint"
+TIME_DIFFERS = "time_differs"
+
+
+class Verdict(msgspec.Struct, frozen=True):
+    """A lap counts when `reason` is None. Only a finished lap has a time and a path hash."""
+
+    reason: str | None
+    time_ms: int | None  # as replayed, whatever was claimed
+    splits_ms: list[int]  # cumulative, at each gate reached; a finished lap's last is its time
+    tick: int  # of the finish, of the crossing that missed a checkpoint, or of the last input
+    path_hash: int | None  # signed 64 bits; the same only for one path on one course
+
+
+def explain(reason: str, tick: int | None, replayed_ms: int | None) -> str:
+    """A sentence for people. A reason that replays do not give is only spelled out."""
+    return {
+        NEVER_FINISHED: f"The inputs ran out at tick {tick}, before the truck finished the lap.",
+        MISSED_CHECKPOINT: (
+            f"The truck crossed the line at tick {tick} without having passed every checkpoint "
+            "forwards and in order."
+        ),
+        TIME_DIFFERS: (
+            f"The inputs replay to {replayed_ms} ms, finishing at tick {tick}, "
+            "which is not the time claimed."
+        ),
+    }.get(reason, f"{reason.replace('_', ' ').capitalize()}.")
