@@ -1,4 +1,4 @@
-"""Known laps, one on each kind of ground, that the compiled physics must match before use."""
+"""Known laps, on each ground and under each version of the rules, to check compiled physics by."""
 
 from pathlib import Path
 

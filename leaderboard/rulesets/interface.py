@@ -27,7 +27,7 @@ class Trace(msgspec.Struct, frozen=True):
     x: list[int]
     y: list[int]
     heading: list[int]  # 0 to 359
-    progress: list[
+    progress: list[int]  # along the road: negative on the grid, laps x distance at the finish
 
 
 class DrivenLap(msgspec.Struct, frozen=True):

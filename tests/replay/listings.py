@@ -9,12 +9,14 @@ from typing import NamedTuple
 from tests import ROOT
 
 SPEC = ROOT / "docs/spec"
-REAL, EDGES = (
-    json.loads((SPEC / f"vectors/{name}.json").read_text()) for name in ("laps", "edges")
+REAL, EDGES, TUNED = (
+    json.loads((SPEC / f"vectors/{name}.json").read_text()) for name in ("laps", "edges", "tuned")
 )
 FIELDS = REAL["fields"]
-COURSES = {name: each["course"] for name, each in (REAL["courses"] | EDGES["courses"]).items()}
-LAPS = REAL["laps"] + EDGES["laps"]
+COURSES = {
+    name: each["course"] for file in (REAL, EDGES, TUNED) for name, each in file["courses"].items()
+}
+LAPS = REAL["laps"] + EDGES["laps"] + TUNED["laps"]
 
 _TEXT = (SPEC / "physics.md").read_text(encoding="utf-8")
 _TABLE = re.findall(r"^\| \d \| [^|]+" + r"\| (\d+) " * 4, _TEXT, re.MULTILINE)

@@ -6,9 +6,9 @@ import pytest
 from leaderboard.replay import compiled, golden, interpreted
 from leaderboard.replay.inputs import pack
 from leaderboard.replay.physics import state as at
-from tests.replay.listings import COURSES, EDGES, LAPS, REAL, SOURCE, stretches
+from tests.replay.listings import COURSES, EDGES, LAPS, REAL, SOURCE, TUNED, stretches
 from tests.replay.samples import DIRT, TRACKS, all_states
-from trackgen.spec import STOCK_RULES
+from trackgen.spec import STOCK_RULES, TUNED_RULES
 
 
 @pytest.mark.parametrize("lap", LAPS, ids=lambda lap: lap["name"])
@@ -32,14 +32,16 @@ def test_the_listings_of_the_spec_are_enough_to_replay_it(lap):
 
 def test_the_published_courses_are_those_of_their_tracks():
     assert REAL["rules_version"] == EDGES["rules_version"] == STOCK_RULES
+    assert TUNED["rules_version"] == TUNED_RULES
+    assert TUNED["fields"] == REAL["fields"]
     assert REAL["fields"] == EDGES["fields"] == [name.lower() for name in at.FIELDS]
     for name, track in TRACKS.items():
         assert REAL["courses"][name]["track"] == track.id
         assert REAL["courses"][name]["course"] == track.course
 
 
-def test_the_laps_checked_at_load_cover_both_grounds():
-    assert {lap.course[0] for lap in golden.laps()} == {0, 1}
+def test_the_laps_checked_at_load_cover_both_grounds_and_both_versions():
+    assert {min(2, lap.course[0]) for lap in golden.laps()} == {0, 1, 2}
 
 
 def test_the_blocks_of_a_dirt_course_are_in_driving_order():
