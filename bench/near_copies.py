@@ -7,7 +7,7 @@ from collections import defaultdict
 from datetime import date, timedelta
 
 from leaderboard.driver.medals import plan
-from leaderboard.fairplay.likeness import CERTAIN_SHARE
+from leaderboard.rulesets.likeness import CERTAIN_SHARE
 from tests.fairplay.forgeries import ALTERATIONS
 from tests.fairplay.trials import HONEST, Result, count, trial
 from trackgen.generate import generate

@@ -1,5 +1,6 @@
 """A real server with players in it, and a way into its database for setting up and checking."""
 
+import base64
 import os
 import random
 import time
@@ -90,7 +91,7 @@ class World:
         """Distinct real laps of random players, each with a ticket that is old enough."""
         from leaderboard.driver.laps import drive
         from leaderboard.fairplay import tickets
-        from leaderboard.replay.inputs import as_base64
+        from leaderboard.replay.inputs import pack
         from trackgen.generate import generate
 
         laps = []
@@ -103,7 +104,7 @@ class World:
                     "player": random.randint(1, self.players),
                     "board": board.name,
                     "inputs": msgspec.Raw(msgspec.json.encode(lap.inputs)),
-                    "packed": as_base64(lap.inputs),
+                    "packed": base64.b64encode(pack(lap.inputs)).decode(),
                     "time_ms": lap.time_ms,
                     "ticket": tickets.issue(board, started_at),
                 }

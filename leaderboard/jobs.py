@@ -4,7 +4,6 @@ Each job finds its work in SQL and may run twice, late, or in two processes at o
 whether more work is waiting or, if it works in batches, the size of the batch.
 """
 
-import importlib
 import math
 import threading
 import time
@@ -124,8 +123,3 @@ JOBS = [
     Job("slow", forget_old_fingerprints, every_s=3600),
     Job("slow", forget_ended_bans, every_s=600),
 ]
-
-
-def warm_up() -> None:
-    """Loads the compiled physics, which checks itself against a golden lap."""
-    importlib.import_module("leaderboard.replay.compiled")

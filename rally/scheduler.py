@@ -11,12 +11,13 @@ from typing import NoReturn
 from leaderboard import jobs
 from leaderboard.infra.wakeups import EVENTS
 from leaderboard.jobs import Job
+from leaderboard.rulesets.lookup import warm_up
 from rally import processes
 
 
 def run(lane: str, step: Callable[[Job], bool], slack_s: float = 0) -> NoReturn:
     """Calls `step` for each job that is due, or `slack_s` overdue, until it has no more work."""
-    jobs.warm_up()
+    warm_up()
     table, woken = [job for job in jobs.JOBS if job.lane == lane], EVENTS[lane]
     busy: list[Job] = []
 

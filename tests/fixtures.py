@@ -21,7 +21,7 @@ from leaderboard.laps.submitting import Entry, submit
 from leaderboard.models import Event
 from leaderboard.players.tokens import Caller
 from leaderboard.replay.inputs import pack
-from leaderboard.replay.verdicts import Verdict
+from leaderboard.rulesets.verdicts import Verdict
 from tests.asgi import AsyncAwareClient
 from trackgen.generate import generate
 

@@ -28,8 +28,10 @@ from trackgen.course import (
     SURFACES,
     TUNING_SIZE,
     WEST,
+    layout_size,
 )
-from trackgen.track import FORWARD_LENGTH, TILE_UNITS, Vehicle
+from trackgen.spec import STOCK_RULES, TUNED_RULES
+from trackgen.track import FORWARD_LENGTH, TILE_UNITS, Track, Vehicle
 from trackgen.vehicles import check_tuning
 
 
@@ -54,6 +56,14 @@ def check_course(course: Sequence[int]) -> None:
         _check_tiles(course, body)
     else:
         _check_points(course, body)
+
+
+def check_rules(track: Track) -> None:
+    """Raise ValueError unless a track repeats what its checked course says about its rules."""
+    tuning = track.course[layout_size(track.course) :]
+    said = track.rules_version, track.laps, track.vehicle
+    rules = (TUNED_RULES, tuning[0], Vehicle(*tuning[1:])) if tuning else (STOCK_RULES, 1, None)
+    _need(said == rules, "agree with its `rules_version`, `laps` and `vehicle`")
 
 
 def _check_tiles(course: Sequence[int], body: int) -> None:

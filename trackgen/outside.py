@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from trackgen import course
-from trackgen.course_checking import check_course
+from trackgen.course_checking import check_course, check_rules
 from trackgen.dirt.masks import mask_file
 from trackgen.marks import Place, rail
 from trackgen.track import FORWARD_LENGTH, TILE_UNITS, CircuitTrack, DirtTrack, Pose, Track
@@ -14,6 +14,7 @@ MAX_PIECES = 2000  # tiles, points, gates or grid slots
 def check(track: Track) -> None:
     """Raise ValueError, naming the fault, unless the track is safe to use."""
     check_course(track.course)
+    check_rules(track)
     west, north, east, south = track.bounds
     if (
         min(east - west, south - north) < TILE_UNITS

@@ -10,7 +10,7 @@ from trackgen import handling
 from trackgen.course import SURFACES, TICKS_PER_SECOND, tick_limit
 from trackgen.dirt.loop import STRAIGHTS
 from trackgen.handling import ONE
-from trackgen.spec import MAX_LAPS
+from trackgen.spec import MAX_LAPS, TUNED_RULES
 from trackgen.track import FORWARD_LENGTH, STOCK, TILE_UNITS, DirtTrack, Track, Vehicle
 
 # In thousandths of the stock truck's. tests/replay/test_vehicles.py tries every corner of them.
@@ -32,7 +32,7 @@ def tuned(track: Track, vehicle: Vehicle, laps: int) -> Track:
     check_tuning(vehicle, laps)
     ground, *rest = track.course
     course = [ground + 2 * len(track.course), *rest, laps, *astuple(vehicle)]
-    return replace(track, course=course, vehicle=vehicle, laps=laps)
+    return replace(track, rules_version=TUNED_RULES, course=course, vehicle=vehicle, laps=laps)
 
 
 def check_tuning(vehicle: Vehicle, laps: int) -> None:

@@ -1,5 +1,6 @@
 """Simulated players, who keep racing and reading whatever happens to the server."""
 
+import base64
 import random
 import secrets
 import threading
@@ -13,7 +14,7 @@ import msgspec
 
 from bench.drills.ledger import COUNTRIES, Ledger, Sent
 from leaderboard.driver.laps import drive
-from leaderboard.replay.inputs import as_base64
+from leaderboard.replay.inputs import pack
 from scripts.throwaway import Embedded
 from trackgen.track import Track
 
@@ -117,7 +118,7 @@ class Crowd:
             kind, path = "lap", f"boards/{board}/laps"
             if wheel is self._at_the_wheel[0]:  # This driver waits for each verdict.
                 kind, path = WAITING_LAP, f"{path}?wait=30"
-                body["inputs"] = as_base64(lap.inputs)
+                body["inputs"] = base64.b64encode(pack(lap.inputs)).decode()
             asked_at = time.monotonic()
             while True:
                 status, receipt = self._ask(kind, path, body, player["token"])

@@ -16,7 +16,7 @@ from leaderboard.moderation.notices import Notice, notices_for
 from leaderboard.players.lookup import find_player
 from leaderboard.players.shapes import PlayerRef, player_ref
 from leaderboard.players.tokens import Caller
-from leaderboard.replay.inputs import Run, unpack
+from leaderboard.rulesets.inputs import Run
 
 LAPS_AT_ONCE = 50
 
@@ -123,5 +123,5 @@ def _own_lap(lap: Lap) -> OwnLap:
         path_hash_text(lap.path_hash),
         lap.started_at,
         lap.received_at,
-        unpack(bytes(lap.inputs)) if lap.inputs else [],
+        lap.board.ruleset.unpack(bytes(lap.inputs)) if lap.inputs else [],
     )

@@ -20,8 +20,6 @@ from leaderboard.models import Case, Flag, Lap, Medal
 from leaderboard.moderation.actions import Kind
 from leaderboard.moderation.preconditions import Seen
 from leaderboard.pages.wording import clock, medal_ghost_url
-from leaderboard.replay.ghosts import trace
-from trackgen.generate import generate
 
 
 @admin.register(Lap)
@@ -62,7 +60,7 @@ class Laps(Listing):
         lap = self.find(request, object_id)
         if not lap.inputs:
             raise Http404
-        return reply(trace(generate(lap.board.spec), bytes(lap.inputs))).for_django()
+        return reply(lap.board.ruleset.trace(bytes(lap.inputs))).for_django()
 
     @admin.display(description="Time")
     def time(self, lap: Lap) -> str:
@@ -91,7 +89,9 @@ def _replay(lap: Lap, flags: list[Flag]) -> dict[str, Any]:
         "track_url": f"/api/v1/tracks/{lap.board.spec.id}",
         "ghosts": [(_label(each), _ghost_url(each)) for each in dict.fromkeys([*shown, *medals])],
         "timelines": [
-            timeline(_label(each), bytes(each.inputs), getattr(each, "tick", None))
+            timeline(
+                _label(each), lap.board.ruleset, bytes(each.inputs), getattr(each, "tick", None)
+            )
             for each in shown
         ],
     }

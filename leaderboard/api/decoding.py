@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl
 import msgspec
 
 from leaderboard.refusals import Refusal
-from leaderboard.replay.inputs import RUN_RULE
+from leaderboard.rulesets.inputs import RUN_RULE
 
 T = TypeVar("T")
 

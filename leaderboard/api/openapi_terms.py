@@ -25,6 +25,8 @@ FIELDS: dict[str, dict[str, object]] = {
         "examples": [[[60, 0, 1], [12, -8, 5]]],
     },
     "splits_ms": {"description": "The time from the start to each checkpoint or gate."},
+    "lap_times_ms": {"description": "On a track of several laps, the time of each complete one."},
+    "best_lap_ms": {"description": "The least of `lap_times_ms`."},
     "path_hash": {"description": "Equal only for laps that drive the same path on one track."},
 }
 

@@ -12,8 +12,8 @@ from leaderboard.archive.reading import Differs, Lines, Unreadable, name_of
 from leaderboard.boards import seals
 from leaderboard.boards.rounds import DAILY_RACES
 from leaderboard.rankings import keys
-from leaderboard.replay.inputs import pack
-from leaderboard.replay.verdicts import explain
+from leaderboard.rulesets.lookup import ruleset_of_track
+from leaderboard.rulesets.verdicts import explain
 from trackgen.generate import generate
 from trackgen.spec import MASK_SET, RULES_VERSIONS, daily_spec
 from trackgen.track import Track
@@ -107,11 +107,9 @@ def _in_order(lines: Lines, board: Listed) -> Iterator[Place]:
 
 
 def _replay(track: Track, lap: RankedLap) -> int | None:
-    # Imported late, so that a file that is no day is refused without waiting for numba.
-    from leaderboard.replay.compiled import judge
-
+    ruleset = ruleset_of_track(track)
     try:
-        [verdict] = judge(track, [(pack(lap.inputs), lap.time_ms)])
+        [verdict] = ruleset.judge([(ruleset.pack(lap.inputs), lap.time_ms)])
     except ValueError as error:
         raise Differs(f"{name_of(lap)} does not count. {error}") from None
     if verdict.reason:

@@ -12,7 +12,7 @@ from leaderboard.players.shapes import PlayerRef
 from leaderboard.rankings import keys
 from leaderboard.rankings.snapshots import RankingSnapshot
 from leaderboard.refusals import Refusal
-from leaderboard.replay.inputs import Runs, unpack
+from leaderboard.rulesets.inputs import Runs
 from trackgen.spec import Spec
 
 FORMAT = 1
@@ -87,7 +87,7 @@ def day_file(day: Round, *snapshots: RankingSnapshot) -> Iterator[bytes]:
                 return  # A player has just been deleted. Without its end, the file is seen as cut.
             places = [(name, row.rank, row.player, row.time_ms, row.lap) for row in standings]
             if is_race:
-                laps = zip(places, inputs, strict=True)
+                laps, unpack = zip(places, inputs, strict=True), snapshot.board.ruleset.unpack
                 yield encode(
                     RankedLap(*place, cast("Runs", unpack(packed))) for place, packed in laps
                 )

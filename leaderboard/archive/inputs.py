@@ -9,7 +9,7 @@ import msgspec
 
 from leaderboard.models import Lap
 from leaderboard.refusals import Refusal
-from leaderboard.replay.inputs import Run, unpack
+from leaderboard.rulesets.inputs import Run
 
 
 class LapInputs(msgspec.Struct):
@@ -28,4 +28,5 @@ def public_inputs(lap: Lap, now: datetime) -> LapInputs:
         raise Refusal("inputs_private", f"Inputs stay private until {round} is archived.")
     if not lap.inputs:
         raise Refusal("not_found", "This lap's inputs were erased when its player was deleted.")
-    return LapInputs(unpack(bytes(lap.inputs)), lap.time_ms, lap.board.spec.rules_version)
+    ruleset = lap.board.ruleset
+    return LapInputs(ruleset.unpack(bytes(lap.inputs)), lap.time_ms, ruleset.version)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from leaderboard import limits
 from leaderboard.infra import throttle
 from leaderboard.infra.caches import Cache
+from leaderboard.rulesets.interface import Ruleset
+from leaderboard.rulesets.lookup import ruleset_for
 from trackgen.generate import generate
 from trackgen.spec import Spec
 from trackgen.track import Track
@@ -28,6 +30,11 @@ class CpuBudget(NamedTuple):
             track = _paid_for.put(spec, generate(spec))
         return track
 
+    def ruleset(self, spec: Spec) -> Ruleset:
+        """For judging or tracing a lap, which needs the track."""
+        self.track(spec)
+        return ruleset_for(spec)
+
     def replay(self, rate: limits.Rate, driven_ms: float) -> None:
-        """An interpreted replay costs by its length: a single run can hold five minutes."""
+        """An interpreted replay costs by its length: a single run can hold the whole time limit."""
         throttle.spend(rate, self.address, self.now, cost=math.ceil(driven_ms / 1000))

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 from leaderboard.driver import routes
 from leaderboard.driver.routes import Floats
-from leaderboard.replay.inputs import BRAKE, MAX_STEER, NITRO, THROTTLE
+from leaderboard.replay.inputs import BRAKE, NITRO, THROTTLE
 from leaderboard.replay.physics import state as at
 from leaderboard.replay.physics import truck
 from leaderboard.replay.physics.state import ONE, Course, State
 from leaderboard.replay.physics.tick import reset, step
+from leaderboard.rulesets.inputs import MAX_STEER
 from trackgen.handling import FULL_TURN_SPEED
 
 Ints = NDArray[np.int64]

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from leaderboard.infra import sql
 from leaderboard.models import Board, Lap, Medal
 from leaderboard.rankings.writer import BoardPlayer
-from leaderboard.replay.verdicts import Verdict
+from leaderboard.rulesets.verdicts import Verdict
 
 COPY = "copy"
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import F, Q
 
-from leaderboard.fairplay import cases
+from leaderboard.fairplay import cases, near_copies
 from leaderboard.infra import sql
 from leaderboard.models import Case, Flag, Lap, Medal
 
@@ -67,8 +67,5 @@ def _findings(lap: Lap) -> Iterator[Finding]:
     if par and lap.time_ms < UNDER_PAR_RATIO * par.time_ms:
         under = round(1 - lap.time_ms / par.time_ms, 4)
         yield Flag.Kind.UNDER_PAR, {"par_ms": par.time_ms, "under": under}
-    # Imported late, because the stack's web processes load this module and must not load numba.
-    from leaderboard.fairplay import near_copies
-
     if lap.board.copy_checks and (resemblance := near_copies.examine(lap)):
         yield Flag.Kind.NEAR_COPY, resemblance

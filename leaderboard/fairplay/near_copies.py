@@ -1,16 +1,15 @@
-"""Compares laps, and queues each certain copy to be disqualified. Importing this loads numba."""
+"""Compares laps, and queues each certain copy to be disqualified."""
 
 from typing import Any
 
 from django.db.models import F
 from django.db.models.functions import Abs
 
-from leaderboard.fairplay.likeness import Likeness, Outline, likeness, outline
 from leaderboard.fairplay.sources import Source, laps_by_id, later_bests, sources_for
 from leaderboard.infra import sql
 from leaderboard.models import Board, CertainCopy, Lap
-from trackgen.generate import generate
-from trackgen.track import Track
+from leaderboard.rulesets.interface import Outline, Ruleset
+from leaderboard.rulesets.likeness import Likeness
 
 OWN_LAPS = 200
 
@@ -29,16 +28,16 @@ def examine(lap: Lap) -> Evidence | None:
 
     If that is certain, the board's other bests are searched for copies of the same original.
     """
-    track = generate(lap.board.spec)
+    ruleset = lap.board.ruleset
     suspect = Source(lap.pk, lap.player_id, lap.time_ms, lap.tick or 0, bytes(lap.inputs))
-    own = outline(track, suspect.inputs)
+    own = ruleset.outline(suspect.inputs)
     alike, compared = [], 0
     # The earliest come first, so a copy is traced to the original rather than to another copy.
     for compared, source in enumerate(sources_for(lap), 1):
-        found = likeness(own, outline(track, source.inputs))
-        if found.is_certain and _queue_if_certain(track, lap.board, suspect, source):
+        found = ruleset.likeness(own, ruleset.outline(source.inputs))
+        if found.is_certain and _queue_if_certain(lap.board, suspect, source):
             for other in later_bests(lap.board, source):
-                _queue_if_certain(track, lap.board, other, source)
+                _queue_if_certain(lap.board, other, source)
             return _evidence(source, found, compared)
         if found.degree >= 1:
             alike.append((source, found))
@@ -47,36 +46,37 @@ def examine(lap: Lap) -> Evidence | None:
     return _evidence(*max(alike, key=lambda each: each[1].degree), compared)
 
 
-def queue_later_if_certain(track: Track, board: Board, one: Source, other: Source) -> Source | None:
+def queue_later_if_certain(board: Board, one: Source, other: Source) -> Source | None:
     """Returns the later of two players' laps if it is certainly a copy of the earlier."""
     earlier, later = sorted((one, other))
-    return later if _queue_if_certain(track, board, later, earlier) else None
+    return later if _queue_if_certain(board, later, earlier) else None
 
 
-def _queue_if_certain(track: Track, board: Board, lap: Source, source: Source) -> bool:
+def _queue_if_certain(board: Board, lap: Source, source: Source) -> bool:
     """Its player's spare copies go with it, or each in turn would take its place for a while."""
-    theirs = outline(track, source.inputs)
-    queued = _as_certain_copy(track, lap, source, theirs)
-    if queued is None or _drove_it_first(track, board, lap, source):
+    ruleset = board.ruleset
+    theirs = ruleset.outline(source.inputs)
+    queued = _as_certain_copy(ruleset, lap, source, theirs)
+    if queued is None or _drove_it_first(board, lap, source):
         return False
     spares = laps_by_id(pk for (pk,) in sql.run(_SPARES, lap.player_id, board.pk, source.lap_id))
-    others = [_as_certain_copy(track, each, source, theirs) for each in spares if each != lap]
+    others = [_as_certain_copy(ruleset, each, source, theirs) for each in spares if each != lap]
     CertainCopy.objects.bulk_create([queued, *filter(None, others)], ignore_conflicts=True)
     return True
 
 
 def _as_certain_copy(
-    track: Track, lap: Source, source: Source, theirs: Outline
+    ruleset: Ruleset, lap: Source, source: Source, theirs: Outline
 ) -> CertainCopy | None:
     if not lap.finish_tick:
         return None
-    found = likeness(outline(track, lap.inputs), theirs)
+    found = ruleset.likeness(ruleset.outline(lap.inputs), theirs)
     if not found.is_certain:
         return None
     return CertainCopy(lap_id=lap.lap_id, evidence=_evidence(source, found, compared=1))
 
 
-def _drove_it_first(track: Track, board: Board, lap: Source, source: Source) -> bool:
+def _drove_it_first(board: Board, lap: Source, source: Source) -> bool:
     """Whether the lap is like one that its player sent before `source`, which copied that one."""
     earlier = Lap.objects.filter(
         board__track_id=board.track_id,
@@ -84,8 +84,9 @@ def _drove_it_first(track: Track, board: Board, lap: Source, source: Source) -> 
         pk__lt=source.lap_id,
     ).exclude(verdict=Lap.Verdict.REJECTED)
     nearest = earlier.order_by(Abs(F("time_ms") - lap.time_ms), "id").values_list("pk", flat=True)
-    own, laps = outline(track, lap.inputs), laps_by_id(nearest[:OWN_LAPS])
-    return any(likeness(own, outline(track, each.inputs)).degree >= 1 for each in laps)
+    ruleset = board.ruleset
+    own, laps = ruleset.outline(lap.inputs), laps_by_id(nearest[:OWN_LAPS])
+    return any(ruleset.likeness(own, ruleset.outline(each.inputs)).degree >= 1 for each in laps)
 
 
 def _evidence(source: Source, found: Likeness, compared: int) -> Evidence:

@@ -8,13 +8,12 @@ from datetime import datetime, timedelta
 import xxhash
 from django.utils.crypto import salted_hmac
 
+from leaderboard.fairplay.near_copies import queue_later_if_certain
 from leaderboard.fairplay.sources import Source, laps_by_id, medals_of
 from leaderboard.infra import sql
 from leaderboard.models import Board, FingerprintCursor
 from leaderboard.models.boards import SCREENING
 from leaderboard.rankings import changes, keys
-from leaderboard.replay.verdicts import course_salt
-from trackgen.generate import generate
 
 WATCHED_FOR = timedelta(days=1)  # after a board's last lap
 FINGERPRINTS_KEPT = timedelta(days=3)  # and for as long as their lap's board is watched
@@ -70,12 +69,7 @@ def _advance(board: Board) -> bool:
 
 
 def _screen(board: Board, lap_ids: list[int]) -> None:
-    # Imported late, because the stack's web processes load this module and must not load numba.
-    from leaderboard.fairplay.fingerprints import fingerprints
-    from leaderboard.fairplay.near_copies import queue_later_if_certain
-
-    track = generate(board.spec)
-    track_key = course_salt(track.course) % 2**31
+    fingerprints, track_key = board.ruleset.fingerprints, board.ruleset.track_hash() % 2**31
     seed = xxhash.xxh32_intdigest(salted_hmac("fingerprints", "seed", algorithm="sha256").digest())
     laps = {lap.lap_id: lap for lap in laps_by_id(lap_ids) if lap.finish_tick}
     marks = {pk: fingerprints(lap.inputs, lap.finish_tick, seed) for pk, lap in laps.items()}
@@ -94,7 +88,7 @@ def _screen(board: Board, lap_ids: list[int]) -> None:
         lap = laps[lap_id]
         alike = {held[value] for held in (medals, holders) for value in values if value in held}
         others = sorted(other for other in alike if other.player_id != lap.player_id)
-        if not any(queue_later_if_certain(track, board, lap, other) is lap for other in others):
+        if not any(queue_later_if_certain(board, lap, other) is lap for other in others):
             holders.update(dict.fromkeys(values, lap))
             taken.update(dict.fromkeys(values, lap_id))
     _STORE.run(sorted(taken.items()), track_key)  # In order, so that two workers cannot deadlock.

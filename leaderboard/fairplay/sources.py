@@ -6,7 +6,7 @@ from typing import NamedTuple
 from leaderboard.infra import sql
 from leaderboard.models import Best, Board, Lap, Medal
 from leaderboard.rankings import keys
-from leaderboard.replay.inputs import MAX_TICKS
+from leaderboard.rulesets.inputs import MAX_TICKS
 
 BESTS = 2_000
 # These players' beaten and disqualified laps count too, since each had a public ghost.

@@ -4,14 +4,11 @@ import random
 from datetime import datetime
 
 from leaderboard.boards.lookup import races_of
-from leaderboard.driver.laps import drive
 from leaderboard.laps.submitting import Entry, submit
 from leaderboard.models import Player
 from leaderboard.players.folding import name_key
 from leaderboard.players.signup import sign_up
 from leaderboard.players.tokens import Caller
-from leaderboard.replay.inputs import pack
-from trackgen.generate import generate
 
 BOTS = 40
 COUNTRIES = ("AR", "AU", "BR", "CA", "DE", "FI", "FR", "GB", "JP", "KE", "SE", "US")
@@ -21,13 +18,13 @@ def fill(now: datetime) -> None:
     """A second call on one day sends the same laps, and so adds nothing."""
     bots = [bot for number in range(1, BOTS + 1) if (bot := _bot(number, now))]
     for board in races_of(None, now):
-        track, entries = generate(board.spec), []
+        ruleset, entries = board.ruleset, []
         for bot in bots:
             form = random.Random(f"{bot.name} {board.name}")
             skill = random.Random(bot.name).uniform(0.15, 0.8) + form.uniform(-0.15, 0.15)
-            lap = drive(track, seed=form.getrandbits(30), skill=skill)
-            player = Caller(bot.pk, banned=False)
-            entries.append(Entry(player, board, pack(lap.inputs), lap.time_ms, from_server=True))
+            lap = ruleset.drive(seed=form.getrandbits(30), skill=skill)
+            player, inputs = Caller(bot.pk, banned=False), ruleset.pack(lap.inputs)
+            entries.append(Entry(player, board, inputs, lap.time_ms, from_server=True))
         submit(entries, now)
 
 

@@ -13,7 +13,6 @@ from leaderboard.rankings import keys, stores
 from leaderboard.rankings.standings import Standing, standings_in
 from leaderboard.rankings.window import RankQuery
 from leaderboard.refusals import Refusal
-from leaderboard.replay.ghosts import trace
 
 RIVALS = 7
 
@@ -67,5 +66,5 @@ def _ghost(board: Board, inputs: bytes, time_ms: int, budget: CpuBudget) -> byte
     ghost = _traced.get(key)
     if ghost is None:
         budget.replay(COLD_GHOST_SECONDS, time_ms)
-        ghost = _traced.put(key, msgspec.json.encode(trace(budget.track(board.spec), inputs)))
+        ghost = _traced.put(key, msgspec.json.encode(budget.ruleset(board.spec).trace(inputs)))
     return ghost

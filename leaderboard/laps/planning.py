@@ -12,8 +12,6 @@ from leaderboard.infra import sql
 from leaderboard.models import Board, Medal
 from leaderboard.models.events import DAILY
 from leaderboard.rankings import writer
-from leaderboard.replay.inputs import pack
-from trackgen.generate import generate
 
 RETRY_AFTER = timedelta(minutes=10)
 BOARDS_TO_CHOOSE_FROM = 16
@@ -76,15 +74,10 @@ def _medals_of_the_same_track(board: Board) -> list[Medal]:
 
 
 def _planned_medals(board: Board) -> list[Medal]:
-    # Imported late, because the stack's web processes load this module and must not load numba.
-    from leaderboard.driver.medals import plan
-    from leaderboard.replay.compiled import judge
-
-    track = generate(board.spec)
-    medals = []
-    for kind, lap in plan(track).items():
-        inputs = pack(lap.inputs)
-        (verdict,) = judge(track, [(inputs, lap.time_ms)])
+    ruleset, medals = board.ruleset, []
+    for kind, lap in ruleset.plan_medals().items():
+        inputs = ruleset.pack(lap.inputs)
+        (verdict,) = ruleset.judge([(inputs, lap.time_ms)])
         if verdict.reason or verdict.path_hash is None:
             raise RuntimeError(f"The {kind} lap of {board} does not count: {verdict.reason}")
         medals.append(

@@ -17,7 +17,8 @@ from leaderboard.players.shapes import PlayerRef
 from leaderboard.rankings import keys, redis_store, stores
 from leaderboard.rankings.sync import TRUST
 from leaderboard.rankings.window import RankQuery, Window, own_row
-from leaderboard.replay.verdicts import explain
+from leaderboard.rulesets.lap_times import lap_times
+from leaderboard.rulesets.verdicts import explain
 
 ERASED = "player_deleted"
 # By then no reader trusts a copy of the board from before the verdict was committed.
@@ -49,6 +50,8 @@ class LapReport(msgspec.Struct):
     detail: str | None = None
     tick: int | None = None
     replayed_ms: int | None = None
+    lap_times_ms: list[int] | msgspec.UnsetType = msgspec.UNSET
+    best_lap_ms: int | msgspec.UnsetType | None = msgspec.UNSET
 
 
 def lap_report(lap: Summary, now: datetime) -> LapReport:
@@ -82,7 +85,8 @@ def _reports_on(laps: list[Summary], now: datetime) -> Iterator[LapReport]:
             if window and window.rows:
                 report.rank = window.start + 1
                 report.best = keys.lap_of(window.rows[0][0]) == lap.id
-        yield report
+        times = lap_times(board.ruleset, report.splits_ms)
+        yield msgspec.structs.replace(report, **times) if times else report
 
 
 def _add_verdict(report: LapReport, lap: Summary) -> None:

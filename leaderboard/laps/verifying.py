@@ -12,9 +12,8 @@ from leaderboard.infra import sql
 from leaderboard.laps import claims, verdict_channel
 from leaderboard.models import Lap
 from leaderboard.rankings import keys, writer
-from leaderboard.replay import isolated
-from leaderboard.replay.verdicts import Verdict
-from trackgen.generate import generate
+from leaderboard.rulesets import isolated
+from leaderboard.rulesets.verdicts import Verdict
 
 REPLAY_FAILED = "replay_failed"
 
@@ -93,16 +92,12 @@ def requeue_set_aside() -> int:
 
 
 def replay(work: list[claims.Work]) -> dict[int, Verdict]:
-    # Imported late, because the stack's web processes load this module and must not load numba.
-    from leaderboard.replay.compiled import judge
-
     by_board = defaultdict(list)
     for lap in work:
         by_board[lap.board_id].append(lap)
     verdicts: dict[int, Verdict] = {}
     for board_id, laps in by_board.items():
-        track = generate(board_of(board_id).spec)
-        found = judge(track, [(lap.inputs, lap.time_ms) for lap in laps])
+        found = board_of(board_id).ruleset.judge([(lap.inputs, lap.time_ms) for lap in laps])
         verdicts.update(zip((lap.lap_id for lap in laps), found, strict=True))
     return verdicts
 

@@ -5,7 +5,6 @@ import secrets
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import msgspec
@@ -21,12 +20,9 @@ from leaderboard.laps.reports import LapReport
 from leaderboard.management.arguments import decode_track, read_track
 from leaderboard.management.remote import Remote
 from leaderboard.refusals import Refusal
-from leaderboard.replay.inputs import as_base64
 from leaderboard.rooms.shapes import RoomReport
-from trackgen.track import Track
-
-if TYPE_CHECKING:
-    from leaderboard.driver.laps import DrivenLap
+from leaderboard.rulesets.interface import DrivenLap, Ruleset
+from leaderboard.rulesets.lookup import ruleset_of_track
 
 WAIT_S = 10
 
@@ -37,7 +33,7 @@ def race(
     url: str,
     token: str | None,
     name: str,
-    drive: Callable[[Track], Iterable["DrivenLap"]],
+    drive: Callable[[Ruleset], Iterable[DrivenLap]],
     say: Say,
 ) -> None:
     """The track comes from the server, whose day, seal and surfaces may differ from ours."""
@@ -47,13 +43,13 @@ def race(
         if board.track is None:
             raise CommandError("A set has no track of its own. Name one of its three races.")
         text = server.ask("GET", f"tracks/{board.track}", Raw)
-        track = decode_track(bytes(text), f"The server's {board.track}")
+        ruleset = ruleset_of_track(decode_track(bytes(text), f"The server's {board.track}"))
         server.use_token(_sign_up(server, say) if token is None else token)
         if board.id.startswith("room-"):
             server.ask("POST", f"rooms/{board.id.removeprefix('room-')}/players", RoomReport)
         failures = 0
-        for lap in drive(track):
-            report = _enter(server, board, lap, track.rules_version)
+        for lap in drive(ruleset):
+            report = _enter(server, board, lap, ruleset)
             say(f"{_in_words(report)} {server.url}/laps/{report.id}")
             failures += report.status != "verified"
     if failures:
@@ -77,8 +73,9 @@ def _sign_up(server: Remote, say: Say) -> str:
     return bot.token
 
 
-def _enter(server: Remote, board: BoardReport, lap: "DrivenLap", rules: int) -> LapReport:
-    body = {"inputs": as_base64(lap.inputs), "time_ms": lap.time_ms, "rules_version": rules}
+def _enter(server: Remote, board: BoardReport, lap: DrivenLap, ruleset: Ruleset) -> LapReport:
+    inputs = ruleset.pack(lap.inputs)  # JSON has bytes in base64.
+    body = {"inputs": inputs, "time_ms": lap.time_ms, "rules_version": ruleset.version}
     if board.tickets == "required":
         body["ticket"] = server.ask("POST", f"boards/{board.id}/tickets", NewTicket).ticket
         bar = "Tickets are required, so the lap takes its time: {bar} {remaining}"

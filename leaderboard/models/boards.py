@@ -7,6 +7,8 @@ from django.db import models
 from django.db.models import Q
 
 from leaderboard.models.events import Round
+from leaderboard.rulesets.interface import Ruleset
+from leaderboard.rulesets.lookup import ruleset_for
 from trackgen.spec import Spec
 
 # For each job that follows changes to bests, the field that says since when a board has had some.
@@ -88,6 +90,10 @@ class Board(models.Model):
     @cached_property
     def spec(self) -> Spec:
         return msgspec.convert(self.track_spec, Spec)
+
+    @cached_property
+    def ruleset(self) -> Ruleset:
+        return ruleset_for(self.spec)
 
     def public_lap_id(self, lap_pk: int) -> str:
         """A room's has a secret ending, or counting through ids would find the room's code."""

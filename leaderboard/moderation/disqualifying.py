@@ -11,8 +11,6 @@ from leaderboard.fairplay.copies import as_compared
 from leaderboard.models import Action, Lap
 from leaderboard.rankings import writer
 from leaderboard.refusals import Refusal
-from leaderboard.replay.interpreted import judge
-from trackgen.generate import generate
 
 
 def learn_path(lap: Lap) -> None:
@@ -20,7 +18,7 @@ def learn_path(lap: Lap) -> None:
     rank until this lap's own verdict came.
     """
     if lap.verdict == Lap.Verdict.PENDING and lap.inputs:
-        [verdict] = judge(generate(lap.board.spec), [(bytes(lap.inputs), lap.time_ms)])
+        verdict = lap.board.ruleset.judge_one(bytes(lap.inputs), lap.time_ms)
         if verdict.reason is None:
             path = as_compared(verdict, lap.board, lap.player_id).path_hash
             with writer.rankings_lock():

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from leaderboard.replay.inputs import Run
+from leaderboard.rulesets.inputs import Run
 
 FILE = Path(__file__).with_suffix(".json")
 

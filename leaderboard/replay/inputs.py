@@ -39,10 +39,6 @@ def pack_inputs(inputs: Inputs, max_ticks: int) -> bytes:
     return packed
 
 
-def as_base64(runs: Iterable[Run]) -> str:
-    return binascii.b2a_base64(pack(runs), newline=False).decode()
-
-
 def pack(runs: Iterable[tuple[float, float, float]], max_ticks: int = MAX_TICKS) -> bytes:
     """Merge and pack runs that are within the bounds of `Runs`. Too long a lap is a ValueError."""
     lengths: list[float] = []

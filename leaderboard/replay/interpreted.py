@@ -3,11 +3,12 @@
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 
-from leaderboard.replay.inputs import Run, count_runs
+from leaderboard.replay.inputs import count_runs
 from leaderboard.replay.physics import state as at
 from leaderboard.replay.physics.tick import reset, step
 from leaderboard.replay.playback import path_size, play
 from leaderboard.replay.verdicts import conclude, course_salt
+from leaderboard.rulesets.inputs import Run
 from leaderboard.rulesets.interface import PackedLap
 from leaderboard.rulesets.verdicts import Verdict
 from trackgen.track import Track

@@ -2,10 +2,10 @@
 
 from collections.abc import MutableSequence, Sequence
 
-from leaderboard.replay.inputs import MAX_STEER
 from leaderboard.replay.physics import state as at
 from leaderboard.replay.physics.state import Course, State
 from leaderboard.replay.physics.tick import reset, step
+from leaderboard.rulesets.inputs import MAX_STEER
 from trackgen.course import tick_limit
 
 

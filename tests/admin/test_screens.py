@@ -6,9 +6,11 @@ from leaderboard.admin import lap_search, listing
 from leaderboard.admin.timeline import timeline
 from leaderboard.models import Action
 from leaderboard.replay.inputs import pack
+from leaderboard.rulesets.lookup import ruleset_for
 from tests.admin.forms import ADMIN
 from tests.fixtures import RACE1, RACE2
 from tests.moderation.acting import act
+from trackgen.spec import circuit_spec
 
 LISTS = ("case", "lap", "player", "action")
 
@@ -119,6 +121,7 @@ def test_a_rejected_copy_plays_beside_its_original(game, moderator):
 
 
 def test_input_rates_ignore_what_follows_the_finish():
-    line = timeline("", pack([(30, 0, 1), (1, 8, 1), (59, 0, 1), (60, -8, 5), (1, 3, 0)]), 120)
+    runs = [(30, 0, 1), (1, 8, 1), (59, 0, 1), (60, -8, 5), (1, 3, 0)]
+    line = timeline("", ruleset_for(circuit_spec(1)), pack(runs), 120)
     assert (line.changes_per_s, line.busiest_second, line.one_tick_runs) == (1.5, 2, 1)
     assert (line.steering_values, line.buttons["nitro"]) == (3, "M90 0H120")

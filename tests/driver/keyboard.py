@@ -5,9 +5,10 @@ from collections import deque
 from math import atan2, dist, hypot
 
 from leaderboard.replay.centre import centre_line
-from leaderboard.replay.inputs import MAX_TICKS, THROTTLE
+from leaderboard.replay.inputs import THROTTLE
 from leaderboard.replay.physics import state as at
 from leaderboard.replay.physics.tick import reset, step
+from leaderboard.rulesets.inputs import MAX_TICKS
 
 
 def keyboard_lap(track, lag_ticks=12, buttons=THROTTLE, seed=0, look_ticks=34, record=None):

@@ -10,6 +10,7 @@ from leaderboard.driver.medals import EXPERT
 from leaderboard.replay.compiled import judge
 from leaderboard.replay.inputs import NITRO, pack
 from leaderboard.replay.physics import state as at
+from leaderboard.rulesets.interface import Undrivable
 from tests.driver.keyboard import keyboard_lap
 from tests.replay.samples import DIRT, FLAT, TRACKS
 from trackgen.generate import generate
@@ -91,5 +92,5 @@ def test_skill_out_of_range_is_refused(skill):
     ],
 )
 def test_an_edited_track_that_cannot_be_driven_says_so(track, edit):
-    with pytest.raises(routes.Undrivable, match=track.id):
+    with pytest.raises(Undrivable, match=track.id):
         drive(msgspec.structs.replace(track, **edit), seed=1, skill=1)

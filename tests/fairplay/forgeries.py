@@ -5,10 +5,11 @@ import numpy as np
 from leaderboard.driver.laps import drive
 from leaderboard.replay.compiled import judge, kernel, load, local_state, pointer
 from leaderboard.replay.ghosts import INTERVAL_TICKS, trace
-from leaderboard.replay.inputs import BRAKE, MAX_TICKS, NITRO, THROTTLE, pack, unpack
+from leaderboard.replay.inputs import BRAKE, NITRO, THROTTLE, pack, unpack
 from leaderboard.replay.physics import state as at
 from leaderboard.replay.physics.tick import reset, step
 from tests.driver.keyboard import keyboard_lap
+from trackgen.course import STOCK_TICKS
 
 ATTEMPTS = 30
 
@@ -35,7 +36,7 @@ def scraping_lap(track, chance):
         [(chance.randint(1, 30), 0, 0)],
         0,
     )
-    while ticks < MAX_TICKS - longest - 100:
+    while ticks < STOCK_TICKS - longest - 100:
         held, tapped = chance.randint(3, longest), chance.randint(2, 8)
         runs += [(held, steer, THROTTLE), (tapped, *key)]
         ticks += held + tapped
@@ -129,7 +130,7 @@ def _chase(track, lap, *, steer_step=1, hold=4, pace=1.0, stolen=None, share=0.0
     known = np.minimum(np.arange(len(ghost.x)) * INTERVAL_TICKS, ghost.ticks)
     ticks = np.arange(0, ghost.ticks + 90, pace)
     target = np.stack([_smooth(ticks, known, axis) for axis in (ghost.x, ghost.y)], axis=1)
-    controls, kept = np.zeros((MAX_TICKS, 2), np.int64), 0
+    controls, kept = np.zeros((STOCK_TICKS, 2), np.int64), 0
     if stolen:
         runs = np.array(unpack(stolen))
         prefix = np.repeat(runs[:, 1:], runs[:, 0], axis=0)
@@ -151,7 +152,7 @@ def _follow(course_array, target, steer_step, hold, kept, controls):
     course, state, trial = pointer(course_array), local_state(), local_state()
     reset(state, course)
     place = steer = buttons = 0
-    for tick in range(min(MAX_TICKS, 2 * len(target))):
+    for tick in range(min(STOCK_TICKS, 2 * len(target))):
         if tick < kept:
             steer, buttons = controls[tick, 0], controls[tick, 1]
         elif (tick - kept) % hold == 0:

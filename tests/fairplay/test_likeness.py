@@ -8,9 +8,10 @@ import pytest
 from leaderboard.driver.laps import follow_route
 from leaderboard.driver.medals import EXPERT
 from leaderboard.driver.routes import racing_route
-from leaderboard.fairplay.likeness import CERTAIN_SHARE, likeness, outline
 from leaderboard.replay.compiled import judge
 from leaderboard.replay.inputs import NITRO, THROTTLE, pack
+from leaderboard.replay.likeness import likeness, outline
+from leaderboard.rulesets.likeness import CERTAIN_SHARE
 from tests.fairplay.forgeries import ALTERATIONS
 from tests.fairplay.trials import DRIVERS, HONEST, count, trial
 from trackgen.generate import generate

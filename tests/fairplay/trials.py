@@ -4,10 +4,11 @@ import random
 from collections import defaultdict
 from typing import NamedTuple
 
-from leaderboard.fairplay.fingerprints import fingerprints
-from leaderboard.fairplay.likeness import CERTAIN_SHARE, likeness, outline
 from leaderboard.replay.compiled import judge
+from leaderboard.replay.fingerprints import fingerprints
 from leaderboard.replay.inputs import pack
+from leaderboard.replay.likeness import likeness, outline
+from leaderboard.rulesets.likeness import CERTAIN_SHARE
 from tests.fairplay.forgeries import ALTERATIONS, forge, honest_lap, newcomer_lap, scraping_lap
 
 DRIVERS = ("bot", "bot on keys", "newcomer on keys")

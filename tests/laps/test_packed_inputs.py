@@ -3,7 +3,7 @@ import struct
 
 import pytest
 
-from leaderboard.replay.inputs import as_base64
+from leaderboard.replay.inputs import pack
 from tests import ROOT
 from tests.fixtures import RACE1, refusal
 
@@ -28,7 +28,7 @@ def test_the_example_in_the_manual_is_right():
 def test_packed_inputs_are_the_same_lap_as_their_runs_however_they_are_spelled(game):
     player, lap = game.player(), game.lap()
     runs = lap["inputs"]
-    assert as_base64(runs) == text(runs)
+    assert base64.b64encode(pack(runs)).decode() == text(runs)
     lap_id = game.send(player, lap | {"inputs": text(runs)})
     unmerged = [[1, steer, held] for ticks, steer, held in runs for _ in range(ticks)]
     for spelling in (

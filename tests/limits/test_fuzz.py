@@ -18,8 +18,9 @@ from leaderboard.pages.urls import urlpatterns as pages
 from leaderboard.players.tokens import issue_server_key
 from leaderboard.refusals import Refusal
 from leaderboard.replay import compiled, interpreted
-from leaderboard.replay.inputs import MAX_TICKS, unpack
+from leaderboard.replay.inputs import unpack
 from tests.limits.sound_values import sound_values
+from trackgen.course import STOCK_TICKS
 from trackgen.generate import generate
 from trackgen.spec import circuit_spec
 
@@ -174,6 +175,6 @@ def test_a_damaged_lap_is_refused_or_judged_alike_by_both_replays(edits):
         lap = decode(body, msgspec.json.Decoder(NewLap))
         laps, track = [(pack_and_clear(lap.inputs), int(lap.time_ms))], generate(circuit_spec(1))
         runs = unpack(laps[0][0])
-        assert sum(ticks for ticks, _, _ in runs) <= MAX_TICKS
+        assert sum(ticks for ticks, _, _ in runs) <= STOCK_TICKS
         assert all(ticks > 0 and abs(steer) <= 8 and 0 <= keys <= 7 for ticks, steer, keys in runs)
         assert compiled.judge(track, laps) == interpreted.judge(track, laps)

@@ -9,8 +9,8 @@ import pytest
 
 from bench import load
 from leaderboard import limits
-from leaderboard.api.views import practice
 from leaderboard.archive import exports
+from leaderboard.replay import interpreted
 from tests import asgi
 from tests.fixtures import RACE1, refusal
 from tests.servers import eventually
@@ -61,8 +61,8 @@ def test_downloads_that_nobody_reads_give_up_their_places(api, connect, monkeypa
 
 
 def test_practice_laps_that_fill_their_pool_hold_up_no_lap_or_page(game, api, monkeypatch):
-    may_end, judge = threading.Event(), practice.judge
-    monkeypatch.setattr(practice, "judge", lambda *lap: may_end.wait() and judge(*lap))
+    may_end, judge = threading.Event(), interpreted.judge
+    monkeypatch.setattr(interpreted, "judge", lambda *lap: may_end.wait() and judge(*lap))
     player, lap = game.player(), game.lap()
 
     def practise():

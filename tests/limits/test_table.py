@@ -1,8 +1,8 @@
 import re
 
 from leaderboard import limits
-from leaderboard.replay.inputs import MAX_TICKS
 from tests import ROOT
+from trackgen.course import STOCK_TICKS, TUNED_TICKS
 
 PAGE = ROOT / "docs/limits.md"
 WINDOWS = {60: "a minute", 600: "in 10 minutes", 3_600: "an hour"}
@@ -19,5 +19,5 @@ def in_words(name, limit):
 def test_the_table_has_every_limit_at_its_value():
     rows = re.findall(r"(?m)^\| [^|]+ \| ([^|]+) \| [^|]+ \| `([A-Z_]+)` \|$", PAGE.read_text())
     named = {name: limit for name, limit in vars(limits).items() if name.isupper()}
-    named["MAX_TICKS"] = MAX_TICKS
+    named |= {"STOCK_TICKS": STOCK_TICKS, "TUNED_TICKS": TUNED_TICKS}
     assert {name: value for value, name in rows} == {n: in_words(n, v) for n, v in named.items()}

@@ -12,7 +12,7 @@ from leaderboard.laps import verifying
 from leaderboard.models import Best, Board
 from leaderboard.rankings import redis_store, stores, sync, writer
 from leaderboard.rankings.window import RankQuery
-from leaderboard.replay.verdicts import Verdict
+from leaderboard.rulesets.verdicts import Verdict
 from tests.fixtures import MIDNIGHT, RACES, SET
 from tests.servers import need
 

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leaderboard.replay.inputs import MAX_TICKS, Runs, TimeMs, pack, unpack
+from leaderboard.replay.inputs import pack, unpack
+from leaderboard.rulesets.inputs import MAX_TICKS, Runs, TimeMs
 
 
 def ticks_of(runs):
@@ -28,14 +29,14 @@ def test_whole_floats_pack_as_integers_do():
 
 @pytest.mark.parametrize(
     "run",
-    ["8.5,0,1", '"8",0,1', "true,0,1", "0,0,1", "18001,0,1", "1,9,1", "1,-9.0,1", "1,0,8", "1,0"],
+    ["8.5,0,1", '"8",0,1', "true,0,1", "0,0,1", "54001,0,1", "1,9,1", "1,-9.0,1", "1,0,8", "1,0"],
 )
 def test_a_malformed_run_is_refused(run):
     with pytest.raises(msgspec.ValidationError):
         msgspec.json.decode(f"[[{run}]]", type=Runs)
 
 
-@pytest.mark.parametrize("text", ["0", "300001", "1.5", '"1"', "true"])
+@pytest.mark.parametrize("text", ["0", "900001", "1.5", '"1"', "true"])
 def test_a_malformed_time_is_refused(text):
     with pytest.raises(msgspec.ValidationError):
         msgspec.json.decode(text, type=TimeMs)
@@ -43,7 +44,7 @@ def test_a_malformed_time_is_refused(text):
 
 def test_a_lap_may_fill_the_limit_but_not_pass_it():
     assert unpack(pack([(MAX_TICKS, 0, 1)])) == [(MAX_TICKS, 0, 1)]
-    with pytest.raises(ValueError, match="last 90000 ticks, and a lap has at most 18000"):
+    with pytest.raises(ValueError, match="last 270000 ticks, and a lap has at most 54000"):
         pack([(MAX_TICKS, 0, 1)] * 5)
 
 

@@ -9,11 +9,12 @@ import pytest
 
 from leaderboard.driver.laps import drive
 from leaderboard.replay import compiled, interpreted
-from leaderboard.replay.inputs import MAX_TICKS, pack
-from leaderboard.replay.verdicts import explain
+from leaderboard.replay.inputs import pack
+from leaderboard.rulesets.verdicts import explain
 from tests import ROOT
 from tests.replay.samples import DIRT, FLAT, MIXED, verdict, wild_runs
 from trackgen import course as layout
+from trackgen.course import STOCK_TICKS
 from trackgen.course_checking import check_course
 
 
@@ -57,7 +58,7 @@ def test_the_same_path_on_another_course_has_another_hash():
 @pytest.mark.parametrize("engine", [compiled, interpreted])
 def test_stored_inputs_that_are_too_long_stop_at_the_limit(engine):
     [found] = engine.judge(DIRT, [(b"\x01\xff\xff\xff\xff\x40\x40", None)])
-    assert (found.reason, found.tick) == ("never_finished", MAX_TICKS)
+    assert (found.reason, found.tick) == ("never_finished", STOCK_TICKS)
 
 
 @pytest.mark.parametrize("track", [MIXED, FLAT], ids=["dirt", "circuit"])

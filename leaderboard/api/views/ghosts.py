@@ -16,8 +16,8 @@ from leaderboard.laps.lookup import find_lap
 from leaderboard.models import Medal
 from leaderboard.rankings.standings import Standing
 from leaderboard.refusals import Refusal
-from leaderboard.replay.ghosts import Trace
-from leaderboard.replay.inputs import MAX_TIME_MS
+from leaderboard.rulesets.inputs import MAX_TIME_MS
+from leaderboard.rulesets.interface import Trace
 
 # A ghost never changes, but its lap may be disqualified or its player deleted.
 _A_WHILE = "public, max-age=600"

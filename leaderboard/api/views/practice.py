@@ -13,9 +13,10 @@ from leaderboard.boards.lookup import find_track
 from leaderboard.boards.medals import MedalKind, medal_for, medal_times
 from leaderboard.laps.reports import path_hash_text
 from leaderboard.laps.submitting import check_rules
-from leaderboard.replay.inputs import MAX_TICKS, MAX_TIME_MS, Inputs, TimeMs, count_ticks
-from leaderboard.replay.interpreted import judge
-from leaderboard.replay.verdicts import explain
+from leaderboard.rulesets.inputs import Inputs, TimeMs
+from leaderboard.rulesets.lap_times import lap_times
+from leaderboard.rulesets.lookup import ruleset_for
+from leaderboard.rulesets.verdicts import explain
 
 
 class PracticeLap(msgspec.Struct):
@@ -38,6 +39,8 @@ class PracticeVerdict(msgspec.Struct):
     reason: str | None
     detail: str | None
     tick: int
+    lap_times_ms: list[int] | msgspec.UnsetType = msgspec.UNSET
+    best_lap_ms: int | msgspec.UnsetType | None = msgspec.UNSET
 
 
 @Endpoint(
@@ -51,11 +54,12 @@ def practise(context: RequestContext, track: str, body: PracticeLap) -> Practice
     """Have a lap judged at once, on any track that has opened. No ranking changes."""
     spec, race = find_track(track, context.now)
     medals = medal_times(race) if race else {}
-    check_rules(body.rules_version, spec.rules_version)
+    ruleset = ruleset_for(spec)
+    check_rules(body.rules_version, ruleset.version)
     claimed_ms = None if body.time_ms is None else int(body.time_ms)
-    inputs = pack_and_clear(body.inputs)
-    context.budget.replay(limits.PRACTICE_SECONDS, count_ticks(inputs) * MAX_TIME_MS / MAX_TICKS)
-    (verdict,) = judge(context.budget.track(spec), [(inputs, claimed_ms)])
+    inputs = pack_and_clear(ruleset, body.inputs, claimed_ms)
+    context.budget.replay(limits.PRACTICE_SECONDS, ruleset.duration_ms(inputs))
+    verdict = context.budget.ruleset(spec).judge_one(inputs, claimed_ms)
     reason, time_ms = verdict.reason, verdict.time_ms
     return PracticeVerdict(
         track=spec.id,
@@ -67,4 +71,5 @@ def practise(context: RequestContext, track: str, body: PracticeLap) -> Practice
         reason=reason,
         detail=explain(reason, verdict.tick, time_ms) if reason else None,
         tick=verdict.tick,
+        **lap_times(ruleset, verdict.splits_ms),
     )

@@ -1,6 +1,8 @@
 """What a studio's game server does with its key."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from typing import Annotated, ClassVar, Literal
 
 import msgspec
@@ -124,30 +126,31 @@ def _store_batch(context: RequestContext, body: _Unread) -> LapResults:
     if len(texts) > limits.BATCH_LAPS:
         raise Refusal("too_large", f"One request takes at most {limits.BATCH_LAPS} laps.")
     context.spend(limits.LAPS_BY_KEY, cost=len(texts))
-    entries = _entries(context, [_read(text) for text in texts])
+    entries = _entries(context, texts)
     return LapResults(list(map(_result, entries, submit(entries, context.now))))
 
 
-def _read(text: Raw) -> tuple[ServerLap, bytes] | Refusal:
+def _read(
+    text: Raw, board_named: Callable[[str], Board | Refusal]
+) -> tuple[ServerLap, Board, bytes] | Refusal:
     try:
         lap = decode(text, _one_lap)
-        return lap, pack_and_clear(lap.inputs)
+        if isinstance(board := board_named(lap.board), Refusal):
+            return board
+        return lap, board, pack_and_clear(board.ruleset, lap.inputs, lap.time_ms)
     except Refusal as refusal:
         return refusal
 
 
-def _entries(
-    context: RequestContext, read: list[tuple[ServerLap, bytes] | Refusal]
-) -> list[Entry | Refusal]:
+def _entries(context: RequestContext, texts: list[Raw]) -> list[Entry | Refusal]:
+    board_named = cache(partial(_board, context))
+    read = [_read(text, board_named) for text in texts]
     laps = [each[0] for each in read if isinstance(each, tuple)]
     players = studios.studio_players({int(lap.player) for lap in laps}, context.now)
-    boards = {name: _board(context, name) for name in {lap.board for lap in laps}}
     stranger = Refusal("not_found", "No player from POST /server/players has that id.")
 
-    def entry(lap: ServerLap, inputs: bytes) -> Entry | Refusal:
-        player, board = players.get(int(lap.player)), boards[lap.board]
-        if isinstance(board, Refusal):
-            return board
+    def entry(lap: ServerLap, board: Board, inputs: bytes) -> Entry | Refusal:
+        player = players.get(int(lap.player))
         if player is None:
             return stranger
         time_ms = int(lap.time_ms)

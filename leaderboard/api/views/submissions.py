@@ -17,7 +17,8 @@ from leaderboard.infra.threads import GroupCommit
 from leaderboard.laps.submitting import Entry, Receipt, submit
 from leaderboard.models.laps import Status
 from leaderboard.refusals import Refusal
-from leaderboard.replay.inputs import Inputs, TimeMs, pack_inputs
+from leaderboard.rulesets.inputs import Inputs, TimeMs
+from leaderboard.rulesets.interface import Ruleset
 
 BOARD_REFUSALS = ("bad_date", "not_open_yet", "today_in_write", "board_closed")
 LAP_REFUSALS = ("banned", "not_a_member", "room_closed", "other_rules", "backlog_full")
@@ -58,10 +59,11 @@ class NewTicket(msgspec.Struct):
     ticket: str
 
 
-def pack_and_clear(inputs: Inputs) -> bytes:
+def pack_and_clear(ruleset: Ruleset, inputs: Inputs, time_ms: float | None) -> bytes:
     """Empties a list of runs, which takes twenty times the memory and would outlive a long wait."""
     try:
-        return pack_inputs(inputs)
+        ruleset.check_time(time_ms)
+        return ruleset.pack(inputs)
     except ValueError as error:
         raise Refusal("malformed", str(error)) from None
     finally:
@@ -94,7 +96,8 @@ async def send_lap(context: RequestContext, board: str, query: WaitQuery, body: 
     202 means that it is stored. A resend gives 200 and the same id. With `wait`, the body is that
     of GET /laps/{lap}, and so has the verdict and the rank.
     """
-    found, inputs = await context.aboard_to_write(board), pack_and_clear(body.inputs)
+    found = await context.aboard_to_write(board)
+    inputs = pack_and_clear(found.ruleset, body.inputs, body.time_ms)
     entry = Entry(
         context.caller(), found, inputs, int(body.time_ms), body.ticket, body.rules_version
     )

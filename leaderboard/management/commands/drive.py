@@ -4,16 +4,14 @@ import secrets
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from django.core.management import BaseCommand, CommandError
 
 from leaderboard.management.arguments import TRACK_HELP, read_track
-from trackgen.track import Track
-
-if TYPE_CHECKING:
-    from leaderboard.driver.laps import DrivenLap
+from leaderboard.rulesets.interface import DrivenLap, Ruleset, Undrivable
+from leaderboard.rulesets.lookup import ruleset_of_track
 
 DEFAULT_SKILL = 0.8
 
@@ -58,18 +56,14 @@ class Command(BaseCommand):
 
             race(options["submit"], options["token"], options["track"], laps, self.stdout.write)
             return
-        for lap in laps(read_track(options["track"])):
+        for lap in laps(ruleset_of_track(read_track(options["track"]))):
             self.stdout.write(msgspec.json.encode(lap).decode())
 
 
-def _laps(track: Track, seed: int, skill: float, count: int) -> Iterator["DrivenLap"]:
-    # Imported late, so that --help and a mistyped argument do not wait for numba.
-    from leaderboard.driver.laps import drive
-    from leaderboard.driver.routes import Undrivable
-
+def _laps(ruleset: Ruleset, seed: int, skill: float, count: int) -> Iterator[DrivenLap]:
     try:
         # Later laps stride far from `seed`, so that runs with nearby seeds share none.
         for number in range(count):
-            yield drive(track, seed=seed + (number << 64), skill=skill)
+            yield ruleset.drive(seed=seed + (number << 64), skill=skill)
     except Undrivable as error:
         raise CommandError(error) from error

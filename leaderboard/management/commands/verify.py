@@ -4,18 +4,17 @@ import json
 import re
 from argparse import ArgumentParser
 from collections.abc import Iterator
-from importlib import import_module
 from typing import Any
 
 import msgspec
 from django.core.management import BaseCommand, CommandError
 
 from leaderboard.management.arguments import TRACK_HELP, read_text, read_track
-from leaderboard.replay import interpreted
-from leaderboard.replay.inputs import Inputs, TimeMs, pack_inputs, unpack
-from leaderboard.replay.physics import state as at
-from leaderboard.replay.verdicts import Verdict, explain
-from trackgen.track import Track
+from leaderboard.rulesets.inputs import Inputs, TimeMs
+from leaderboard.rulesets.interface import PackedLap, Ruleset
+from leaderboard.rulesets.lap_times import lap_times
+from leaderboard.rulesets.lookup import ruleset_of_track
+from leaderboard.rulesets.verdicts import Verdict, explain
 
 MOST_LAPS_INTERPRETED = 50  # More than these repay the time that numba takes to load.
 NOT_SPACE = re.compile(r"\S")
@@ -45,15 +44,15 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: str, **options: Any) -> None:
-        track = read_track(options["track"])
-        laps = _read_laps(options["file"], track)
+        ruleset = ruleset_of_track(read_track(options["track"]))
+        laps = _read_laps(options["file"], ruleset)
         many = len(laps) > MOST_LAPS_INTERPRETED
-        engine = import_module("leaderboard.replay.compiled") if many else interpreted
-        reports = [_report(verdict) for verdict in engine.judge(track, laps)]
+        verdicts = ruleset.judge(laps) if many else [ruleset.judge_one(*lap) for lap in laps]
+        reports = [_report(ruleset, verdict) for verdict in verdicts]
         for (packed, _), report in zip(laps, reports, strict=True):
             if options["trace"]:
-                for state in interpreted.states(track.course, unpack(packed)):
-                    self.stdout.write(json.dumps(_named(state)))
+                for state in ruleset.states(packed):
+                    self.stdout.write(json.dumps(state))
             self.stdout.write(json.dumps(report))
         faults = [(n, report["detail"]) for n, report in enumerate(reports, 1) if report["reason"]]
         if faults:
@@ -62,18 +61,19 @@ class Command(BaseCommand):
             raise CommandError(f"{which if len(laps) > 1 else 'The lap does not count'}: {detail}")
 
 
-def _read_laps(name: str, track: Track) -> list[tuple[bytes, int | None]]:
+def _read_laps(name: str, ruleset: Ruleset) -> list[PackedLap]:
     text, where = read_text(name), "standard input" if name == "-" else name
-    laps: list[tuple[bytes, int | None]] = []
+    laps: list[PackedLap] = []
     try:
         for value in _json_values(text):
             lap = msgspec.convert(value, LapFile)
-            if lap.rules_version not in (None, track.rules_version):
+            if lap.rules_version not in (None, ruleset.version):
                 raise CommandError(
                     f"Lap {len(laps) + 1} of {where} is for rules version {lap.rules_version}, "
-                    f"and {track.id} runs version {track.rules_version}."
+                    f"and the track runs version {ruleset.version}."
                 )
-            laps.append((pack_inputs(lap.inputs), int(lap.time_ms) if lap.time_ms else None))
+            ruleset.check_time(lap.time_ms)
+            laps.append((ruleset.pack(lap.inputs), int(lap.time_ms) if lap.time_ms else None))
     except (ValueError, RecursionError) as error:
         raise CommandError(
             f"Cannot read lap {len(laps) + 1} of {where}: {str(error).rstrip('.')}. "
@@ -92,17 +92,13 @@ def _json_values(text: str) -> Iterator[object]:
         yield from value if isinstance(value, list) else [value]
 
 
-def _report(verdict: Verdict) -> dict[str, object]:
+def _report(ruleset: Ruleset, verdict: Verdict) -> dict[str, object]:
     return {
         "status": "rejected" if verdict.reason else "verified",
         "time_ms": verdict.time_ms,
         "splits_ms": verdict.splits_ms,
+        **lap_times(ruleset, verdict.splits_ms),
         "tick": verdict.tick,
         "reason": verdict.reason,
         "detail": verdict.reason and explain(verdict.reason, verdict.tick, verdict.time_ms),
     }
-
-
-def _named(state: list[int]) -> dict[str, object]:
-    fields: dict[str, object] = {name.lower(): state[place] for name, place in at.FIELDS.items()}
-    return fields | {"splits": state[at.SPLITS : at.SPLITS + state[at.SPLIT_COUNT]]}
