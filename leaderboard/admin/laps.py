@@ -84,14 +84,13 @@ def _replay(lap: Lap, flags: list[Flag]) -> dict[str, Any]:
     medals = list(lap.board.medals.order_by("time_ms"))
     source = _resembled(lap, flags, medals)
     shown = [lap, source] if source else [lap]
+    ruleset = lap.board.ruleset
     return {
         "source": source if isinstance(source, Lap) else None,
         "track_url": f"/api/v1/tracks/{lap.board.spec.id}",
         "ghosts": [(_label(each), _ghost_url(each)) for each in dict.fromkeys([*shown, *medals])],
         "timelines": [
-            timeline(
-                _label(each), lap.board.ruleset, bytes(each.inputs), getattr(each, "tick", None)
-            )
+            timeline(_label(each), ruleset, bytes(each.inputs), getattr(each, "tick", None))
             for each in shown
         ],
     }

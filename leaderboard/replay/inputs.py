@@ -19,7 +19,7 @@ _REPEATED = re.compile(rb"(.)\1", re.DOTALL)
 _TO_PLAIN_BASE64 = bytes.maketrans(b"-_", b"+/")
 
 
-def pack_inputs(inputs: Inputs, max_ticks: int) -> bytes:
+def pack_inputs(inputs: Inputs | list[Run], max_ticks: int) -> bytes:
     """The stored form of a client's inputs. Those that break a rule are a ValueError."""
     if not isinstance(inputs, str):
         return pack(inputs, max_ticks)

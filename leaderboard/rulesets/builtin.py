@@ -29,7 +29,7 @@ class BuiltInRuleset(Ruleset):
         self.version, self.laps, self._track = version, laps, track
         self.max_ticks = STOCK_TICKS if version == STOCK_RULES else TUNED_TICKS
 
-    def pack(self, given: Inputs, /) -> bytes:
+    def pack(self, given: Inputs | list[Run], /) -> bytes:
         return inputs.pack_inputs(given, self.max_ticks)
 
     def unpack(self, packed: bytes) -> list[Run]:

@@ -62,7 +62,7 @@ class Ruleset(ABC):
             raise ValueError(f"`time_ms` is {time_ms:.0f}, and a lap takes at most {most}.")
 
     @abstractmethod
-    def pack(self, inputs: Inputs, /) -> bytes:
+    def pack(self, inputs: Inputs | list[Run], /) -> bytes:
         """The stored form, equal for equal inputs. Those that break a rule are a ValueError."""
 
     @abstractmethod

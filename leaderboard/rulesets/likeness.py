@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 LINE_SHARE = 0.45
 INPUT_SHARE = 0.8
-CERTAIN_SHARE = (
-    0.9  # From this share of the line or of the inputs, a lap is another's beyond doubt.
-)
+# From this share of the line or of the inputs, a lap is another's beyond doubt.
+CERTAIN_SHARE = 0.9
 
 
 class Likeness(NamedTuple):

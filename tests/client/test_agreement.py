@@ -5,15 +5,19 @@ import random
 import subprocess
 from collections import Counter, deque
 
+import msgspec
 import pytest
 
 from leaderboard.driver.laps import drive
 from leaderboard.replay import compiled, interpreted
 from leaderboard.replay.inputs import pack
 from leaderboard.replay.physics import state as at
+from leaderboard.rulesets.lap_times import lap_times
+from leaderboard.rulesets.lookup import ruleset_of_track
 from tests.client.node import ROOT, run_in_node
 from tests.replay.listings import COURSES, LAPS
-from tests.replay.samples import TRACKS
+from tests.replay.samples import DIRT, TRACKS
+from trackgen.course import layout_size
 
 STREAMS = 1000
 
@@ -72,7 +76,11 @@ def test_every_golden_lap_gets_its_verdict(judge):
     found = judge(courses=COURSES, laps=[(lap["course"], lap["inputs"]) for lap in LAPS])
     assert found
     for lap, (replayed, time_ms, *_) in zip(LAPS, found, strict=True):
-        assert replayed == {key: lap[key] for key in ("time_ms", "splits_ms", "reason", "tick")}
+        expected = {key: lap[key] for key in ("time_ms", "splits_ms", "reason", "tick")}
+        course = COURSES[lap["course"]]
+        laps = course[layout_size(course)] if course[0] > 1 else 1
+        ruleset = ruleset_of_track(msgspec.structs.replace(DIRT, course=course, laps=laps))
+        assert replayed == expected | lap_times(ruleset, lap["splits_ms"])
         assert time_ms == lap["time_ms"]
 
 
