@@ -1,7 +1,7 @@
 """Rally's Redis client, behind a circuit breaker. Every caller has a way to do without Redis."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -66,3 +66,13 @@ class Script:
     def __call__(self, keys: list[str], *args: bytes | str | int) -> Any:
         with connected() as client:
             return self._on(client)(keys, args)
+
+    def each(self, calls: Sequence[tuple[list[str], Sequence[bytes | str | int]]]) -> list[Any]:
+        """Runs it for each list of keys and arguments, with all of them sent together."""
+        if len(calls) < 2:
+            return [self(keys, *args) for keys, args in calls]
+        with connected() as client, client.pipeline(transaction=False) as pipeline:
+            script = self._on(client)
+            for keys, args in calls:
+                script(keys, args, pipeline)
+            return pipeline.execute()

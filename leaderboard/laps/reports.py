@@ -1,8 +1,9 @@
 """What a client is told about a lap."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from itertools import chain
 
 import msgspec
 
@@ -11,10 +12,11 @@ from leaderboard.boards.medals import MedalKind, medal_for, medal_times
 from leaderboard.fairplay.copies import COPY
 from leaderboard.laps.lookup import Summary, summaries
 from leaderboard.laps.verifying import REPLAY_FAILED
-from leaderboard.models import Board, Lap
+from leaderboard.models import Lap
 from leaderboard.models.laps import Status
 from leaderboard.players.shapes import PlayerRef
 from leaderboard.rankings import keys, redis_store, stores
+from leaderboard.rankings.stores import BoardRead
 from leaderboard.rankings.sync import TRUST
 from leaderboard.rankings.window import RankQuery, Window, own_row
 from leaderboard.rulesets.lap_times import lap_times
@@ -59,18 +61,23 @@ def lap_report(lap: Summary, now: datetime) -> LapReport:
 
 
 def lap_reports(laps: Sequence[Summary], now: datetime) -> list[LapReport]:
-    """Each board's ranking is read once for all of its laps."""
+    """The rankings of all their boards are read together."""
     by_board = defaultdict(list)
     for lap in laps:
         by_board[lap.board_id].append(lap)
-    reports = {board: iter(_reports_on(group, now)) for board, group in by_board.items()}
+    windows, unconfirmed = _own_rows(by_board.values(), now)
+    reports = {
+        board: _reports_on(group, windows, board not in unconfirmed, now)
+        for board, group in by_board.items()
+    }
     return [next(reports[lap.board_id]) for lap in laps]
 
 
-def _reports_on(laps: list[Summary], now: datetime) -> Iterator[LapReport]:
-    board, verified = laps[0].board, [lap for lap in laps if lap.status == "verified"]
-    windows, is_confirmed = _own_rows(board, verified, now) if verified else ({}, True)
-    medals = medal_times(board) if verified else {}
+def _reports_on(
+    laps: list[Summary], windows: dict[int, Window], is_confirmed: bool, now: datetime
+) -> Iterator[LapReport]:
+    board = laps[0].board
+    medals = medal_times(board) if any(lap.id in windows for lap in laps) else {}
     for lap in laps:
         player = PlayerRef(lap.player_id, lap.name, lap.country or None, lap.is_bot)
         public_id = board.public_lap_id(lap.id)
@@ -96,19 +103,33 @@ def _add_verdict(report: LapReport, lap: Summary) -> None:
     report.tick, report.replayed_ms = lap.tick, lap.replayed_ms
 
 
-def _own_rows(board: Board, laps: list[Summary], now: datetime) -> tuple[dict[int, Window], bool]:
-    """The row of each lap's player, and whether every reader is sure to find these laps ranked.
+def _own_rows(groups: Iterable[list[Summary]], now: datetime) -> tuple[dict[int, Window], set[int]]:
+    """The row of each verified lap's player, and the boards on which a reader may miss these laps.
 
-    Unless Redis confirms that, another reader may still trust a copy without them.
+    Unless Redis confirms a lap, another reader may still trust a copy without it.
     """
-    queries = [own_row(lap.player_id) for lap in laps]
-    windows = stores.read_many(board, queries, now, at_least=max(lap.revision for lap in laps))
-    is_confirmed = windows[0].from_redis
-    if is_confirmed and board.part_of_id:
-        whole, revision = board_of(board.part_of_id), max(lap.set_revision or 0 for lap in laps)
-        is_confirmed = stores.read(whole, RankQuery(), now, at_least=revision).from_redis
-    by_lap = {lap.id: window for lap, window in zip(laps, windows, strict=True)}
-    return by_lap, is_confirmed or not redis_store.holds(board, now)
+    verified = [own for laps in groups if (own := [e for e in laps if e.status == "verified"])]
+    races, set_revisions = [], dict[int, int]()
+    for laps in verified:
+        board, queries = laps[0].board, [own_row(lap.player_id) for lap in laps]
+        races.append(BoardRead(board, queries, max(lap.revision for lap in laps)))
+        revision = max(lap.set_revision or 0 for lap in laps)
+        if board.part_of_id and revision and redis_store.holds(board, now):
+            set_revisions[board.part_of_id] = max(revision, set_revisions.get(board.part_of_id, 0))
+    sets = [
+        BoardRead(board_of(pk), [RankQuery()], revision, any_age=True)
+        for pk, revision in set_revisions.items()
+    ]
+    answers = stores.read_boards(races + sets, now)
+    reads = zip(races + sets, answers, strict=True)
+    from_sql = {read.board.pk for read, windows in reads if not windows[0].from_redis}
+    unconfirmed = {
+        board.pk
+        for board, *_ in races
+        if from_sql & {board.pk, board.part_of_id} and redis_store.holds(board, now)
+    }
+    pairs = zip(chain(*verified), chain(*answers), strict=False)
+    return {lap.id: window for lap, window in pairs}, unconfirmed
 
 
 def _is_recent(lap: Summary, now: datetime) -> bool:

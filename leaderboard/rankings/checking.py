@@ -172,5 +172,5 @@ def _fix_tallies(board: Board, now: datetime) -> None:
 def _rebuild(board: Board, now: datetime) -> None:
     redis_store.forget(board)
     _raise_revision(board, now)
-    while not sync.sync(board, now):
+    while sync.sync([board], now):
         pass

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from importlib.resources import files
-from typing import cast
+from typing import Any, NamedTuple, cast
 
 from django.conf import settings
 
@@ -37,15 +37,36 @@ def holds(board: Board, now: datetime) -> bool:
     return is_live and bool(settings.REDIS_URL)
 
 
+class Update(NamedTuple):
+    """Changes that take a board from one revision to another."""
+
+    board: Board
+    changes: Sequence[Change]
+    from_revision: int
+    to_revision: int
+    trusted_until: datetime | None
+
+
 def read(board: Board, queries: Sequence[RankQuery], now: datetime) -> list[Window] | None:
     """A window for each, or None if Redis's copy is not to be trusted at `now`."""
-    reply = _READ(_keys(board), _milliseconds(now), b"".join(map(_packed, queries)))
-    if reply is None:
-        return None
-    revision = int(reply[0])
+    return read_each([(board, queries, now)])[0]
+
+
+def read_each(
+    reads: Sequence[tuple[Board, Sequence[RankQuery], datetime]],
+) -> list[list[Window] | None]:
+    """As `read` for each, in one round trip."""
+    calls = [
+        (_keys(board), (_milliseconds(now), b"".join(map(_packed, queries))))
+        for board, queries, now in reads
+    ]
+    return [reply and _windows(int(reply[0]), reply[1]) for reply in _READ.each(calls)]
+
+
+def _windows(revision: int, answers: list[Any]) -> list[Window]:
     return [
         Window(revision, total, position, start, list(map(_row, members)), True)
-        for total, position, start, members in reply[1]
+        for total, position, start, members in answers
     ]
 
 
@@ -60,38 +81,37 @@ def _row(member: bytes) -> Row:
     return key, player, name, country.decode() if country[0] else "", is_bot
 
 
-def revision_of(board: Board, origin: str) -> int:
+def revisions_of(boards: Sequence[Board], origin: str) -> list[int]:
     """0 if the copy came from another origin, and so has to be built from the start."""
-    return int(_REVISION(_keys(board), origin))
+    return list(map(int, _REVISION.each([(_keys(board), [origin]) for board in boards])))
 
 
-def apply(
-    board: Board,
-    changes: Sequence[Change],
-    origin: str,
-    revisions: tuple[int, int],
-    trusted_until: datetime | None,
-    now: datetime,
-) -> bool:
-    """Takes the board from one revision to another. False if it was not at the first."""
+def apply(updates: Sequence[Update], origin: str, now: datetime) -> list[bool]:
+    """For each, False if its board was not at the revision that it starts from."""
+    calls = [(_keys(update.board), [origin, *_arguments(update, now)]) for update in updates]
+    return list(map(bool, _APPLY.each(calls)))
+
+
+def _arguments(update: Update, now: datetime) -> list[int | bytes]:
     members = (
         player.to_bytes(4)
         if key is None
         else _HEAD.pack(key, player, country.encode(), is_bot) + name.encode()
-        for key, player, name, country, is_bot in changes
+        for key, player, name, country, is_bot in update.changes
     )
-    keep_s = int(min(board.accepts_until + KEPT_AFTER_CLOSE - now, KEPT_UNUSED).total_seconds()) + 1
-    trust_ms = _milliseconds(trusted_until) if trusted_until else 0
-    return bool(_APPLY(_keys(board), origin, *revisions, trust_ms, keep_s, *members))
+    keep = min(update.board.accepts_until - now + KEPT_AFTER_CLOSE, KEPT_UNUSED)
+    trust_ms = _milliseconds(update.trusted_until) if update.trusted_until else 0
+    keep_s = int(keep.total_seconds()) + 1
+    return [update.from_revision, update.to_revision, trust_ms, keep_s, *members]
 
 
 def forget(board: Board) -> None:
     _FORGET(_keys(board))
 
 
-def ask_for_rebuild(board: Board) -> None:
+def ask_for_rebuild(boards: Sequence[Board]) -> None:
     with connected() as client:
-        client.sadd(_TO_REBUILD, board.pk)
+        client.sadd(_TO_REBUILD, *(board.pk for board in boards))
 
 
 def take_rebuild_requests(most: int) -> list[int]:

@@ -34,10 +34,16 @@ _OWN_ROWS = sql.Batch(
 )
 
 
+_REVISIONS = sql.Batch("id int", "SELECT id, revision FROM given JOIN board USING (id)")
+
+
+def revisions_of(boards: Sequence[int]) -> dict[int, int]:
+    return dict(_REVISIONS.run([(pk,) for pk in boards]))
+
+
 def revision_of(board: Board) -> int:
     """0 for a board that is not stored."""
-    found = sql.run("SELECT revision FROM board WHERE id = %s", board.pk)
-    return int(found[0][0]) if found else 0
+    return revisions_of([board.pk]).get(board.pk, 0)
 
 
 def bands(board: Board, country: str = "") -> list[tuple[int, int]]:

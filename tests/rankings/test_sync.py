@@ -9,6 +9,8 @@ from django.db import connection
 from psycopg.conninfo import make_conninfo
 
 from leaderboard.laps import verifying
+from leaderboard.laps.lookup import summaries
+from leaderboard.laps.reports import lap_reports
 from leaderboard.models import Best, Board
 from leaderboard.rankings import redis_store, stores, sync, writer
 from leaderboard.rankings.window import RankQuery
@@ -122,3 +124,30 @@ def test_a_verdict_that_waited_long_for_the_lock_is_told_only_once_the_set_has_i
     verifying.record({lap: Verdict(None, 30_000, [30_000], 1, lap) for lap in laps}, started)
     assert game.read(f"laps/{last}")["status"] == "verified"
     assert game.names(SET) == ["Whole"]
+
+
+def test_laps_on_many_boards_are_ranked_and_told_in_as_many_round_trips_as_on_two(game, client):
+    def round_trips(races):
+        laps = [game.enter(game.player(), 30_000, race) for race in races]
+        before = client.info("stats")["total_reads_processed"]
+        verifying.record({lap: Verdict(None, 30_000, [30_000], 1, lap) for lap in laps}, game.now)
+        assert {report.rank for report in lap_reports(summaries(laps), game.now)} == {1}
+        return client.info("stats")["total_reads_processed"] - before
+
+    races = [game.event(f"cup-{number}")[1] for number in range(12)]
+    round_trips(races[:2])  # which also loads the scripts
+    assert round_trips(races[4:]) <= round_trips(races[2:4]) + 2
+
+
+def test_a_worker_finishes_rebuilding_an_events_board_that_a_reader_began(
+    game, client, monkeypatch
+):
+    _, race = game.event()
+    for n in range(5):
+        game.score(game.player(), 30_000 + n, race)
+    assert {client.ttl(key) // 86_400 for key in client.keys(f"*{race}*")} in ({1}, {2}, {1, 2})
+    monkeypatch.setattr(stores, "READER_SYNCS_CHANGES", 2)
+    client.flushall()
+    assert not stores.read(game.board(race), RankQuery(), game.now).from_redis
+    game.work()
+    assert redis_store.read(game.board(race), [RankQuery()], game.now)[0].total == 5
