@@ -90,6 +90,7 @@ class Visitor:
             "other": world.players - 1,
             "code": Room.objects.earliest("pk").code,
             "medal": "gold",
+            "slug": "daily",
             "token": "current",
         } | dict.fromkeys(("day", "week", "month"), audited)
 

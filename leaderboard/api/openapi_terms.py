@@ -61,7 +61,8 @@ HEADERS = {
 def path_parameters(today: date) -> dict[str, dict[str, str]]:
     terms = {
         "board": (
-            "`DATE-race1` to `race3`, `DATE-set` or `room-CODE`. In a read, DATE may be `today`.",
+            "`DATE-race1` to `race3`, `DATE-set`, `room-CODE`, or one of an event's `boards`. "
+            "In a read, DATE may be `today`.",
             f"{today}-race1",
         ),
         "code": ("A room's code, in any case.", "CF7HK3Q"),
@@ -70,9 +71,10 @@ def path_parameters(today: date) -> dict[str, dict[str, str]]:
         "medal": ("`bronze`, `silver`, `gold` or `par`.", "gold"),
         "month": ("A month such as 2026-09, any of its dates, or `today`.", "today"),
         "player": ("A player's id or, with a token, `me`.", "1"),
+        "slug": ("An event's name in the game file, or `daily`.", "daily"),
         "token": ("A token's id, or `current`.", "2"),
         "track": (
-            "`DATE-race1` to `race3`, `circuit-SEED` or `circuit-SEED-hills`.",
+            "`DATE-race1` to `race3`, `circuit-SEED`, `circuit-SEED-hills` or a board's `track`.",
             "today-race1",
         ),
         "week": ("A week such as 2026-W37, any of its dates, or `today`.", "today"),

@@ -23,6 +23,8 @@ for module in (
     "me",
     "players",
     "tracks",
+    "events",
+    "catalogue",
     "practice",
     "ghosts",
     "rooms",

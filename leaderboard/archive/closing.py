@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 
-from leaderboard.boards.rounds import GRACE
+from leaderboard.boards.schedule import GRACE
 from leaderboard.models import Delivery, Lap, Round
 from leaderboard.webhooks import outbox
 

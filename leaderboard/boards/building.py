@@ -17,11 +17,11 @@ def round_boards(event: Event, round: Round) -> list[Board]:
     """The set, then each race."""
     shared = {name: getattr(round, name) for name in ("opens_at", "closes_at", "accepts_until")}
     shared["round"] = round
-    whole = _board(f"{round}-set", Board.Kind.SET, None, **shared)
+    whole = _board(round.set_name, Board.Kind.SET, None, **shared)
     catalogue = published(event.tracks, [event.vehicle])
     races = [
         _board(
-            f"{round}-race{race}",
+            round.race_names[race - 1],
             Board.Kind.RACE,
             catalogue.race_spec(event, round, race),
             race=race,

@@ -17,6 +17,8 @@ CODE_LETTERS = "CFHJKLMQRTWXY34679"
 # Engines whose JSON has only floats, such as Godot, print a whole number as 7.0.
 POINT_ZERO = r"(?:\.0+)?"
 
+NAME = re.compile("[a-z0-9-]{1,40}")  # of an event, a track or a vehicle
+
 _NUMBER = re.compile(f"([0-9]{{1,19}}){POINT_ZERO}")
 _DAILY = re.compile(r"(?P<day>.{1,40}?)[-_ /]*(?:race[-_ ]?(?P<race>[123])" + POINT_ZERO + "|set)")
 _CIRCUIT = re.compile(
@@ -98,6 +100,13 @@ def parse_circuit(text: str) -> Spec | None:
 
 def _hyphenated(text: str) -> str:
     return re.sub("[_ ]", "-", text)
+
+
+def parse_slug(text: str) -> str:
+    slug = _hyphenated(text.strip().lower())
+    if not NAME.fullmatch(slug):
+        raise Refusal("not_found", "No event has that name.")
+    return slug
 
 
 def _round_board_id(text: str) -> RoundBoardId | None:

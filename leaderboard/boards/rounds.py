@@ -5,18 +5,16 @@ to be on time. A day of the daily race that passed without that is only derived 
 reading the past writes nothing.
 """
 
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 
 from django.db.models import QuerySet
 
-from leaderboard.boards import seals
+from leaderboard.boards import forecast, seals
 from leaderboard.boards.building import round_boards
 from leaderboard.boards.schedule import (
     ONE_DAY,
-    local_date,
     midnight,
     next_period_start,
-    period_start,
 )
 from leaderboard.infra import sql
 from leaderboard.infra.wakeups import wake
@@ -24,7 +22,6 @@ from leaderboard.models import Board, Event, Round
 from leaderboard.models.events import DAILY, FOREVER, Repeat
 from leaderboard.refusals import Refusal
 
-GRACE = timedelta(minutes=5)
 DAILY_RACES = 3
 FIRST_DATE = date(2000, 1, 1)
 # The id of a derived day and of its boards. No row has it, so queries find such a board empty.
@@ -108,7 +105,7 @@ def next_opening(event: Event, now: datetime) -> datetime | None:
     if event.ended_at or _has_had_its_round(event):
         return None
     current = _covering(event.slug, now)
-    opens_at = max(current.closes_at if current else now, _starts_at(event))
+    opens_at = max(current.closes_at if current else now, event.starts_at)
     return opens_at if opens_at < (event.closes_at or FOREVER) else None
 
 
@@ -140,13 +137,9 @@ def _covering(slug: str, now: datetime) -> Round | None:
     return open_now.order_by("closes_at").first()
 
 
-def _starts_at(event: Event) -> datetime:
-    return event.opens_at or event.scheduled_at
-
-
 def _is_running(event: Event, now: datetime) -> bool:
     """Whether a round should open, if none is open."""
-    in_hours = event.repeat or _starts_at(event) <= now < (event.closes_at or FOREVER)
+    in_hours = event.repeat or event.starts_at <= now < (event.closes_at or FOREVER)
     return bool(in_hours) and not event.ended_at and not _has_had_its_round(event)
 
 
@@ -156,53 +149,34 @@ def _has_had_its_round(event: Event) -> bool:
     single = _rounds(event.slug).filter(repeat="")
     if event.is_permanent:
         return single.filter(is_permanent=True).exists()
-    return single.filter(closes_at__gt=_starts_at(event)).exists()
+    return single.filter(closes_at__gt=event.starts_at).exists()
 
 
 def _due_round(event: Event, now: datetime) -> Round:
     rounds = _rounds(event.slug)
-    when = period_start(event.repeat, local_date(now if event.repeat else _starts_at(event)))
-    # After a change of schedule, a round starts where the last one ended.
     last = rounds.filter(closes_at__lte=now).order_by("-closes_at").first()
-    when = max(when, local_date(last.closes_at)) if last else when
-    # After a move to a zone further west, the local date may name a round that has closed.
+    when = forecast.due_date(event, last, now)
     while rounds.filter(date=when, closes_at__lte=now).exists():
         when += ONE_DAY
-    # After a move east with the clock set back, it may name one that has yet to open.
+    # After a move east with the clock set back, the date may name a round that has yet to open.
     while rounds.filter(date=when).exists():
         when -= ONE_DAY
     if event.repeat:
         return _period(event, when, now)
-    opens_at = max(_starts_at(event), last.closes_at) if last else _starts_at(event)
-    return _round(event, when, opens_at, event.closes_at or FOREVER, now)
+    return _sealed(forecast.unsaved_round(event, when, last, now), now)
 
 
 def _period(event: Event, when: date, now: datetime) -> Round:
     """It meets its stored neighbours exactly, whatever zone or schedule they were opened in."""
-    rounds, following = _rounds(event.slug), next_period_start(event.repeat, when)
-    opens_at = midnight(when)
-    if before := rounds.filter(date__lt=when).order_by("-date").first():
-        is_neighbour = before.repeat and next_period_start(before.repeat, before.date) == when
-        opens_at = before.closes_at if is_neighbour else max(opens_at, before.closes_at)
-    after = rounds.filter(date=following).first()
-    closes_at = after.opens_at if after else midnight(following)
-    # A round that is due is open, even if it had to take tomorrow's date.
-    return _round(event, when, min(opens_at, now), closes_at, now)
+    rounds = _rounds(event.slug)
+    before = rounds.filter(date__lt=when).order_by("-date").first()
+    after = rounds.filter(date=next_period_start(event.repeat, when)).first()
+    return _sealed(forecast.unsaved_round(event, when, before, now, after), now)
 
 
-def _round(
-    event: Event, when: date, opens_at: datetime, closes_at: datetime, now: datetime
-) -> Round:
-    return Round(
-        event=event,
-        date=when,
-        repeat=event.repeat,
-        is_permanent=event.is_permanent,
-        opens_at=opens_at,
-        closes_at=closes_at,
-        accepts_until=closes_at + GRACE,
-        secret=seals.secret_for(event, when, may_seal=now < closes_at),
-    )
+def _sealed(round: Round, now: datetime) -> Round:
+    round.secret = seals.secret_for(round.event, round.date, may_seal=now < round.closes_at)
+    return round
 
 
 def _store(event: Event, round: Round) -> Round:

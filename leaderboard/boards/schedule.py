@@ -8,6 +8,7 @@ from django.conf import settings
 from leaderboard.models.events import Repeat
 
 ONE_DAY = timedelta(days=1)
+GRACE = timedelta(minutes=5)  # for which a round takes laps after it closes
 
 
 def local_date(instant: datetime) -> date:

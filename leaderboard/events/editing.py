@@ -7,6 +7,7 @@ from datetime import datetime
 from django.db import transaction
 
 from leaderboard.boards import editions, rounds
+from leaderboard.boards.schedule import GRACE
 from leaderboard.infra import sql
 from leaderboard.models import Event, Round
 from leaderboard.models.events import DAILY
@@ -47,7 +48,7 @@ def end_event(event: Event, now: datetime) -> None:
     if event.ended_at:
         raise Refusal("nothing_to_do", f"{event.title} has already been ended.")
     if current := rounds.current_round(event.slug, now):
-        hours = {"closes_at": now, "accepts_until": now + rounds.GRACE}
+        hours = {"closes_at": now, "accepts_until": now + GRACE}
         Round.objects.filter(pk=current.pk).update(**hours)
         with rankings_lock():  # Its holder updates boards too, in another order.
             current.boards.update(**hours)

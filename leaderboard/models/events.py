@@ -65,6 +65,11 @@ class Event(models.Model):
         return self.slug
 
     @property
+    def starts_at(self) -> datetime:
+        """When its one round opens, if it does not repeat."""
+        return self.opens_at or self.scheduled_at
+
+    @property
     def is_permanent(self) -> bool:
         return not self.repeat and self.closes_at is None
 
@@ -77,6 +82,10 @@ class Round(models.Model):
     date = models.DateField()  # on which it opens, in the server's time zone
     repeat = models.CharField(max_length=8, choices=Repeat, blank=True)
     is_permanent = models.BooleanField(default=False)  # as it opened; it may have been ended since
+    # What its event called them when it opened. Its boards keep the tracks themselves.
+    tracks = models.JSONField()
+    vehicle = models.CharField(max_length=limits.GAME_NAME_CHARACTERS, blank=True)
+    laps = models.IntegerField(default=1)
     opens_at = models.DateTimeField()
     closes_at = models.DateTimeField()
     accepts_until = models.DateTimeField()
@@ -105,6 +114,14 @@ class Round(models.Model):
     @property
     def is_daily(self) -> bool:
         return self.event_id == DAILY
+
+    @property
+    def race_names(self) -> list[str]:
+        return [f"{self}-race{race}" for race, _ in enumerate(self.tracks, 1)]
+
+    @property
+    def set_name(self) -> str:
+        return f"{self}-set"
 
     def is_archived(self, now: datetime) -> bool:
         """Never while it takes laps, although a clock that ran ahead may have marked it so."""

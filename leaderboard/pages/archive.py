@@ -7,7 +7,8 @@ from typing import NamedTuple
 from django.http import HttpResponse
 
 from leaderboard.api.context import DjangoContext
-from leaderboard.archive.days import DaySummary, month_of, parse_month
+from leaderboard.archive.days import month_of, parse_month
+from leaderboard.archive.results import DaySummary
 from leaderboard.boards import calendar
 from leaderboard.boards.rounds import FIRST_DATE
 from leaderboard.boards.schedule import ONE_DAY

@@ -12,7 +12,7 @@ def sound_values(game, view=None):
     """A player who has a lap and a room, and the values for that player to send to a view."""
     player, other = game.player(country="SE"), game.player()
     room, lap = game.post("rooms", by=player).json(), game.race(player)
-    boards = [RACE1, RACE1, SET, room["board"]]
+    boards = [RACE1, RACE1, SET, room["board"], *game.event(repeat="weekly")]
     inputs, time_ms = [[60, 0, 1]], 1000
     sound = {
         "board": boards,
@@ -22,6 +22,7 @@ def sound_values(game, view=None):
         "lap": [lap["id"]],
         "lap_id": [lap["id"]],
         **{name: ["me", player.id, other.id] for name in ("player", "player_id", "around", "me")},
+        "slug": ["daily", "cup"],
         "day": ["today", "2026-09-06"],
         "week": ["today", "2026-09-06"],
         "month": ["today", "2026-09-06"],

@@ -8,7 +8,7 @@ from msgspec import Meta
 from leaderboard import limits
 from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import Endpoint
-from leaderboard.api.terms import READ_REFUSALS
+from leaderboard.api.terms import READ_REFUSALS, Cursor
 from leaderboard.archive import championship, days, history
 from leaderboard.players.lookup import find_player
 
@@ -22,7 +22,7 @@ class WeekQuery(msgspec.Struct, frozen=True):
 
 class HistoryQuery(msgspec.Struct, frozen=True):
     limit: Annotated[int, Meta(description="Rows to give.", ge=1, le=limits.PAGE_RESULTS)] = 20
-    cursor: Annotated[str, Meta(description="The `next` of an earlier reply.")] | None = None
+    cursor: Cursor | None = None
 
 
 @Endpoint("GET", "months/{month}", refuses=("bad_date",))

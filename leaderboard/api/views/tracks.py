@@ -11,11 +11,13 @@ from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import FIXED, REVALIDATE, Reply, cacheable
 from leaderboard.api.terms import READ_REFUSALS, TRACK_REFUSALS
-from leaderboard.boards import calendar, seals
+from leaderboard.boards import calendar
 from leaderboard.boards.ids import parse_date
 from leaderboard.boards.lookup import boards_of, find_track
-from leaderboard.boards.schedule import ONE_DAY
+from leaderboard.events.listing import find_listing
+from leaderboard.events.reports import Seal, Seals, coming_seals, seal_of
 from leaderboard.infra.caches import Cache
+from leaderboard.models.events import DAILY
 from trackgen import minimap
 from trackgen.track import Track
 
@@ -23,14 +25,6 @@ SVG = "image/svg+xml"
 PNG = "image/png"
 
 _rendered: Cache[bytes] = Cache(12 * 2**20, weigh=len)
-
-
-class Seal(msgspec.Struct):
-    """`sha256` is the hash of the secret's text. The secret appears when its day opens."""
-
-    date: dt.date
-    sha256: str
-    secret: str | None = None
 
 
 class DayReport(msgspec.Struct):
@@ -46,10 +40,6 @@ class DayReport(msgspec.Struct):
     seal: Seal | None
 
 
-class Seals(msgspec.Struct):
-    seals: list[Seal]
-
-
 @Endpoint("GET", "days/{day}", refuses=READ_REFUSALS)
 def read_day(context: RequestContext, day: str) -> DayReport:
     """Read a day's hours and boards, and whether tickets are `optional` or `required`."""
@@ -63,16 +53,14 @@ def read_day(context: RequestContext, day: str) -> DayReport:
         [race.name for race in races],
         whole.name,
         settings.RALLY_TICKETS,
-        Seal(found.date, seals.commitment(found.secret), found.secret) if found.secret else None,
+        seal_of(found),
     )
 
 
 @Endpoint("GET", "seals")
 def read_seals(context: RequestContext) -> Seals:
     """Read the hashes of the coming week's secrets. There are none unless tracks are sealed."""
-    today = calendar.today(context.now)
-    coming = seals.coming_commitments(today.event, today.date + ONE_DAY)
-    return Seals([Seal(day, sha256) for day, sha256 in coming.items()])
+    return coming_seals(find_listing(DAILY, context.now), context.now)
 
 
 @Endpoint("GET", "tracks/{track}", (200, 304), refuses=TRACK_REFUSALS, returns=Track)
