@@ -2,7 +2,9 @@
 
 import datetime
 
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.models import F, OuterRef, Q, Subquery
 from django.db.models.deletion import PROTECT
 from django.db.models.fields.json import KT
@@ -13,7 +15,7 @@ FOLLOWERS = ("top_scan_due", "screening_due", "announcing_due")
 OLD_LAP_IDS, NEW_LAP_IDS = 2**43, 2**39
 
 
-def fill(apps, schema_editor):
+def fill(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     names = ("Event", "Day", "Round", "DaySeal", "Seal", "Board", "Delivery")
     event, day, round_, day_seal, seal, board, delivery = (
         apps.get_model("leaderboard", name).objects for name in names
@@ -55,7 +57,7 @@ def fill(apps, schema_editor):
     schema_editor.connection.check_constraints()  # PostgreSQL alters no table with checks pending.
 
 
-def named(table, content):
+def named(table: str, content: str) -> migrations.CreateModel:
     fields = [
         ("name", models.CharField(max_length=40, primary_key=True, serialize=False)),
         (content, models.JSONField()),
