@@ -43,6 +43,10 @@ NAME_MATCHES = 10
 NAMES_TRIED_ON_A_BOARD = 5_000
 KEY_LABEL_CHARACTERS = 80
 GAME_FILE_BYTES = 1024 * 1024
+GAME_BODY_BYTES = 2 * 1024 * 1024
+GAME_FILES_AT_ONCE = 8
+GAME_RACES = 10_000
+TRACK_CHECK_SECONDS = 240
 GAME_FILE_MISTAKES = 50
 GAME_EVENTS = 2_000
 GAME_TRACKS = 1_000
@@ -77,6 +81,7 @@ LAPS_BY_ADDRESS = Rate("laps from one address", 60_000, 60)
 LAPS_BY_PLAYER = Rate("laps of one player", 120, 60, per="player")
 LAPS_BY_KEY = Rate("laps of one server key", 1_500_000, 60, per="server key")
 PLAYERS_BY_KEY = Rate("sign-ins of one server key", 120_000, 60, per="server key")
+GAME_FILES = Rate("game files of one server key", 120, 600, per="server key")
 PRACTICE_SECONDS = Rate("seconds of practice laps from one address", 60_000, 60)
 ROOMS = Rate("rooms of one player", 60, 600, per="player")
 ROOM_CHANGES = Rate("changes to rooms by one player", 120, 60, per="player")

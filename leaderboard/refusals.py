@@ -17,6 +17,7 @@ STATUSES = {
     "unauthenticated": 401,
     "banned": 403,
     "inputs_private": 403,
+    "not_a_manage_key": 403,
     "not_a_member": 403,
     "not_the_maker": 403,
     "removed_from_room": 403,

@@ -38,6 +38,7 @@ from leaderboard.refusals import Refusal
 
 # For each pool of costly work: its threads, and the most requests that it may hold.
 COSTLY_POOLS = {
+    "game files": (1, limits.GAME_FILES_AT_ONCE),
     "ghosts": (2, limits.GHOSTS_AT_ONCE),
     "pictures": (1, limits.PICTURES_AT_ONCE),  # Each holds tens of megabytes while it is drawn.
     "practice": (1, limits.PRACTICE_AT_ONCE),

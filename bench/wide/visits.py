@@ -49,6 +49,8 @@ PAGES = [
 # Beyond the plain list of each model.
 ADMIN = [
     "case/?of=names",
+    "case/?of=events",
+    "lap/?q=event:daily",
     "case/?flag=near_copy",
     "lap/?status=pending",
     "lap/?status=rejected",
@@ -79,7 +81,7 @@ class Visitor:
     def __init__(self, world: World, audited: date) -> None:
         self.world = world
         self.web = httpx.Client(base_url=world.server.url, timeout=120)
-        self.key = issue_server_key("bench", datetime.now(UTC))[1]
+        self.key = issue_server_key("bench", datetime.now(UTC), manages=True)[1]
         own = Lap.objects.filter(player=REGULAR).order_by("time_ms").values_list("pk", flat=True)
         self.past_lap = own.filter(board__day=audited)[0]
         self.ids: dict[str, Any] = {
@@ -152,7 +154,7 @@ class Visitor:
     def _request(self, endpoint: Endpoint, path: str) -> httpx.Request:
         """A request that succeeds. What cannot be done twice is done by a newcomer."""
         name, ids, word = endpoint.view.__name__, dict(self.ids), secrets.token_hex(8)
-        secret = self.key if endpoint.auth == "server key" else token_of(REGULAR)
+        secret = self.key if endpoint.auth.endswith("key") else token_of(REGULAR)
         # An endpoint ignores the fields that it does not take.
         body: dict[str, Any] = {"name": word, "external_id": word, "reason": "Simulated."}
         repeats = endpoint.method == "GET" or name in ("send_lap", "change_me")
@@ -166,6 +168,8 @@ class Visitor:
             case "send_laps":
                 laps = self.world.drive(BATCH_LAPS)
                 body = {"laps": [lap | {"player": 100 + n} for n, lap in enumerate(laps)]}
+            case "apply_game_file":
+                body = {"toml": '[events.timed]\ntracks = ["random-dirt"]', "dry_run": True}
             case "add_device":
                 body = self._make("players/me/device-codes", token_of(ids["other"]))
             case "leave_room" | "close_room" | "start_rematch":

@@ -2,9 +2,9 @@
 
 from django.contrib import admin
 
-from leaderboard.admin import laps, log, players, queue, server_keys, staff, webhooks
+from leaderboard.admin import events, laps, log, players, queue, server_keys, staff, webhooks
 
-__all__ = ["laps", "log", "players", "queue", "server_keys", "staff", "webhooks"]
+__all__ = ["events", "laps", "log", "players", "queue", "server_keys", "staff", "webhooks"]
 
 admin.site.site_header = admin.site.site_title = "Rally moderation"
 admin.site.index_title = "Home"

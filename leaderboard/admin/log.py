@@ -30,7 +30,7 @@ class Log(Listing):
     actions = bulk_actions(Action.Kind.UNDO)
 
     def get_queryset(self, request: HttpRequest) -> Rows:
-        """Lines about keys, webhooks and accounts are for those who manage them."""
+        """Lines about events, keys, webhooks and accounts are for those who manage them."""
         lines = Action.objects.all()
         return lines if request.user.is_superuser else lines.exclude(player=None)
 

@@ -13,6 +13,7 @@ from leaderboard.admin import links
 from leaderboard.admin.listing import Listing, ListQuery, Page, Rows, choice_filter, page_of
 from leaderboard.admin.selection import bulk_actions
 from leaderboard.models import Board, Case, Flag, Lap, Player
+from leaderboard.models.events import DAILY
 from leaderboard.moderation.actions import Kind
 from leaderboard.moderation.preconditions import Seen
 from leaderboard.pages.wording import ordinal
@@ -20,6 +21,7 @@ from leaderboard.pages.wording import ordinal
 CASE_IDS = 2**40  # A cursor is a priority and an id in one number.
 
 _OPEN = Flag.objects.filter(closed_by=None)
+_DAILY = Q(board__round__event=DAILY)
 
 
 def queued() -> Rows:
@@ -44,7 +46,8 @@ class Queue(Listing):
             "of",
             "subject",
             {
-                "races": ("Races", Q(board__kind=Board.Kind.RACE)),
+                "races": ("Daily races", _DAILY),
+                "events": ("Events", Q(board__kind=Board.Kind.RACE) & ~_DAILY),
                 "rooms": ("Rooms", Q(board__kind=Board.Kind.ROOM)),
                 "names": ("Names", Q(lap=None)),
             },

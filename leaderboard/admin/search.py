@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from urllib.parse import unquote_plus
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from leaderboard.boards.ids import RoomId, number_in, parse_board_id
+from leaderboard.events.mistakes import fold
 from leaderboard.laps.lookup import LAP_ID
 from leaderboard.models import Action, Board, Case, Lap, Player
 from leaderboard.moderation.former_names import formerly_called
@@ -17,14 +18,19 @@ from leaderboard.players.folding import name_key
 from leaderboard.players.lookup import matching_ids
 from leaderboard.refusals import Refusal
 
-HELP = "Any of these together: part of a name, present or former; a board; a room's code; a link."
+HELP = (
+    "Any of these together: part of a name, present or former; a board; a room's code; "
+    "event:NAME; a link."
+)
 MOST_WORDS = 30
 MOST_PLAYERS = 100
+MOST_BOARDS = 500
 BOARD_WORDS = 5  # as in "7 Sep 2026 race 1"
 
 # Such as /players/7, /admin/leaderboard/lap/7/change/, ?board=room-CODE and player:7.
 _REFERENCE = re.compile(
-    r"(?:^|[/?&=])(player|lap|board|room|track|case|action)s?[/=:]([^/?&#=\s]+)", re.IGNORECASE
+    r"(?:^|[/?&=])(player|lap|board|room|track|event|case|action)s?[/=:]([^/?&#=\s]+)",
+    re.IGNORECASE,
 )
 
 
@@ -56,7 +62,7 @@ class Search:
 
 def parse_search(text: str) -> Search:
     search, words = Search(), []
-    text = re.sub(r"(?i)\b(player|lap|board|room|action): ", r"\1:", text)
+    text = re.sub(r"(?i)\b(player|lap|board|room|event|action): ", r"\1:", text)
     for word in text.split()[:MOST_WORDS]:
         references = _REFERENCE.findall(unquote_plus(word).replace("\0", ""))
         if not references or not (re.match("(?i)[a-z]+:", word) or "/" in word):
@@ -71,7 +77,11 @@ def parse_search(text: str) -> Search:
 
 
 def _add_reference(search: Search, kind: str, value: str) -> None:
-    if kind in ("board", "room", "track"):
+    if kind == "event":
+        _add_races(search, Board.objects.filter(round__event=fold(value), kind=Board.Kind.RACE))
+    elif kind == "track" and (users := Board.objects.filter(track_id=value.lower())).exists():
+        _add_races(search, users)
+    elif kind in ("board", "room", "track"):
         _add_board(search, _board_named(value))
     elif kind == "player":
         search.ids.setdefault("player", []).append(number_in(value))
@@ -96,7 +106,18 @@ def _add_subject(search: Search, subject: tuple[int | None, int | None] | None) 
 
 def _add_board(search: Search, board: Board | None) -> None:
     """A set stands for its races."""
-    boards = [] if board is None else list(board.races.all()) or [board]
+    _add_boards(search, [] if board is None else list(board.races.all()) or [board])
+
+
+def _add_races(search: Search, races: QuerySet[Board]) -> None:
+    """Those of every round of an event, or all that have used a track."""
+    found = list(races.order_by("-pk")[: MOST_BOARDS + 1])
+    _add_boards(search, found[:MOST_BOARDS])
+    if len(found) > MOST_BOARDS:
+        search.note = f"Only the latest {MOST_BOARDS} boards were searched. Name an older one."
+
+
+def _add_boards(search: Search, boards: list[Board]) -> None:
     search.boards += boards
     search.ids.setdefault("board", []).extend(each.pk for each in boards)
 

@@ -14,9 +14,9 @@ from leaderboard.moderation import server_keys
 
 @admin.register(ServerKey)
 class ServerKeys(Managed):
-    list_display = ["id", "label", "fingerprint", "created_at", "revoked_at", "buttons"]
+    list_display = ["id", "label", "manages", "fingerprint", "created_at", "revoked_at", "buttons"]
     list_display_links = ["id", "label"]
-    fields = ["label"]
+    fields = ["label", "manages"]
     log_kind = Action.Kind.KEY
     operations = {
         "revoke": Operation(
@@ -30,10 +30,14 @@ class ServerKeys(Managed):
     def title_of(self, row: ServerKey) -> str:
         return server_keys.title_of(row)
 
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        """Whoever holds a key gains no power later."""
+        return ["manages"] if obj else []
+
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         author, now = request.user.get_username(), timezone.now()
         if not change:
-            key, obj.secret = server_keys.create(obj.label, author, now)
+            key, obj.secret = server_keys.create(obj.label, author, now, manages=obj.manages)
             obj.pk, obj.digest = key.pk, key.digest
         elif form.has_changed():
             server_keys.relabel(obj, author, now)

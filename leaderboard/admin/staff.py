@@ -25,7 +25,7 @@ class RoleField(forms.Form):
     role = forms.ChoiceField(
         choices=Role.choices,
         initial=Role.MODERATOR,
-        help_text="A superuser moderates, and also manages accounts, server keys and webhooks.",
+        help_text="A superuser moderates, and also manages events, accounts, keys and webhooks.",
     )
 
 

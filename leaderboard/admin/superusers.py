@@ -10,10 +10,10 @@ from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
-from django.urls import path, reverse
+from django.urls import re_path, reverse
 from django.utils import timezone
 from django.utils.html import format_html_join
 
@@ -55,10 +55,14 @@ class Managed(ForSuperusers):
 
     change_form_template = "admin/moderation/edit.html"
     log_kind: str
+    lock = sql.Lock.ADMIN_FORMS  # held by whoever adds such a line
     operations: dict[str, Operation]
 
     def title_of(self, row: Any) -> str:
         return str(row)
+
+    def chosen(self, request: HttpRequest, ids: list[str]) -> list[Any]:
+        return rows_by_id(self.get_queryset(request), ids)
 
     def changeform_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         return self.once(request, partial(super().changeform_view, request, *args, **kwargs))
@@ -80,7 +84,7 @@ class Managed(ForSuperusers):
             response = view()
         else:
             try:
-                with sql.exclusive(sql.Lock.ADMIN_FORMS):
+                with sql.exclusive(self.lock):
                     Seen.parse(request.POST.get("seen", "")).check_log(Q(kind=self.log_kind))
                     response = view()
             except Stale as stale:
@@ -92,9 +96,8 @@ class Managed(ForSuperusers):
         return response
 
     def confirm(self, request: HttpRequest, name: str) -> HttpResponse:
-        if (operation := self.operations.get(name)) is None:
-            raise Http404
-        rows = rows_by_id(self.get_queryset(request), request.GET.getlist("id"))
+        operation = self.operations[name]
+        rows = self.chosen(request, request.GET.getlist("id"))
         if not rows:
             messages.warning(request, "Nothing changed, as what was chosen no longer exists.")
         elif request.method == "POST":
@@ -129,7 +132,8 @@ class Managed(ForSuperusers):
             return self.once(request, partial(self.confirm, request, name))
 
         name = f"{self.opts.app_label}_{self.opts.model_name}_confirm"
-        confirm = path("confirm/<name>/", self.admin_site.admin_view(view), name=name)
+        route = f"^confirm/(?P<name>{'|'.join(self.operations)})/$"  # A row may be named "confirm".
+        confirm = re_path(route, self.admin_site.admin_view(view), name=name)
         return [confirm, *super().get_urls()]
 
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:

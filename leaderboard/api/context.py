@@ -91,6 +91,12 @@ class RequestContext:
             raise self.bad_secret("server key")
         return self._server_key
 
+    def manage_key(self) -> ServerKey:
+        if not (key := self.server_key()).manages:
+            detail = "That needs a key from `rally serverkey create --manage`."
+            raise Refusal("not_a_manage_key", detail)
+        return key
+
     def bad_secret(self, kind: str) -> Refusal:
         self.spend(limits.BAD_TOKENS)
         return tokens.unauthenticated(kind)

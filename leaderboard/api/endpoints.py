@@ -23,9 +23,9 @@ from leaderboard.infra.transfers import check_size
 PREFIX = "/api/v1/"
 
 View = TypeVar("View", bound=Callable[..., object])
-Auth = Literal["none", "optional", "token", "server key"]
-# Costly work that anyone may ask for has small thread pools of its own.
-Pool = Literal["default", "ghosts", "pictures", "practice"]
+Auth = Literal["none", "optional", "token", "server key", "manage key"]
+# Costly work has small thread pools of its own.
+Pool = Literal["default", "game files", "ghosts", "pictures", "practice"]
 
 
 @dataclass

@@ -32,6 +32,7 @@ _SECURITY: dict[str, list[Json]] = {
     "optional": [{}, {"token": []}],
     "token": [{"token": []}],
     "server key": [{"serverKey": []}],
+    "manage key": [{"serverKey": []}],
 }
 
 
@@ -152,6 +153,7 @@ def _refusals(endpoint: Endpoint, schemas: dict[Any, Json]) -> Iterator[tuple[st
         "upload_stalled": endpoint.body,
         "banned": endpoint.unbanned,
         "unauthenticated": endpoint.auth != "none",
+        "not_a_manage_key": endpoint.auth == "manage key",
         "account_changed": endpoint.auth in _PLAYER_AUTH,
         "not_found": "{" in endpoint.route,
     }

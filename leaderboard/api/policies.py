@@ -23,6 +23,8 @@ class BearerAuthentication(authentication.BaseAuthentication):
         match view.endpoint and view.endpoint.auth:
             case "server key":
                 return view.context.server_key(), None
+            case "manage key":
+                return view.context.manage_key(), None
             case "token":
                 return view.context.caller(), None
             case "optional" if visitor := view.context.visitor():

@@ -31,6 +31,7 @@ for module in (
     "reports",
     "archive",
     "exports",
+    "game",
     "reference",
 ):
     import_module(f"leaderboard.api.views.{module}")

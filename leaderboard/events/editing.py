@@ -33,12 +33,26 @@ def editing(now: datetime) -> Iterator[None]:
 
 def save_event(event: Event, now: datetime) -> Round | None:
     """Call it within `editing`, once its layouts and vehicle are saved. Returns the open round."""
-    schedule = {name: getattr(event, name) for name in _SCHEDULE}
-    if not Event.objects.filter(slug=event.slug, **schedule).exists():
-        event.scheduled_at = now
-    event.edition = editions.stored_edition() + 1
-    event.save()
+    note_schedule(event, Event.objects.filter(slug=event.slug).first(), now)
+    save_events([event], now)
     return rounds.catch_up(event, now)
+
+
+def note_schedule(event: Event, stored: Event | None, now: datetime) -> None:
+    """A schedule that has no `opens_at` counts from when it was set."""
+    if not stored or any(getattr(event, name) != getattr(stored, name) for name in _SCHEDULE):
+        event.scheduled_at = now
+
+
+def save_events(events: list[Event], now: datetime) -> None:
+    """As `save_event` after `note_schedule`, in a few statements. It leaves rounds to the job."""
+    edition = editions.stored_edition() + 1
+    for event in events:
+        event.edition, event.next_round_at = edition, now
+    fields = [field.name for field in Event._meta.concrete_fields if not field.primary_key]
+    Event.objects.bulk_create(
+        events, update_conflicts=True, unique_fields=["slug"], update_fields=fields
+    )
 
 
 def end_event(event: Event, now: datetime) -> None:

@@ -1,5 +1,6 @@
 """Reads a game file, and notes every mistake that shows without a database or a built track."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -15,7 +16,8 @@ from leaderboard.events.mistakes import BadValue, Mistakes, fold, nearest
 from leaderboard.events.syntax import parse_toml, plain_text
 from leaderboard.events.toml_lines import KeyPath
 from trackgen.spec import MAX_LAPS, Layout
-from trackgen.track import Vehicle
+from trackgen.track import STOCK, Vehicle
+from trackgen.vehicles import RANGES
 
 REPEATS = ("daily", "weekly", "monthly")
 
@@ -54,15 +56,15 @@ class GameFile:
 
 def _thousandths(key: str, value: object) -> int:
     least, most = RANGES[key]
-    return round(values.number(value, least / 1000, most / 1000) * 1000)
+    return round(values.number(value, least / STOCK, most / STOCK) * STOCK)
 
 
 def _track_names(value: object) -> tuple[str, ...]:
-    listed = value.split(",") if isinstance(value, str) else value
+    """They may also be one text, with commas or lines between them."""
+    listed = re.findall(r"[^,\s][^,\n]*", value) if isinstance(value, str) else value
     return values.items(listed, names.track_reference, "track names", 1, limits.EVENT_TRACKS)
 
 
-RANGES = dict.fromkeys(Vehicle.__struct_fields__, (500, 2000))
 _VEHICLE_KEYS = {key: partial(_thousandths, key) for key in RANGES}
 _DAILY_KEYS: Readers = {
     "vehicle": lambda value: "" if value == "" else values.name(value),

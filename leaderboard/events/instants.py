@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time
 from zoneinfo import ZoneInfo
 
 from dateutil.parser import parse
+from django.conf import settings
 
 from leaderboard.boards.ids import parse_date
 from leaderboard.events.mistakes import BadValue
@@ -39,8 +40,8 @@ def instant(value: object, zone: ZoneInfo) -> datetime:
     return found.astimezone(UTC)
 
 
-def in_words(moment: datetime, zone: ZoneInfo) -> str:
-    local = moment.astimezone(zone)
+def in_words(moment: datetime) -> str:
+    local = moment.astimezone(ZoneInfo(settings.RALLY_TIME_ZONE))
     return local.strftime(f"%Y-%m-%d %H:%M{':%S' if local.second else ''} %Z")
 
 

@@ -1,31 +1,30 @@
 """The names of events and tracks. They become parts of ids, which must have one meaning each."""
 
-import re
+from contextlib import suppress
 
-from leaderboard.boards.ids import parse_track_id
+from leaderboard.boards import ids
 from leaderboard.events import values
 from leaderboard.events.mistakes import BadValue
+from leaderboard.models.events import DAILY
 from leaderboard.refusals import Refusal
-from trackgen.spec import Spec
-
-_CIRCUIT = re.compile("circuit-?[0-9]+(-?hills)?")
 
 
 def event_name(value: object) -> str:
     name = values.name(value)
-    if name == "daily":
+    if name == DAILY:
         raise BadValue("That is the daily race's name. Its vehicle and laps go under [daily].")
-    if re.search("(^|-)([0-9]{4}-[0-9]{2}-[0-9]{2}|today)$", name):
-        raise BadValue("A name cannot end in a date or `today`, as a board's id adds its round's.")
-    return name
+    with suppress(Refusal):
+        if ids.parse_board_id(f"event-{name}-set") == ids.RoundBoardId(name, None, None):
+            return name
+    raise BadValue("A name cannot end in a date, as a board's id adds that of its round.")
 
 
 def track_name(value: object) -> str:
     """The name of a hand-made track."""
     name = values.name(value)
-    if _CIRCUIT.fullmatch(name) or name.startswith("random-"):
+    if name.startswith("random-") or _circuit_id(name):
         raise BadValue("Names like circuit-12345 and random-dirt are those of generated tracks.")
-    if re.search("-[0-9a-f]{16}$", name):
+    if ids.parse_track_id(f"track-{name}") != ids.ReusableTrackId(name, None):
         raise BadValue("A name cannot end in 16 hexadecimal digits, as a track's id adds them.")
     return name
 
@@ -33,11 +32,12 @@ def track_name(value: object) -> str:
 def track_reference(value: object) -> str:
     """A track of an event, in its usual spelling."""
     name = values.name(value)
-    if not _CIRCUIT.fullmatch(name):
-        return name
+    return _circuit_id(name) or name
+
+
+def _circuit_id(name: str) -> str | None:
     try:
-        circuit = parse_track_id(name)
+        circuit = ids.parse_circuit(name)
     except Refusal as refusal:
         raise BadValue(refusal.detail) from None
-    assert isinstance(circuit, Spec)
-    return circuit.id
+    return circuit.id if circuit else None

@@ -17,14 +17,14 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class Remote:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, timeout_s: int = 20) -> None:
         self.url = _site_of(url)
-        self.http = httpx.Client(base_url=f"{self.url}/api/v1", timeout=20)
+        self.http = httpx.Client(base_url=f"{self.url}/api/v1", timeout=timeout_s)
 
-    def use_token(self, token: str) -> None:
+    def use_token(self, token: str, kind: str = "token", prefix: str = "rp_") -> None:
         token = token.strip()
         if not (token and token.isascii() and token.isprintable()):
-            raise CommandError("That is not a token. A token starts with rp_.")
+            raise CommandError(f"That is not a {kind}. A {kind} starts with {prefix}.")
         self.http.headers["Authorization"] = f"Bearer {token}"
 
     def ask(self, method: str, path: str, shape: type[T], body: object = None) -> T:

@@ -29,6 +29,7 @@ class Action(models.Model):
         KEY = "key", "Server key"
         WEBHOOK = "webhook"
         ACCOUNT = "account"
+        GAME = "game", "Events"
 
     kind = models.CharField(max_length=12, choices=Kind)
     moderator = models.CharField(max_length=150)  # a name, so that it outlasts the account

@@ -81,6 +81,9 @@ class Token(models.Model):
 
 class ServerKey(models.Model):
     label = models.CharField(max_length=limits.KEY_LABEL_CHARACTERS)
+    manages = models.BooleanField(
+        "manage key", default=False, db_default=False, help_text="It can also apply game files."
+    )
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField()
     revoked_at = models.DateTimeField(null=True, blank=True)

@@ -7,9 +7,10 @@ from leaderboard.players.tokens import issue_server_key, revoke_server_key
 from leaderboard.refusals import Refusal
 
 
-def create(label: str, author: str, now: datetime) -> tuple[ServerKey, str]:
-    key, secret = issue_server_key(label, now)
-    _log(key, "was created, and its secret was shown once", author, now)
+def create(label: str, author: str, now: datetime, *, manages: bool) -> tuple[ServerKey, str]:
+    key, secret = issue_server_key(label, now, manages=manages)
+    created = "was created as a manage key" if manages else "was created"
+    _log(key, f"{created}, and its secret was shown once", author, now)
     return key, secret
 
 

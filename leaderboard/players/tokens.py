@@ -51,9 +51,11 @@ def callers(tokens: Sequence[str], now: datetime) -> list[Caller | None]:
     return [found.get(each) for each in digests]
 
 
-def issue_server_key(label: str, now: datetime) -> tuple[ServerKey, str]:
+def issue_server_key(label: str, now: datetime, *, manages: bool = False) -> tuple[ServerKey, str]:
     secret = f"rk_{secrets.token_urlsafe(24)}"
-    return ServerKey.objects.create(label=label, digest=digest(secret), created_at=now), secret
+    key = ServerKey(label=label, manages=manages, digest=digest(secret), created_at=now)
+    key.save()
+    return key, secret
 
 
 def revoke_server_key(key: ServerKey, now: datetime) -> None:

@@ -50,7 +50,7 @@ class World:
     def __init__(self, server):
         self.api = httpx.Client(base_url=f"{server.url}/api/v1", timeout=60)
         self.schema = schemathesis.openapi.from_url(f"{server.url}/api/v1/openapi.json")
-        self.key = server.rally("serverkey", "create", "Tests").stdout.strip()
+        self.key = server.rally("serverkey", "create", "--manage", "Tests").stdout.strip()
         past = server.rally("shell", "-v0", "-c", PAST_LAP).stdout
         self.past_day, self.veteran, self.past_lap = past.split()[-3:]
         self.board = self.api.get("days/today").json()["boards"][0]
@@ -95,6 +95,8 @@ class World:
             "name": secrets.token_hex(8),
             "reason": "A test",
             "external_id": "user",
+            "toml": '[events.conformance]\ntracks = ["random-dirt"]',
+            "dry_run": True,
             "code": self.post("players/me/device-codes", token)["code"],
             "laps": [self.lap | {"player": player["id"], "board": self.board}, {}],
         }
@@ -106,7 +108,7 @@ class World:
         query = {"find_players": {"name": "vet"}, "read_rank_of_time": {"time_ms": 30_000}}
         query["stream_board"] = {"once": "true"}
         parts = {"path_parameters": path, "query": query.get(name, {})}
-        secret = self.key if endpoint.auth == "server key" else token
+        secret = self.key if endpoint.auth.endswith("key") else token
         headers = {"Authorization": f"Bearer {secret}"}
         return operation, parts | ({"body": body} if endpoint.body else {}), headers
 
@@ -124,7 +126,7 @@ def test_a_good_request_succeeds_as_documented(world, endpoint):
     response = operation.Case(**parts).call_and_validate(headers=headers, checks=CHECKS)
     assert response.status_code in endpoint.statuses, response.text
     stranger = operation.Case(**parts).call_and_validate(checks=CHECKS)
-    assert (stranger.status_code == 401) == (endpoint.auth in ("token", "server key"))
+    assert (stranger.status_code == 401) == (endpoint.auth in ("token", "server key", "manage key"))
 
 
 @EACH_ENDPOINT

@@ -148,7 +148,7 @@ def test_a_time_is_in_the_servers_zone_unless_it_has_an_offset(typed):
         ("copy_checks = []", "Expected true or false"),
         ('tracks = ["a"]', "only once"),
         ("[events.daily]", "go under [daily]"),
-        ("[events.cup-2027-01-04]", "cannot end in a date"),
+        ("[events.cup-2027-1-4]", "cannot end in a date"),
         ('[events."a/b"]', "is not a name"),
         (f"[events.{'a' * 41}]", "is not a name"),
         ("[events.other]", "events.other.tracks: An event needs tracks"),

@@ -35,6 +35,8 @@ def sound_values(game, view=None):
         "following": ["true"],
         "ticket": [None],
         "hills": [True],
+        "toml": ['[events.cup]\ntracks = ["random-dirt"]'],
+        "dry_run": [False, True],
         "bot": [True],
         **{name: ["Some words"] for name in ("name", "reason", "external_id")},
     }

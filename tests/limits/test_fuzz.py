@@ -125,8 +125,8 @@ def unlimited(settings):
 def test_an_endpoint_succeeds_at_least_once_and_never_gives_a_500(game, unlimited, endpoint):
     view, route = endpoint.view.__name__, f"/api/v1/{endpoint.route}"
     player, sound = sound_values(game, view)
-    is_for_servers = endpoint.auth == "server key"
-    secret = issue_server_key("fuzz", game.now)[1] if is_for_servers else player.token
+    is_for_servers = endpoint.auth in ("server key", "manage key")
+    secret = issue_server_key("fuzz", game.now, manages=True)[1] if is_for_servers else player.token
     parameters, fields = (
         msgspec.structs.fields(shape) if shape else [] for shape in (endpoint.query, endpoint.body)
     )

@@ -22,6 +22,7 @@ class Command(BaseCommand):
         actions = parser.add_subparsers(dest="action", required=True)
         create = actions.add_parser("create", help="print a new key, which is shown only once")
         create.add_argument("label", nargs="+", help="what the key is for")
+        create.add_argument("--manage", action="store_true", help="let it apply game files too")
         actions.add_parser("list", help="list every key, without its secret")
         revoke = actions.add_parser("revoke", help="stop a key at once")
         revoke.add_argument("id", type=int, help="as `list` shows it")
@@ -29,19 +30,19 @@ class Command(BaseCommand):
     def handle(self, *args: Any, action: str, **options: Any) -> None:
         migrate()
         if action == "create":
-            self.create(" ".join(" ".join(options["label"]).split()))
+            self.create(" ".join(" ".join(options["label"]).split()), options["manage"])
         elif action == "revoke":
             self.revoke(options["id"])
         else:
             self.show_all()
 
     @transaction.atomic
-    def create(self, label: str) -> None:
+    def create(self, label: str, manages: bool) -> None:
         if not 0 < len(label) <= limits.KEY_LABEL_CHARACTERS or not label.isprintable():
             raise CommandError(
                 f"A label has 1 to {limits.KEY_LABEL_CHARACTERS} printable characters."
             )
-        key, secret = server_keys.create(label, COMMAND_LINE, timezone.now())
+        key, secret = server_keys.create(label, COMMAND_LINE, timezone.now(), manages=manages)
         self.stderr.write(f"{server_keys.title_of(key)} is shown only this once:", style_func=str)
         self.stdout.write(secret)
 
@@ -60,4 +61,5 @@ class Command(BaseCommand):
         for key in ServerKey.objects.order_by("id"):
             revoked = f"{key.revoked_at:%Y-%m-%d}" if key.revoked_at else "-"
             dates = f"{key.created_at:%Y-%m-%d}  {revoked:<12}"
-            self.stdout.write(f"{key.pk:<6}{dates}{server_keys.fingerprint(key):<10}{key}")
+            label = f"{key} (manage key)" if key.manages else key.label
+            self.stdout.write(f"{key.pk:<6}{dates}{server_keys.fingerprint(key):<10}{label}")
