@@ -60,11 +60,15 @@ class Catalogue(NamedTuple):
 
 def published(tracks: Collection[str] = (), vehicles: Collection[str] = ()) -> Catalogue:
     """Those of these names that are published."""
-    layouts = PublishedLayout.objects.filter(name__in={*tracks} - RANDOM_TRACKS.keys())
+    layouts = PublishedLayout.objects.filter(name__in=_storable(tracks) - RANDOM_TRACKS.keys())
     return Catalogue(
         {each.name: msgspec.convert(each.layout, Layout) for each in layouts},
         {
             each.name: msgspec.convert(each.handling, Vehicle)
-            for each in PublishedVehicle.objects.filter(name__in=filter(None, vehicles))
+            for each in PublishedVehicle.objects.filter(name__in=_storable(vehicles))
         },
     )
+
+
+def _storable(names: Collection[str]) -> set[str]:
+    return {name for name in names if name and name.isprintable()}

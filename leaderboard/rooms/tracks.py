@@ -3,10 +3,14 @@
 from datetime import datetime
 
 from leaderboard.boards import catalogue
+from leaderboard.boards.cpu_budget import CpuBudget
 from leaderboard.boards.ids import parse_circuit
 from leaderboard.boards.lookup import find_track
 from leaderboard.refusals import Refusal
-from trackgen.spec import Spec, reusable_spec
+from trackgen.generate import check_generated_length
+from trackgen.spec import TUNED_RULES, Spec, reusable_spec
+from trackgen.track import Vehicle
+from trackgen.vehicles import check_length
 
 
 def reusable_track(text: str, now: datetime) -> Spec:
@@ -39,3 +43,15 @@ def with_choices(spec: Spec, vehicle: str | None, laps: int | None) -> Spec:
         name = vehicle.strip().lower()
         handling = catalogue.published(vehicles=[name]).vehicle(name)
     return reusable_spec(spec, handling, laps or spec.laps)
+
+
+def checked(spec: Spec, budget: CpuBudget) -> Spec:
+    """Refuses a race that could not be finished in time, on this circuit or a rematch's."""
+    try:
+        if spec.layout:
+            check_length(budget.track(spec))
+        elif spec.rules_version == TUNED_RULES:
+            check_generated_length(spec.kind, spec.vehicle or Vehicle(), spec.laps)
+    except ValueError as error:
+        raise Refusal("malformed", f"That race would be too long. {error}") from None
+    return spec

@@ -139,9 +139,7 @@ def test_laps_on_many_boards_are_ranked_and_told_in_as_many_round_trips_as_on_tw
     assert round_trips(races[4:]) <= round_trips(races[2:4]) + 2
 
 
-def test_a_worker_finishes_a_rebuild_that_a_reader_began(
-    game, client, monkeypatch
-):
+def test_a_worker_finishes_a_rebuild_that_a_reader_began(game, client, monkeypatch):
     _, race = game.event()
     for n in range(5):
         game.score(game.player(), 30_000 + n, race)

@@ -59,7 +59,8 @@ CHANGE = (limits.ROOM_CHANGES,)
 )
 def make_room(context: RequestContext, body: NewRoom) -> RoomReport:
     """Make a room, and join it."""
-    room = lifecycle.make_room(context.caller().id, body.spec(context.now), context.now)
+    spec = tracks.checked(body.spec(context.now), context.budget)
+    room = lifecycle.make_room(context.caller().id, spec, context.now)
     return room_report(room.pk, context.now)
 
 
