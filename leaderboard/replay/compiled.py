@@ -34,7 +34,7 @@ from trackgen import track as shapes
 from trackgen.course_checking import check_course
 from trackgen.track import Track
 
-CACHED_COURSES = 256
+CACHED_COURSES = 128
 PHYSICS = (layout, at, truck, dirt, circuit, gates, tick)
 
 # Kernels allocate nothing, so they need no reference counts, and they never divide by zero.
@@ -104,26 +104,31 @@ def _play(
 
 
 class Loaded(NamedTuple):
-    """A course that is safe to run. Holding `source` keeps its id from being used again."""
+    """A course that is safe to run. It takes a tenth of the memory of its track."""
 
-    source: list[int]
     array: NDArray[np.int64]
     salt: int
+    path_size: int
 
 
-@cached(LRUCache(CACHED_COURSES), key=id, lock=Lock())
 def load(course: list[int]) -> Loaded:
+    return _load(course)[1]
+
+
+# An entry holds its course, so that the course's id cannot be used again while it is cached.
+@cached(LRUCache(CACHED_COURSES), key=id, lock=Lock())
+def _load(course: list[int]) -> tuple[list[int], Loaded]:
     check_course(course)
-    return Loaded(course, np.array(course, np.int64), course_salt(course))
+    return course, Loaded(np.array(course, np.int64), course_salt(course), path_size(course))
 
 
 def judge(track: Track, laps: Sequence[PackedLap]) -> list[Verdict]:
     """A verdict for each lap, given as its packed inputs and its claimed time, if any."""
-    return _judge(load(track.course), laps)
+    return judge_loaded(load(track.course), laps)
 
 
-def _judge(course: Loaded, laps: Sequence[PackedLap]) -> list[Verdict]:
-    state, path = np.empty(at.STATE_SIZE, np.int64), np.empty(path_size(course.source), np.int64)
+def judge_loaded(course: Loaded, laps: Sequence[PackedLap]) -> list[Verdict]:
+    state, path = np.empty(at.STATE_SIZE, np.int64), np.empty(course.path_size, np.int64)
     view = path.data
     verdicts = []
     for packed, claimed_ms in laps:
@@ -135,7 +140,7 @@ def _judge(course: Loaded, laps: Sequence[PackedLap]) -> list[Verdict]:
 
 def _check_golden_laps() -> None:
     for lap in golden.laps():
-        [verdict] = _judge(load(lap.course), [(inputs.pack(lap.inputs), lap.time_ms)])
+        [verdict] = judge_loaded(load(lap.course), [(inputs.pack(lap.inputs), lap.time_ms)])
         if verdict.reason:
             raise RuntimeError(
                 f"The compiled physics fails its known lap on {lap.track}: {verdict}. "

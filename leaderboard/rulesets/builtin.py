@@ -6,10 +6,10 @@ What needs numba is imported by the method that uses it, so that web processes n
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from leaderboard.replay import ghosts, inputs, interpreted
 from leaderboard.replay.physics import state as at
-from leaderboard.replay.verdicts import course_salt
 from leaderboard.rulesets.inputs import Inputs, Run
 from leaderboard.rulesets.interface import DrivenLap, Outline, PackedLap, Ruleset, Trace
 from leaderboard.rulesets.likeness import Likeness
@@ -17,6 +17,9 @@ from leaderboard.rulesets.verdicts import Verdict
 from trackgen.course import GATE_COUNT, STOCK_TICKS, TICKS_PER_SECOND, TUNED_TICKS
 from trackgen.spec import STOCK_RULES
 from trackgen.track import Track
+
+if TYPE_CHECKING:
+    from leaderboard.replay.compiled import Loaded
 
 
 class BuiltInRuleset(Ruleset):
@@ -61,9 +64,16 @@ class BuiltInRuleset(Ruleset):
             yield {**fields, "splits": state[at.SPLITS : at.SPLITS + state[at.SPLIT_COUNT]]}
 
     def judge(self, laps: Sequence[PackedLap]) -> list[Verdict]:
-        from leaderboard.replay.compiled import judge
+        from leaderboard.replay.compiled import judge_loaded
 
-        return judge(self._track(), laps)
+        return judge_loaded(self._course, laps)
+
+    @cached_property
+    def _course(self) -> "Loaded":
+        """A worker keeps this for many more boards than it can keep tracks for."""
+        from leaderboard.replay.compiled import load
+
+        return load(self._track().course)
 
     def plan_medals(self) -> dict[str, DrivenLap]:
         from leaderboard.driver.medals import plan
@@ -91,4 +101,4 @@ class BuiltInRuleset(Ruleset):
         return fingerprints(packed, finish_tick, seed)
 
     def track_hash(self) -> int:
-        return course_salt(self._track().course)
+        return self._course.salt

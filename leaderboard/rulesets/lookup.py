@@ -10,7 +10,7 @@ from trackgen.spec import Spec
 from trackgen.track import Track
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2048)
 def ruleset_for(spec: Spec) -> Ruleset:
     return BuiltInRuleset(spec.rules_version, spec.laps, partial(generate, spec))
 
