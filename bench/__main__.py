@@ -16,6 +16,7 @@ TABLE = {
 }
 LONG = {
     "drills": "bench.drills.series.run",
+    "events": "bench.events.run",
     "soak": "bench.soak.run",
     "workers": "bench.workers.run",
     "circuits": "bench.engine.every_circuit",
