@@ -1,6 +1,7 @@
 """Gathers what is wrong with a game file, so that one message can report all of it."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -79,7 +80,7 @@ class Mistakes:
 
 def fold(text: str) -> str:
     """A key or a name without its letter case, and with hyphens between its words."""
-    return re.sub(r"[\s_]+", "-", text.strip().lower())
+    return re.sub(r"[\s_]+", "-", unicodedata.normalize("NFKC", text).strip().lower())
 
 
 def excerpt(text: str) -> str:

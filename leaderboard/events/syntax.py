@@ -15,6 +15,7 @@ _HINTS = {
     r"=\s*-?([0-9]+,|\.)[0-9]+\s*(#.*)?$": "Write a fraction as in 0.9, with a digit and a point.",
     r"=\s*[0-9]+[-/.][0-9]+[-/.][0-9]": "Write a date that exists, as in 2027-01-31 18:00.",
     r"=\s*\[?\s*[^\W\d]": "Put text in double quotes.",
+    r"^\s*```": "Remove the lines of backticks, which belong to Markdown.",
     r"^\s*(//|;)": "A comment starts with #.",
     r"^\s*\w+\s*:": "Put = between a key and its value.",
 }

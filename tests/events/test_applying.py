@@ -62,6 +62,7 @@ def published():
 
 def test_a_dry_run_tells_what_applying_does_and_a_second_apply_changes_nothing(game, apply):
     dry = apply(WEEKLY, "--dry-run")
+    assert apply("").startswith("The file has no vehicles, tracks or events")
     assert published() == [[], [], [], []]
     assert apply(WEEKLY) == dry.replace("This was a dry run, so nothing changed.", "Applied.")
     assert dry.splitlines()[:-1] == [

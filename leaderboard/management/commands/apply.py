@@ -69,6 +69,8 @@ def _lines(applied: Applied) -> list[str]:
         lines += [f"Event {event.name}: {event.change}. {event.detail}", f"  Page:   {event.page}"]
         if event.boards:
             lines += [f"  Boards: {' '.join(event.boards)}", f"  Set:    {event.set}"]
+    if not lines:
+        return ["The file has no vehicles, tracks or events, so nothing changed."]
     if not applied.changed:
         return [*lines, "The server already matches the file."]
     return [*lines, "This was a dry run, so nothing changed." if applied.dry_run else "Applied."]
