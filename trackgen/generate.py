@@ -5,7 +5,7 @@ from functools import lru_cache
 from trackgen.dirt.layout import dirt_track
 from trackgen.spec import STOCK_RULES, Kind, Spec, circuit_spec, seeded_spec
 from trackgen.track import Track, Vehicle
-from trackgen.vehicles import tuned
+from trackgen.vehicles import check_length, tuned
 
 # The slowest to drive of 3,000 generated dirt tracks, and of 1,000 circuits.
 LONGEST: dict[Kind, Spec] = {
@@ -21,6 +21,11 @@ def generate(spec: Spec) -> Track:
     if spec.rules_version == STOCK_RULES:
         return track
     return tuned(track, spec.vehicle or Vehicle(), spec.laps)
+
+
+def check_generated_length(kind: Kind, vehicle: Vehicle, laps: int) -> None:
+    """As `check_length`, for tracks whose seeds are not known yet."""
+    check_length(tuned(generate(LONGEST[kind]), vehicle, laps))
 
 
 def _layout_track(spec: Spec) -> Track:
