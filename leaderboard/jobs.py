@@ -31,6 +31,7 @@ from leaderboard.models import Fingerprint
 from leaderboard.moderation.bans import lift_expired_bans
 from leaderboard.moderation.certain_copies import remove_certain_copies
 from leaderboard.rankings.sync import rebuild_cold_boards
+from leaderboard.rooms.advancing import advance_due_rooms
 from leaderboard.webhooks.leaders import announce_leaders
 from leaderboard.webhooks.outbox import prune_outbox
 from leaderboard.webhooks.sending import send_webhooks
@@ -108,6 +109,7 @@ JOBS = [
     Job("fast", verify_abandoned_laps, every_s=1),
     Job("fast", rebuild_cold_boards, every_s=1),
     Job("fast", lift_expired_bans, every_s=1),
+    Job("fast", advance_due_rooms, every_s=1),
     Job("fast", remove_certain_copies, every_s=1, share=0.5),
     Job("slow", open_rounds, every_s=2),
     Job("slow", screen_new_bests, every_s=1, share=0.1),

@@ -37,6 +37,18 @@ REPORT_CHARACTERS = 500
 REPORT_PARTS = 5
 FORMER_NAMES = 20
 ROOM_PLAYERS = 30
+ROOM_WATCHERS = 100
+HEATS_PER_ROOM = 200
+PAGE_HEATS = 10
+SOCKETS = 10_000
+SOCKETS_BY_ADDRESS = 3_000
+SOCKETS_PER_PLAYER = 8
+MESSAGE_CHARACTERS = 1_024
+MESSAGES_PER_SECOND = 40
+MESSAGE_BURST = 200
+UNREAD_MESSAGES = 200
+HELLO_SECONDS = 5
+SILENT_SECONDS = 25
 TOKENS_PER_PLAYER = 20
 FOLLOWS_PER_PLAYER = 500
 NAME_MATCHES = 10
@@ -86,6 +98,7 @@ PRACTICE_SECONDS = Rate("seconds of practice laps from one address", 60_000, 60)
 ROOMS = Rate("rooms of one player", 60, 600, per="player")
 ROOM_CHANGES = Rate("changes to rooms by one player", 120, 60, per="player")
 ROOMS_BY_ADDRESS = Rate("rooms from one address", 300, 600)
+NEW_SOCKETS = Rate("new sockets from one address", 12_000, 60)
 REPORTS_BY_PLAYER = Rate("reports of one player", 20, 3_600, per="player")
 REPORTS_BY_ADDRESS = Rate("reports from one address", 200, 3_600)
 COLD_TRACKS = Rate("new tracks from one address", 600, 60)

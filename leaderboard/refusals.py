@@ -13,6 +13,7 @@ STATUSES = {
     "name_is_code": 400,
     "ticket_required": 400,
     "ticket_for_other_board": 400,
+    "ticket_for_other_player": 400,
     "today_in_write": 400,
     "unauthenticated": 401,
     "banned": 403,
@@ -44,6 +45,8 @@ STATUSES = {
     "backlog_full": 503,
     "unavailable": 503,
 }
+# Only a room's socket gives these.
+SOCKET_STATUSES = {"timed_out": 408, "heat_running": 409, "restarting": 503}
 
 
 class Refusal(Exception):
@@ -52,6 +55,6 @@ class Refusal(Exception):
     def __init__(self, code: str, detail: str, *, retry_after_s: int | None = None) -> None:
         super().__init__(detail)
         self.code = code
-        self.status = STATUSES[code]
+        self.status = SOCKET_STATUSES.get(code) or STATUSES[code]
         self.detail = detail
         self.retry_after_s = retry_after_s

@@ -13,19 +13,20 @@ from leaderboard.infra.transfers import Receive, Scope, Send  # noqa: E402
 from leaderboard.infra.wakeups import LANES  # noqa: E402
 from leaderboard.jobs import Job  # noqa: E402
 from leaderboard.laps.waiting import waiters  # noqa: E402
+from leaderboard.live.hub import hub  # noqa: E402
 from leaderboard.rankings.streams import streams  # noqa: E402
 from rally import processes, scheduler, server  # noqa: E402
 from rally.middleware import RequestContextMiddleware  # noqa: E402
 from rally.router import Router  # noqa: E402
 
-_serve_http = RequestContextMiddleware(Router())
+_serve = RequestContextMiddleware(Router())
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:
-    if scope["type"] == "http":
-        await _serve_http(scope, receive, send)
+    if scope["type"] != "lifespan":
+        await _serve(scope, receive, send)
         return
-    await receive()  # The only other scope is the lifespan.
+    await receive()
     _start()
     await send({"type": "lifespan.startup.complete"})
     await receive()
@@ -51,3 +52,4 @@ def _start() -> None:
 def _end_long_requests() -> None:
     waiters.close()
     streams.close()
+    hub.close()

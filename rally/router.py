@@ -1,4 +1,4 @@
-"""Serves the async endpoints itself, and hands every other request to stock Django."""
+"""Serves the async endpoints and sockets itself, and hands every other request to stock Django."""
 
 import re
 import sys
@@ -19,7 +19,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.module_loading import import_string
 
 from leaderboard import limits
-from leaderboard.api import async_views
+from leaderboard.api import async_views, room_socket
 from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import PREFIX, Endpoint
 from leaderboard.api.problems import problem_reply
@@ -62,6 +62,8 @@ class Router:
         self.costly_requests = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket":
+            return await _serve_socket(scope, receive, send)
         headers = scope["state"]["headers"]
         endpoint, arguments = find_endpoint(scope["method"], scope["path"])
         shared = shared_headers(headers.get("host", ""), scope["scheme"], "origin" in headers)
@@ -96,6 +98,17 @@ class Router:
             self.costly_requests -= 1
             if not self.costly_requests:
                 sys.setswitchinterval(USUAL_TURN_S)
+
+
+async def _serve_socket(scope: Scope, receive: Receive, send: Send) -> None:
+    """The host and HTTPS rules are the API's. Any origin will do, as no cookie counts here."""
+    await receive()
+    scheme = "http" if scope["scheme"] == "ws" else "https"
+    found = room_socket.PATH.fullmatch(scope["path"])
+    if found and shared_headers(scope["state"]["headers"].get("host", ""), scheme, False):
+        await room_socket.serve(found["code"], scope["client"][0], receive, send)
+    else:
+        await send({"type": "websocket.close"})
 
 
 def _most_bytes(scope: Scope, endpoint: Endpoint | None) -> int:

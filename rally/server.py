@@ -28,7 +28,7 @@ STOPPING = signal.SIGUSR1
 
 class _Server(MPServer):
     def shutdown(self, exit_code: int = 0) -> None:
-        """granian waits for requests in progress, so streams and waits for verdicts must end."""
+        """granian waits for requests in progress, so sockets, streams and long polls must end."""
         for child in multiprocessing.active_children():
             with suppress(ProcessLookupError):
                 os.kill(cast(int, child.pid), STOPPING)
@@ -73,7 +73,6 @@ def run(host: str, port: int, once_serving: Callable[[], None]) -> None:
         port=port,
         interface=Interfaces.ASGI,
         http=HTTPModes.http1,
-        websockets=False,
         workers=settings.RALLY_WEB_PROCESSES if settings.REDIS_URL else 1,
         backlog=MOST_CONNECTIONS,
         backpressure=MOST_CONNECTIONS,

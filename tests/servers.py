@@ -44,12 +44,12 @@ def need(name):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
 
 
-def eventually(look, within_s=60):
+def eventually(look, within_s=60, every_s=0.05):
     """Polls until `look()` is true, and returns what it gave."""
     deadline = time.monotonic() + within_s
     while not (found := look()):
         assert time.monotonic() < deadline, f"still {found!r} after {within_s} s"
-        time.sleep(0.05)
+        time.sleep(every_s)
     return found
 
 

@@ -12,6 +12,8 @@ from leaderboard.models import DeviceCode, Erasure, Follow, Lap, Player, Recover
 from leaderboard.moderation.erasing import erase_traces
 from leaderboard.players.naming import store_name
 from leaderboard.rankings import writer
+from leaderboard.rooms.changes import announce_player
+from leaderboard.rooms.members import erase_from_rooms
 
 # A request that was recognised just before the deletion may store a lap just after it. The
 # second pass also finishes a deletion whose process died.
@@ -43,7 +45,8 @@ def finish_next_erasure(now: datetime) -> bool:
 def _erase_belongings(player: Player, now: datetime) -> None:
     erase_traces(player)
     player.tokens.all().delete()
-    player.memberships.all().delete()
+    announce_player(player.pk)
+    erase_from_rooms(player, now)
     DeviceCode.objects.filter(player=player).delete()
     RecoveryCode.objects.filter(player=player).delete()
     Follow.objects.filter(Q(follower=player) | Q(followed=player)).delete()

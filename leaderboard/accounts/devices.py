@@ -8,6 +8,7 @@ from leaderboard.accounts.locking import locked_account
 from leaderboard.models import DeviceCode, RecoveryCode, Token
 from leaderboard.players.tokens import Caller
 from leaderboard.refusals import Refusal
+from leaderboard.rooms.changes import announce_player
 
 
 class Device(msgspec.Struct):
@@ -51,6 +52,7 @@ def revoke(caller: Caller, token_id: int) -> None:
         DeviceCode.objects.filter(player=player).delete()
         if token_id != caller.token_id:
             RecoveryCode.objects.filter(player=player, token_id=token_id).delete()
+        announce_player(caller.id)
 
 
 def forget_expired_codes(now: datetime) -> bool:

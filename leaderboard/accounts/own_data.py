@@ -9,16 +9,18 @@ import msgspec
 from leaderboard.accounts.devices import Device, LiveRecoveryCode, devices_of, recovery_code_of
 from leaderboard.accounts.follows import followed_by
 from leaderboard.laps.reports import path_hash_text, splits_of
-from leaderboard.models import Lap, Player
+from leaderboard.models import Heat, Lap, Player
 from leaderboard.models.laps import Status
 from leaderboard.moderation.former_names import former_names_of
 from leaderboard.moderation.notices import Notice, notices_for
 from leaderboard.players.lookup import find_player
 from leaderboard.players.shapes import PlayerRef, player_ref
 from leaderboard.players.tokens import Caller
+from leaderboard.rooms.results import ResultReport, heat_reports
 from leaderboard.rulesets.inputs import Run
 
 LAPS_AT_ONCE = 50
+HEATS_AT_ONCE = 50
 
 
 class Account(PlayerRef):
@@ -52,6 +54,15 @@ class OwnReport(msgspec.Struct):
     created_at: datetime
 
 
+class OwnHeat(msgspec.Struct):
+    """A heat that the player started."""
+
+    room: str
+    number: int
+    starts_at: datetime
+    result: ResultReport
+
+
 class OwnData(msgspec.Struct):
     """Laps are in the order in which they were received."""
 
@@ -62,6 +73,7 @@ class OwnData(msgspec.Struct):
     recovery_code: LiveRecoveryCode | None
     follows: list[PlayerRef]
     rooms: list[str]
+    heats: list[OwnHeat]
     reports: list[OwnReport]
     laps: list[OwnLap]  # last, so that `export` can stream into it
 
@@ -88,6 +100,7 @@ def export(caller: Caller, now: datetime) -> Iterator[bytes]:
         recovery_code_of(caller.id),
         [player_ref(followed) for followed in followed_by(caller.id)],
         list(player.memberships.order_by("id").values_list("room__code", flat=True)),
+        list(_own_heats(player, now)),
         [
             OwnReport(
                 flag.case.player_id,
@@ -100,6 +113,17 @@ def export(caller: Caller, now: datetime) -> Iterator[bytes]:
         laps=[],
     )
     return _with_laps(msgspec.json.encode(head), player)
+
+
+def _own_heats(player: Player, now: datetime) -> Iterator[OwnHeat]:
+    raced = Heat.objects.filter(results__player=player).select_related("room").order_by("pk")
+    after = 0
+    while heats := list(raced.filter(pk__gt=after)[:HEATS_AT_ONCE]):
+        for heat, report in zip(heats, heat_reports(heats, now), strict=True):
+            for result in report.results:
+                if result.player.id == player.pk:
+                    yield OwnHeat(heat.room.code, heat.number, heat.starts_at, result)
+        after = heats[-1].pk
 
 
 def _with_laps(head: bytes, player: Player) -> Iterator[bytes]:

@@ -44,6 +44,7 @@ class Lock(IntEnum):
     CASES = 3
     LEADERS = 4
     ADMIN_FORMS = 5
+    QUICK_RACE = 6
 
 
 def run(statement: str, *params: object) -> list[Row]:

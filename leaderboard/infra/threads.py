@@ -44,7 +44,7 @@ class GroupCommit(Generic[T, R]):
         self, handle: Callable[[list[T]], Sequence[R | Exception]], gather_s: float = 0
     ) -> None:
         self._handle, self._gather_s = handle, gather_s
-        self._thread = ThreadPoolExecutor(1, handle.__name__)
+        self.thread = ThreadPoolExecutor(1, handle.__name__)
         self._waiting: dict[asyncio.Future[R], T] = {}
         self._task: asyncio.Task[None] | None = None
 
@@ -60,7 +60,7 @@ class GroupCommit(Generic[T, R]):
         while self._waiting:
             group, self._waiting = self._waiting, {}
             try:
-                outcomes = await in_thread(self._handle, list(group.values()), pool=self._thread)
+                outcomes = await in_thread(self._handle, list(group.values()), pool=self.thread)
             except Exception as error:
                 outcomes = [error] * len(group)
             for future, outcome in zip(group, outcomes, strict=True):

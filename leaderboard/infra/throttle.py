@@ -51,6 +51,10 @@ def address_of(remote: str) -> str:
     return str(address.ipv4_mapped or ipaddress.ip_network((address, 64), strict=False))
 
 
+def scaled(most: int) -> int:
+    return math.ceil(most * settings.RALLY_RATE_SCALE)
+
+
 def spend_each(requests: Sequence[Sequence[Charge]], now: datetime) -> list[Refusal | None]:
     """Counts each request's charges in order, until one would pass its rate and is refused.
 
@@ -58,9 +62,8 @@ def spend_each(requests: Sequence[Sequence[Charge]], now: datetime) -> list[Refu
     they share. A charge of 0 asks whether there is room for one more.
     """
     second = int(now.timestamp())
-    scale = settings.RALLY_RATE_SCALE
     terms = [
-        (index, f"rally:{what}:{who}:{second // seconds}", cost, math.ceil(most * scale), seconds)
+        (index, f"rally:{what}:{who}:{second // seconds}", cost, scaled(most), seconds)
         for index, charges in enumerate(requests)
         for (what, most, seconds, _), who, cost in charges
     ]

@@ -1,5 +1,6 @@
 """The one way in for laps."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -12,10 +13,12 @@ from leaderboard.infra import sql
 from leaderboard.infra.wakeups import wake
 from leaderboard.laps import backlog
 from leaderboard.laps.reports import not_yet_ranked
-from leaderboard.models import Board
+from leaderboard.models import Board, Room
 from leaderboard.models.laps import Status, status_of
 from leaderboard.players.tokens import Caller, banned
 from leaderboard.refusals import Refusal
+from leaderboard.rooms import heats
+from leaderboard.rooms.advancing import changing_room
 from leaderboard.rooms.members import members_among
 
 Identity = tuple[int, int, int, int]  # what a resend repeats: player, board, time and inputs
@@ -31,6 +34,7 @@ class Entry(msgspec.Struct, gc=False):
     ticket: str | None = None
     rules_version: float | None = None
     from_server: bool = False
+    arrived_at: datetime | None = None  # whole, if it has since waited its turn
 
 
 class Receipt(msgspec.Struct, gc=False):
@@ -65,13 +69,59 @@ def submit(laps: Sequence[Entry | Refusal], now: datetime) -> list[Receipt | Ref
 
     A lap that the caller has already refused keeps its place in the results.
     """
-    results = iter(_store([lap for lap in laps if isinstance(lap, Entry)], now))
-    return [next(results) if isinstance(lap, Entry) else lap for lap in laps]
+    groups = defaultdict(list)
+    for lap in laps:
+        if isinstance(lap, Entry):
+            groups[_room_of_heat(lap)].append(lap)
+    results = {
+        room_pk: iter(_store_in_heats(room_pk, group, now) if room_pk else _store_plain(group, now))
+        for room_pk, group in groups.items()
+    }
+    return [next(results[_room_of_heat(lap)]) if isinstance(lap, Entry) else lap for lap in laps]
 
 
-def _store(entries: list[Entry], now: datetime) -> list[Receipt | Refusal]:
-    identities = [_identity(entry) for entry in entries]
+def _room_of_heat(entry: Entry) -> int | None:
+    return entry.board.pk if tickets.is_for_heat(entry.ticket) and entry.board.is_room else None
+
+
+def _store_plain(entries: list[Entry], now: datetime) -> list[Receipt | Refusal]:
     members = members_among({(e.board.pk, e.player.id) for e in entries if e.board.members_only})
+    return _store(entries, members, now)
+
+
+def _store_in_heats(room_pk: int, entries: list[Entry], now: datetime) -> list[Receipt | Refusal]:
+    """Each lap is committed together with its heat's result."""
+    results: list[Receipt | Refusal] = []
+    with changing_room(room_pk, now) as room:
+        for entry in entries:
+            try:
+                results.append(_store_in_heat(room, entry, now))
+            except Refusal as refusal:
+                results.append(refusal)
+    wake("fast")  # No worker could see the laps until now.
+    return results
+
+
+def _store_in_heat(room: Room, entry: Entry, now: datetime) -> Receipt | Refusal:
+    """The lap may have been stored before, so it is the result that spends the ticket."""
+    player, identity = entry.player.id, _identity(entry)
+    ticket = tickets.redeem(entry.ticket or "", entry.board, entry.time_ms, now, player)
+    result = heats.result_to_fill(room, ticket.serial, player)
+    if result.lap_id:
+        resent = _receipts_of_stored({identity}, now).get(identity)
+        return resent if resent and resent.lap_id == result.lap_id else _spent()
+    # A racer who has lost their seat since the start still gets their lap in.
+    is_removed = room.members.filter(player=player, removed=True).exists()
+    [receipt] = _store([entry], set() if is_removed else {(room.pk, player)}, now)
+    if isinstance(receipt, Receipt):
+        heats.record_lap(room, result, receipt.lap_id, entry.time_ms, entry.arrived_at or now)
+    return receipt
+
+
+def _store(
+    entries: list[Entry], members: set[tuple[int, int]], now: datetime
+) -> list[Receipt | Refusal]:
+    identities = [_identity(entry) for entry in entries]
     is_full = backlog.is_full(now)
 
     rows, refusals = [], {}
@@ -131,7 +181,7 @@ def _admit(
     if is_full:
         raise Refusal("backlog_full", "Too many laps await replay. Try again.", retry_after_s=5)
     if entry.ticket:
-        return tickets.redeem(entry.ticket, board, entry.time_ms, now)
+        return tickets.redeem(entry.ticket, board, entry.time_ms, now, entry.player.id)
     if settings.RALLY_TICKETS == "required" and not entry.from_server:
         raise Refusal(
             "ticket_required",

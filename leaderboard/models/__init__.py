@@ -2,6 +2,7 @@ from leaderboard.models.accounts import BannedUser, DeviceCode, Erasure, Recover
 from leaderboard.models.boards import Board, Medal
 from leaderboard.models.copies import CertainCopy, Fingerprint, FingerprintCursor
 from leaderboard.models.events import Event, PublishedLayout, PublishedVehicle, Round, Seal
+from leaderboard.models.heats import Heat, HeatResult, Presence
 from leaderboard.models.laps import Claim, Lap
 from leaderboard.models.moderation import Action, Case, Flag
 from leaderboard.models.players import Follow, NameTerm, Player, ServerKey, Token
@@ -25,12 +26,15 @@ __all__ = [
     "FingerprintCursor",
     "Flag",
     "Follow",
+    "Heat",
+    "HeatResult",
     "Lap",
     "Leader",
     "Medal",
     "Member",
     "NameTerm",
     "Player",
+    "Presence",
     "PublishedLayout",
     "PublishedVehicle",
     "RecoveryCode",

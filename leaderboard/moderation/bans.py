@@ -5,6 +5,7 @@ from datetime import datetime
 from leaderboard.models import Action, Player
 from leaderboard.rankings import writer
 from leaderboard.refusals import Refusal
+from leaderboard.rooms.changes import announce_player
 
 LIFTED_PER_STEP = 20
 
@@ -34,6 +35,7 @@ def enforce(player: Player, now: datetime) -> None:
     player.banned_until = _end_of(last_word(player), now)
     player.save(update_fields=["banned_until"])
     writer.rerank_player(player.pk, now)
+    announce_player(player.pk)
 
 
 def lift_expired_bans(now: datetime) -> bool:

@@ -11,6 +11,7 @@ from leaderboard.fairplay.copies import as_compared
 from leaderboard.models import Action, Lap
 from leaderboard.rankings import writer
 from leaderboard.refusals import Refusal
+from leaderboard.rooms.changes import announce_player
 
 
 def learn_path(lap: Lap) -> None:
@@ -48,3 +49,5 @@ def _decide(laps: QuerySet[Lap], action: Action | None, now: datetime) -> None:
     board_players = list(laps.values_list("board_id", "player_id"))
     laps.update(disqualified_by=action)
     writer.rerank(board_players, now)
+    for player in {player for _, player in board_players}:
+        announce_player(player)

@@ -14,6 +14,7 @@ from leaderboard.players.names import neutral_name
 from leaderboard.players.naming import store_name
 from leaderboard.rankings import writer
 from leaderboard.refusals import Refusal
+from leaderboard.rooms.changes import announce_player
 
 OFFERED_NAMES = 5
 
@@ -77,6 +78,7 @@ def save_profile(player: Player, name: str, country: str, now: datetime) -> None
     player.country = country
     player.save(update_fields=["country"])
     writer.rerank_player(player.pk, now)
+    announce_player(player.pk)
 
 
 def _renames(player_id: int) -> QuerySet[Action]:

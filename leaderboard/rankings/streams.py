@@ -1,7 +1,6 @@
 """The ranking streams of this process. One task watches their boards, and wakes them."""
 
 import asyncio
-import math
 import time
 from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -9,12 +8,12 @@ from contextvars import Context
 from datetime import UTC, datetime
 
 import structlog
-from django.conf import settings
 
 from leaderboard import limits
 from leaderboard.infra import sql
 from leaderboard.infra.connections import ConnectionLimit
 from leaderboard.infra.threads import GroupCommit
+from leaderboard.infra.throttle import scaled
 from leaderboard.models import Board
 from leaderboard.rankings import revision_channel
 from leaderboard.rankings.feeds import Feed, refresh
@@ -68,7 +67,7 @@ class Streams:
         once its own has closed, so the stream then ends, for its client to connect again.
         """
         alarm = asyncio.Event()
-        most_here = math.ceil(limits.STREAMS_BY_ADDRESS * settings.RALLY_RATE_SCALE)
+        most_here = scaled(limits.STREAMS_BY_ADDRESS)
         with (
             self._by_address.counting(most_here, address),
             self._in_all.counting(limits.STREAMS),

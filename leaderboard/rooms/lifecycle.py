@@ -1,8 +1,6 @@
 """Makes, finds and closes rooms."""
 
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.db import IntegrityError, transaction
@@ -13,6 +11,7 @@ from leaderboard.infra.wakeups import wake
 from leaderboard.limits import ROOM_PLAYERS
 from leaderboard.models import Board, Member, Room
 from leaderboard.refusals import Refusal
+from leaderboard.rooms.advancing import changing_room
 from trackgen.spec import CIRCUIT_SEEDS, Spec, circuit_spec, reusable_spec
 
 LIFETIME = timedelta(hours=24)
@@ -40,20 +39,15 @@ def make_room(maker: int, spec: Spec, now: datetime) -> Room:
             return room
 
 
-@contextmanager
-def locked_room(board: Board) -> Iterator[Room]:
-    """A transaction in which nobody else changes this room."""
-    with transaction.atomic():
-        yield Room.objects.select_for_update().get(pk=board.pk)
-
-
 def check_maker(room: Room, player: int) -> None:
+    if room.is_public:
+        raise Refusal("not_the_maker", "A public room runs itself, so nobody can do that.")
     if room.maker_id != player:
-        raise Refusal("not_the_maker", "Only the player who made the room can do that.")
+        raise Refusal("not_the_maker", "Only the room's maker can do that.")
 
 
 def close_room(board: Board, player: int, now: datetime) -> Room:
-    with locked_room(board) as room:
+    with changing_room(board.pk, now) as room:
         check_maker(room, player)
         still_open = Board.objects.filter(pk=room.pk, closes_at__gt=now)
         still_open.update(closes_at=now, accepts_until=now)
@@ -62,14 +56,13 @@ def close_room(board: Board, player: int, now: datetime) -> Room:
 
 def rematch(board: Board, player: int, now: datetime) -> tuple[Room, bool]:
     """The room that follows this one, and whether it is new. Asking twice makes only one."""
-    with locked_room(board) as room:
+    with changing_room(board.pk, now) as room:
         check_maker(room, player)
         if room.next:
             return room.next, False
         room.next = make_room(player, _rematch_track(board.spec), now)
-        room.save(update_fields=["next"])
         others = room.members.exclude(player_id=player).order_by("id")
-        # A maker who had left is back in the new room, so one member may have to miss it.
+        # An earlier release let a maker leave and stay the maker, so there may be 30 others.
         members = [*others.filter(removed=False)[: ROOM_PLAYERS - 1], *others.filter(removed=True)]
         Member.objects.bulk_create(
             Member(room=room.next, player_id=member.player_id, removed=member.removed)

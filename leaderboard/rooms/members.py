@@ -5,10 +5,11 @@ from datetime import datetime
 
 from leaderboard.infra import sql
 from leaderboard.limits import ROOM_PLAYERS
-from leaderboard.models import Board, Member, Room
+from leaderboard.models import Board, Member, Player, Room
 from leaderboard.rankings import writer
 from leaderboard.refusals import Refusal
-from leaderboard.rooms.lifecycle import check_maker, locked_room
+from leaderboard.rooms.advancing import changing_room
+from leaderboard.rooms.lifecycle import check_maker
 
 _MEMBERS = sql.Batch(
     "board_id int, player_id int",
@@ -21,12 +22,12 @@ _MEMBERS = sql.Batch(
 
 
 def join(board: Board, player: int, now: datetime) -> Room:
-    with locked_room(board) as room:
+    with changing_room(board.pk, now) as room:
         if now >= room.board.closes_at:
             raise Refusal("room_closed", f"Room {room.code} has closed.")
         member = room.members.filter(player_id=player).first()
         if member and member.removed:
-            raise Refusal("removed_from_room", "The room's maker has removed you from it.")
+            raise removed()
         if not member:
             if room.members.filter(removed=False).count() >= ROOM_PLAYERS:
                 raise Refusal("room_full", f"Room {room.code} already has {ROOM_PLAYERS} players.")
@@ -34,16 +35,16 @@ def join(board: Board, player: int, now: datetime) -> Room:
     return room
 
 
-def leave(board: Board, player: int) -> None:
-    """Frees the player's place. A time that they have set stays in the ranking."""
-    with locked_room(board) as room:
+def leave(board: Board, player: int, now: datetime) -> None:
+    """Frees the player's place, and passes on a maker's powers. Their time stays in the ranking."""
+    with changing_room(board.pk, now) as room:
         room.members.filter(player_id=player, removed=False).delete()
 
 
 def remove(board: Board, maker: int, player: int, now: datetime) -> None:
     """Takes a player, and their time, out of an open room for good."""
-    check_maker(board.room, maker)
-    with writer.rankings_lock(), locked_room(board) as room:
+    with writer.rankings_lock(), changing_room(board.pk, now) as room:
+        check_maker(room, maker)
         if now >= room.board.closes_at:
             raise Refusal("room_closed", f"Room {room.code} has closed, and its result is final.")
         here = room.members.filter(player_id=player).exists()
@@ -51,6 +52,20 @@ def remove(board: Board, maker: int, player: int, now: datetime) -> None:
             raise Refusal("not_found", "That player is not in the room.")
         Member.objects.update_or_create(room=room, player_id=player, defaults={"removed": True})
         writer.rerank([(board.pk, player)], now)
+
+
+def removed() -> Refusal:
+    return Refusal("removed_from_room", "The room's maker has removed you from it.")
+
+
+def erase_from_rooms(player: Player, now: datetime) -> None:
+    """For a deleted player. Open rooms go on without them, under a new maker if need be."""
+    open_rooms = player.memberships.filter(room__board__accepts_until__gt=now).order_by("room")
+    for room_pk in list(open_rooms.values_list("room", flat=True)):
+        with changing_room(room_pk, now) as room:
+            room.members.filter(player=player).delete()
+    player.memberships.all().delete()
+    player.heat_results.all().delete()
 
 
 def members_among(board_players: Collection[writer.BoardPlayer]) -> set[writer.BoardPlayer]:

@@ -9,7 +9,7 @@ from leaderboard.players.shapes import PlayerRef, player_ref
 
 
 class RoomReport(msgspec.Struct):
-    """`next` is the code of the rematch, once there is one."""
+    """`next` is the code of the rematch, once there is one. Quick race makes `public` rooms."""
 
     code: str
     board: str
@@ -19,6 +19,7 @@ class RoomReport(msgspec.Struct):
     open: bool
     closes_at: datetime
     next: str | None
+    public: bool = False
 
 
 def room_report(room_pk: int, now: datetime) -> RoomReport:
@@ -33,4 +34,5 @@ def room_report(room_pk: int, now: datetime) -> RoomReport:
         open=now < room.board.closes_at,
         closes_at=room.board.closes_at,
         next=room.next.code if room.next else None,
+        public=room.is_public,
     )

@@ -11,7 +11,7 @@ from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import Reply, reply
 from leaderboard.refusals import Refusal
-from leaderboard.rooms import lifecycle, members, tracks
+from leaderboard.rooms import lifecycle, members, quick_race, results, tracks
 from leaderboard.rooms.shapes import RoomReport, room_report
 from trackgen.spec import CIRCUIT_SEEDS, MAX_LAPS, Spec, circuit_spec
 
@@ -41,6 +41,10 @@ class NewRoom(msgspec.Struct):
         if self.seed is None:
             return lifecycle.fresh_circuit(hills=self.hills is True)
         return circuit_spec(int(self.seed), hills=self.hills is True)
+
+
+class HeatsQuery(msgspec.Struct):
+    before: Annotated[int, Meta(ge=1, le=2**31 - 1, description="A heat's number.")] | None = None
 
 
 # A new room's medals take about a second to plan.
@@ -96,11 +100,12 @@ def leave_room(context: RequestContext, code: str, player: str) -> None:
     """Leave a room as `me` or, as its maker, remove a player.
 
     Someone who leaves keeps their time and may return. Someone who is removed loses both.
+    When the maker leaves, the longest-standing member takes over.
     """
     caller = context.caller().id
     board, target = context.room_board(code), context.player_id(player)
     if target == caller:
-        members.leave(board, caller)
+        members.leave(board, caller, context.now)
     else:
         members.remove(board, caller, target, context.now)
 
@@ -132,3 +137,21 @@ def start_rematch(context: RequestContext, code: str) -> Reply:
     maker = context.caller().id
     room, is_new = lifecycle.rematch(context.room_board(code), maker, context.now)
     return reply(room_report(room.pk, context.now), 201 if is_new else 200)
+
+
+@Endpoint(
+    "POST", "quick-race", (200, 201), auth="token", unbanned=True, rates=CHANGE, returns=RoomReport
+)
+def join_quick_race(context: RequestContext) -> Reply:
+    """Join a public room that has a free seat, or open one.
+
+    Asking again gives the same room. A seat is freed after a minute without a socket.
+    """
+    room, is_new = quick_race.quick_race(context.caller().id, context.now)
+    return reply(room_report(room.pk, context.now), 201 if is_new else 200)
+
+
+@Endpoint("GET", "rooms/{code}/heats")
+def list_heats(context: RequestContext, code: str, query: HeatsQuery) -> results.RoomHeats:
+    """List a room's latest heats, with the points of all of them."""
+    return results.room_heats(context.room_board(code), context.now, query.before)

@@ -26,6 +26,7 @@ TICKET_REFUSALS = (
     "ticket_required",
     "bad_ticket",
     "ticket_for_other_board",
+    "ticket_for_other_player",
     "ticket_spent",
     "too_early",
 )
@@ -79,6 +80,8 @@ def _store_together(laps: list[tuple[Entry, list[throttle.Charge]]]) -> list[Rec
 
 
 _store = GroupCommit(_store_together, gather_s=0.008)
+# These wait for their room's lock, and other laps must not wait with them.
+_store_in_heat = GroupCommit(_store_together)
 
 
 @Endpoint(
@@ -96,17 +99,20 @@ async def send_lap(context: RequestContext, board: str, query: WaitQuery, body: 
     202 means that it is stored. A resend gives 200 and the same id. With `wait`, the body is that
     of GET /laps/{lap}, and so has the verdict and the rank.
     """
+    arrived_at = datetime.now(UTC)  # `context.now` is from before the upload.
     found = await context.aboard_to_write(board)
     inputs = pack_and_clear(found.ruleset, body.inputs, body.time_ms)
     entry = Entry(
         context.caller(), found, inputs, int(body.time_ms), body.ticket, body.rules_version
     )
+    entry.arrived_at = arrived_at
     cost = 1 + len(inputs) // limits.BYTES_COUNTED_AS_A_LAP
     charges = [
         context.charge(limits.LAPS_BY_PLAYER, cost),
         context.charge(limits.LAPS_BY_ADDRESS, cost),
     ]
-    receipt = await _store((entry, charges))
+    store = _store_in_heat if tickets.is_for_heat(body.ticket) else _store
+    receipt = await store((entry, charges))
     status = 202 if receipt.is_new else 200
     if query.wait is not None:
         try:

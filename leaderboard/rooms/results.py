@@ -1,0 +1,156 @@
+"""Heats' places and points, derived from their laps on each read."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from leaderboard import limits
+from leaderboard.boards.lookup import board_of
+from leaderboard.infra import sql
+from leaderboard.models import Board, Heat, Player
+from leaderboard.players.shapes import PlayerRef, player_ref
+
+POINTS_LESS_PLACE = limits.ROOM_PLAYERS + 1  # So the last of a full room earns one.
+
+ResultStatus = Literal[
+    "racing", "pending", "finished", "late", "rejected", "disqualified", "did_not_finish"
+]
+
+# Each result of the heats that `given.id` picks, with its status and its place. It takes `now`.
+_PLACED = """
+    , judged AS (
+        SELECT heat.room_id, result.heat_id, result.id, result.player_id, result.lap_id,
+            result.arrived_at, result.late, lap.time_ms, player.name, player.country, player.is_bot,
+            CASE WHEN lap.disqualified_by_id IS NOT NULL OR player.banned_until > %s
+                OR member.removed THEN 'disqualified'
+            WHEN lap.verdict = 'verified' AND result.late THEN 'late'
+            WHEN lap.verdict = 'verified' THEN 'finished'
+            WHEN lap.verdict IS NOT NULL THEN lap.verdict
+            WHEN result.retired OR heat.ended_at IS NOT NULL THEN 'did_not_finish'
+            ELSE 'racing' END AS status
+        FROM given JOIN heat ON heat.{picked_by} = given.id
+        JOIN heat_result AS result ON result.heat_id = heat.id
+        JOIN player ON player.id = result.player_id
+        LEFT JOIN lap ON lap.id = result.lap_id
+        LEFT JOIN member ON member.room_id = heat.room_id AND member.player_id = result.player_id
+    ), placed AS (
+        SELECT *, CASE WHEN status = 'finished' THEN ROW_NUMBER() OVER (
+            PARTITION BY heat_id, status ORDER BY time_ms, arrived_at, id
+        ) END AS place FROM judged
+    )
+"""
+
+_RESULTS = sql.Batch(
+    "id bigint",
+    _PLACED.format(picked_by="id")
+    + """
+    SELECT heat_id, id, player_id, name, country, is_bot, status, place, lap_id, time_ms, late
+    FROM placed ORDER BY place NULLS LAST, time_ms NULLS LAST, id
+    """,
+)
+
+_POINTS = sql.Batch(
+    "id int",
+    _PLACED.format(picked_by="room_id")
+    + f"""
+    SELECT room_id, player_id, CAST(SUM({POINTS_LESS_PLACE} - place) AS int) AS points FROM placed
+    WHERE place IS NOT NULL GROUP BY room_id, player_id ORDER BY points DESC, MIN(place), player_id
+    """,
+)
+
+
+class Result(NamedTuple):
+    id: int
+    player: PlayerRef
+    status: ResultStatus
+    place: int | None
+    lap_id: int | None
+    time_ms: int | None
+    late: bool
+
+
+class ResultReport(msgspec.Struct):
+    """Only a `finished` result has a place and points."""
+
+    player: PlayerRef
+    status: ResultStatus
+    place: int | None
+    points: int
+    time_ms: int | None
+    lap: str | None
+    late: bool
+
+
+class HeatReport(msgspec.Struct):
+    """It is `running` from its countdown on. Results are in order of place."""
+
+    number: int
+    state: Literal["running", "ended"]
+    starts_at: datetime
+    ended_at: datetime | None
+    results: list[ResultReport]
+
+
+class PlayerPoints(msgspec.Struct):
+    player: PlayerRef
+    points: int
+
+
+class RoomHeats(msgspec.Struct):
+    """`heats` has the newest first. `points` are totals over all heats, the highest first."""
+
+    heats: list[HeatReport]
+    points: list[PlayerPoints]
+
+
+def results_of(heats: Collection[Heat], now: datetime) -> dict[int, list[Result]]:
+    """By the id of each heat, in order of place."""
+    results: dict[int, list[Result]] = {heat.pk: [] for heat in heats}
+    for row in _RESULTS.run([(pk,) for pk in results], now):
+        heat, pk, player, name, country, is_bot, status, place, lap_id, time_ms, late = row
+        who = PlayerRef(player, name, country or None, bool(is_bot))
+        results[heat].append(Result(pk, who, status, place, lap_id, time_ms, bool(late)))
+    return results
+
+
+def points_in(room_pks: Collection[int], now: datetime) -> dict[int, dict[int, int]]:
+    """By room and player, the highest first."""
+    points = defaultdict[int, dict[int, int]](dict)
+    for room, player, total in _POINTS.run([(pk,) for pk in room_pks], now):
+        points[room][player] = total
+    return points
+
+
+def heat_report(heat: Heat, results: list[Result]) -> HeatReport:
+    board = board_of(heat.room_id)
+    reports = [
+        ResultReport(
+            player=result.player,
+            status=result.status,
+            place=result.place,
+            points=POINTS_LESS_PLACE - result.place if result.place else 0,
+            time_ms=result.time_ms,
+            lap=board.public_lap_id(result.lap_id) if result.lap_id else None,
+            late=result.late,
+        )
+        for result in results
+    ]
+    state: Literal["running", "ended"] = "ended" if heat.ended_at else "running"
+    return HeatReport(heat.number, state, heat.starts_at, heat.ended_at, reports)
+
+
+def heat_reports(heats: Sequence[Heat], now: datetime) -> list[HeatReport]:
+    results = results_of(heats, now)
+    return [heat_report(heat, results[heat.pk]) for heat in heats]
+
+
+def room_heats(board: Board, now: datetime, before: int | None = None) -> RoomHeats:
+    heats = Heat.objects.filter(room=board.pk, number__lt=before or limits.HEATS_PER_ROOM + 1)
+    with sql.snapshot():
+        reports = heat_reports(list(heats.order_by("-number")[: limits.PAGE_HEATS]), now)
+        points = points_in([board.pk], now)[board.pk]
+        players = Player.objects.in_bulk(points)
+    return RoomHeats(reports, [PlayerPoints(player_ref(players[pk]), points[pk]) for pk in points])

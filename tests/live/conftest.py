@@ -1,0 +1,49 @@
+import asyncio
+
+import pytest
+
+from leaderboard.live import background, room
+from tests.asgi import run
+from tests.live.clients import Lobby
+
+ENDLESS_TASKS = 2  # the hub's polling and its pings
+
+
+async def _until_idle():
+    while len(background.tasks) > ENDLESS_TASKS:
+        await asyncio.sleep(0.005)
+
+
+@pytest.fixture
+def enter(game, monkeypatch):
+    """Makes a `Lobby` of a room's report. Its sockets' work ends before the database is emptied."""
+    monkeypatch.setattr(room, "BETWEEN_READS_S", 0)
+    clients = []
+    yield lambda report: Lobby(game, clients, report)
+    for client in clients:
+        client.hang_up()
+    run(_until_idle())
+
+
+@pytest.fixture
+def lobby(game, enter):
+    """A private room, whose `maker` Ann is online."""
+    maker = game.player("Ann")
+    lobby = enter(game.post("rooms", {"seed": 12345}, maker).json())
+    lobby.maker = lobby.seat(maker)
+    return lobby
+
+
+@pytest.fixture
+def ann(lobby):
+    return lobby.maker
+
+
+@pytest.fixture
+def bob(game, lobby):
+    return lobby.seat(game.player("Bob"))
+
+
+@pytest.fixture
+def cat(game, lobby, bob):
+    return lobby.seat(game.player("Cat"))
