@@ -13,6 +13,7 @@ from leaderboard.infra.transfers import Receive, Scope, Send  # noqa: E402
 from leaderboard.infra.wakeups import LANES  # noqa: E402
 from leaderboard.jobs import Job  # noqa: E402
 from leaderboard.laps.waiting import waiters  # noqa: E402
+from leaderboard.live.background import in_background  # noqa: E402
 from leaderboard.live.hub import hub  # noqa: E402
 from leaderboard.rankings.streams import streams  # noqa: E402
 from rally import processes, scheduler, server  # noqa: E402
@@ -36,7 +37,7 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
 def _start() -> None:
     loop = asyncio.get_running_loop()
     waiters.listen(loop)
-    loop.add_signal_handler(server.STOPPING, _end_long_requests)
+    loop.add_signal_handler(server.STOPPING, lambda: in_background(_end_long_requests()))
     if not settings.REDIS_URL:
         for lane in LANES:
             processes.start_vital_thread(lane, scheduler.run, lane, Job.step)
@@ -49,7 +50,8 @@ def _start() -> None:
         processes.start_vital_thread(f"{lane} relay", celery.relay, lane)
 
 
-def _end_long_requests() -> None:
+async def _end_long_requests() -> None:
     waiters.close()
     streams.close()
-    hub.close()
+    await hub.close()
+    server.say_ready_to_stop()

@@ -11,6 +11,8 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from multiprocessing.connection import Connection
 from typing import Any, cast
 
 from django.conf import settings
@@ -25,14 +27,31 @@ MOST_CONNECTIONS = 4096
 STOP_WAIT_S = 2
 STOPPING = signal.SIGUSR1
 
+_to_parent: Connection | None = None  # in a web process
+
 
 class _Server(MPServer):
+    from_children: Connection
+
     def shutdown(self, exit_code: int = 0) -> None:
-        """granian waits for requests in progress, so sockets, streams and long polls must end."""
-        for child in multiprocessing.active_children():
+        """granian would wait for streams and long polls, and cut sockets off without a word.
+
+        So each web process first ends them, and says when it has.
+        """
+        children = multiprocessing.active_children()
+        for child in children:
             with suppress(ProcessLookupError):
                 os.kill(cast(int, child.pid), STOPPING)
+        deadline = time.monotonic() + STOP_WAIT_S
+        for _ in children:
+            if self.from_children.poll(max(0, deadline - time.monotonic())):
+                self.from_children.recv_bytes()
         super().shutdown(exit_code)  # type: ignore[no-untyped-call]
+
+
+def say_ready_to_stop() -> None:
+    if _to_parent:
+        _to_parent.send_bytes(b"")
 
 
 def claim(host: str, port: int) -> tuple[str, int]:
@@ -81,16 +100,19 @@ def run(host: str, port: int, once_serving: Callable[[], None]) -> None:
         log_level=LogLevels.error,
         log_dictconfig=settings.LOGGING | {"loggers": dict(settings.LOGGING["loggers"])},
     )
+    server.from_children, to_parent = multiprocessing.Pipe(duplex=False)
     signal.signal(STOPPING, signal.SIG_IGN)  # for the children, until they are ready for it
     if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:  # Under nohup. granian would undo that.
         server.on_startup(lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
     threading.Thread(target=await_first_connection, daemon=True).start()
     with tempfile.TemporaryDirectory(prefix="rally-web-") as shared:
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared
-        server.serve(target_loader=_load)
+        server.serve(target_loader=partial(_load, to_parent))
 
 
-def _load(target: str) -> Any:
+def _load(to_parent: Connection, target: str) -> Any:
+    global _to_parent
+    _to_parent = to_parent
     processes.die_with_parent()
     application = import_string(target)
     processes.freeze_heap()

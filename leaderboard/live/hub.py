@@ -22,6 +22,7 @@ from leaderboard.rooms import changes, presence
 from leaderboard.rooms.lobbies import Revisions, revisions_of
 
 POLL_S = 1
+GOODBYE_S = 1
 POLLS_PER_RENEWAL = 4
 POLLS_PER_FULL_READ = 10  # for what raises no revision, such as a new name
 
@@ -35,11 +36,13 @@ class Hub:
         self._relay = Relay()
         self._is_listening = self._is_closed = False
 
-    def close(self) -> None:
+    async def close(self) -> None:
         """Ends every socket. Their leases stay, so that a player who returns is still ready."""
         self._is_closed = True
         for socket in self._sockets:
             socket.end(_restarting())
+        if self._sockets:
+            await asyncio.wait([socket.closed for socket in self._sockets], timeout=GOODBYE_S)
 
     @asynccontextmanager
     async def seating(self, socket: Socket, room_pk: int) -> AsyncIterator[None]:

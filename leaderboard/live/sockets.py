@@ -27,6 +27,7 @@ class Socket:
     def __init__(self, send: Send) -> None:
         self.visitor = Visitor(secrets.randbits(63), None, None)
         self.ended: asyncio.Future[Refusal | None] = asyncio.get_running_loop().create_future()
+        self.closed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self.answers_pings = False
         self._outbox = Outbox(send)
         self._heard_at = self._pinged_at = time.monotonic()
@@ -81,3 +82,4 @@ class Socket:
         with suppress(TimeoutError):
             async with asyncio.timeout(CLOSING_S):
                 await self._outbox.finish(*last)
+        self.closed.set_result(None)

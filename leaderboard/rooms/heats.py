@@ -7,7 +7,6 @@ from leaderboard import limits
 from leaderboard.models import Board, Heat, HeatResult, Member, Room
 from leaderboard.refusals import Refusal
 from leaderboard.rooms.results import Result, results_of
-from trackgen.course import TICKS_PER_SECOND
 
 COUNTDOWN = timedelta(seconds=4)
 ALLOWANCE = timedelta(seconds=5)  # for a lap to arrive, beyond its own time
@@ -51,7 +50,7 @@ def cut_off(heat: Heat, results: list[Result]) -> datetime | None:
 
 def deadline(heat: Heat, results: list[Result], board: Board) -> datetime:
     """When the heat ends, unless its racers are all done before."""
-    longest = timedelta(seconds=board.ruleset.max_ticks / TICKS_PER_SECOND)
+    longest = timedelta(seconds=board.ruleset.max_ticks / board.ruleset.ticks_per_second)
     time_limit = heat.starts_at + longest + ALLOWANCE
     return min(cut_off(heat, results) or time_limit, time_limit, board.closes_at)
 
