@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("leaderboard", "0009_round_rules"),
+        ("leaderboard", "0010_manage_keys"),
     ]
 
     operations = [
