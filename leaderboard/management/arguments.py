@@ -3,33 +3,34 @@
 import json
 import os
 import sys
+from argparse import ArgumentParser
 from contextlib import nullcontext
-from datetime import datetime
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 import msgspec
-from django.conf import settings
 from django.core.management import CommandError
 
-from leaderboard.boards.ids import RoundBoardId, parse_track_id
-from leaderboard.models.events import DAILY
-from leaderboard.refusals import Refusal
+from leaderboard.management.local_game import LocalGame, NoSuchTrack
 from trackgen import outside
-from trackgen.generate import generate
-from trackgen.spec import RULES_VERSIONS, Spec, daily_spec
+from trackgen.spec import RULES_VERSIONS
 from trackgen.track import Track
 
-TRACK_HELP = (
-    "an id such as today-race1, 2026-09-07-race2 or circuit-12345, or a file of track JSON, "
-    "of which the physics reads only `course`"
-)
 MAX_FILE_BYTES = 4 * 2**20
 
-_UNSEALED = (
-    "Warning: RALLY_SEALED is on, but an id gives the unsealed track. For a sealed day, "
-    "give a file saved from /api/v1/tracks/ID."
-)
+
+def add_track_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "track",
+        metavar="TRACK",
+        help="an id such as today-race1, 2026-09-07-race2 or circuit-12345; a name from --game; "
+        "or a file of track JSON, of which the physics reads only `course`",
+    )
+    parser.add_argument(
+        "--game",
+        metavar="FILE",
+        help="a game file, so that TRACK may be one of its tracks, or a race such as "
+        "winter-cup-race1 with that event's vehicle and laps",
+    )
 
 
 def read_text(name: str) -> str:
@@ -47,22 +48,34 @@ def read_text(name: str) -> str:
         raise CommandError(f"{name} is not text. Save it as UTF-8.") from error
 
 
-def read_track(text: str) -> Track:
+def read_game(path: str | None) -> LocalGame:
+    return LocalGame() if path is None else LocalGame(read_text(path), path)
+
+
+def is_game_file(text: str) -> bool:
+    return text.lower().endswith(".toml")
+
+
+def read_track(text: str, game: LocalGame | None = None) -> Track:
     """The track that a TRACK argument names. An id wins over a file of the same name."""
+    if is_game_file(text):
+        return _only_track(read_game(text))
     try:
-        found = parse_track_id(text)
-    except Refusal as refusal:
+        return (game or LocalGame()).track(text)
+    except NoSuchTrack as unknown:
         if text == "-" or os.path.exists(text):  # noqa: PTH110 (Path raises on a long name.)
             return decode_track(read_text(text), text)
-        raise CommandError(f"{refusal.detail} No file is named {text[:200]!r} either.") from refusal
-    if isinstance(found, RoundBoardId) and found.event == DAILY:
-        if settings.RALLY_SEALED:
-            print(_UNSEALED, file=sys.stderr)
-        day = found.day or datetime.now(ZoneInfo(settings.RALLY_TIME_ZONE)).date()
-        found = daily_spec(day, found.race or 1, surfaces=settings.RALLY_SURFACES)
-    if not isinstance(found, Spec):
-        raise CommandError(f"Only its server knows {text}. Save it from /api/v1/tracks/{text}.")
-    return generate(found)
+        raise NoSuchTrack(f"{unknown} No file is named {text[:200]!r} either.") from None
+
+
+def _only_track(game: LocalGame) -> Track:
+    tracks = game.tracks()
+    if len(tracks) != 1:
+        raise CommandError(
+            f"{game.path} has {len(tracks)} tracks. Give the name of a track or race, with "
+            f"--game {game.path}. `rally track {game.path}` lists them."
+        )
+    return tracks.popitem()[1]
 
 
 def decode_track(content: str | bytes, name: str) -> Track:

@@ -1,11 +1,9 @@
 """`rally drive --submit`: enters a bot's laps on a running server, as a game would."""
 
-import os
 import secrets
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
-from urllib.parse import quote
 
 import msgspec
 from django.core.management import CommandError
@@ -15,11 +13,11 @@ from tqdm import trange
 from leaderboard.api.views.players import NewPlayer, SignedIn
 from leaderboard.api.views.rankings import BoardReport
 from leaderboard.api.views.submissions import LapReceipt, NewTicket
-from leaderboard.boards.ids import parse_board_id
 from leaderboard.laps.reports import LapReport
-from leaderboard.management.arguments import decode_track, read_track
+from leaderboard.management.arguments import decode_track
+from leaderboard.management.board_finding import find_board
+from leaderboard.management.local_game import LocalGame
 from leaderboard.management.remote import Remote
-from leaderboard.refusals import Refusal
 from leaderboard.rooms.shapes import RoomReport
 from leaderboard.rulesets.interface import DrivenLap, Ruleset
 from leaderboard.rulesets.lookup import ruleset_of_track
@@ -33,15 +31,16 @@ def race(
     url: str,
     token: str | None,
     name: str,
+    game: LocalGame,
     drive: Callable[[Ruleset], Iterable[DrivenLap]],
     say: Say,
 ) -> None:
     """The track comes from the server, whose day, seal and surfaces may differ from ours."""
     server = Remote(url)
     with closing(server.http):
-        board = server.ask("GET", f"boards/{quote(_board_id(name), safe='')}", BoardReport)
+        board = find_board(server, name, game)
         if board.track is None:
-            raise CommandError("A set has no track of its own. Name one of its three races.")
+            raise CommandError("A set has no track of its own. Name one of its races.")
         text = server.ask("GET", f"tracks/{board.track}", Raw)
         ruleset = ruleset_of_track(decode_track(bytes(text), f"The server's {board.track}"))
         server.use_token(_sign_up(server, say) if token is None else token)
@@ -54,16 +53,6 @@ def race(
             failures += report.status != "verified"
     if failures:
         raise CommandError(f"{failures} of the laps sent did not count.")
-
-
-def _board_id(name: str) -> str:
-    try:
-        parse_board_id(name)
-    except Refusal as refusal:
-        if name == "-" or os.path.exists(name):  # noqa: PTH110 (Path raises on a long name.)
-            return read_track(name).id
-        raise CommandError(f"--submit needs a board. {refusal.detail}") from refusal
-    return name.replace("/", "-")
 
 
 def _sign_up(server: Remote, say: Say) -> str:

@@ -51,6 +51,36 @@ def test_a_token_joins_a_room_and_drives_its_circuit(server):
     assert lap_in(output, server)["player"]["name"] == "Guest"
 
 
+# No other test's event has this layout.
+YARD = """
+[tracks.yard]
+cells = [[0,0], [1,0], [2,0], [2,1], [1,1], [0,1]]
+[events.yard-cup]
+tracks = ["yard"]
+laps = 2
+repeat = "weekly"
+[events.yard-record]
+tracks = ["yard"]
+[events.yard-rerun]
+tracks = ["yard"]
+"""
+
+
+def test_an_events_board_is_found_by_its_id_its_name_in_the_game_file_or_its_track(
+    server, tmp_path
+):
+    game, saved = tmp_path / "game.toml", tmp_path / "track.json"
+    game.write_text(YARD)
+    server.rally("apply", game)
+    saved.write_bytes(httpx.get(f"{server.url}/api/v1/tracks/event-yard-cup-race1").content)
+    for track, *more in (["event-yard-cup-race1"], ["yard-cup-race1", "--game", game], [saved]):
+        lap = lap_in(submit(track, server.url, *more), server)
+        assert re.fullmatch("event-yard-cup-[-0-9]{10}-race1", lap["board"])
+        assert (lap["status"], len(lap["lap_times_ms"])) == ("verified", 2)
+    with pytest.raises(CommandError, match="event-yard-record-race1, event-yard-rerun-race1"):
+        submit("yard", server.url, "--game", game)
+
+
 def test_a_rejected_lap_fails_the_command(server):
     arguments = ("drive", "today-race3", "--submit", server.url, "--seed", 424242)
     server.rally(*arguments)

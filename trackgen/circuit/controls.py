@@ -106,4 +106,5 @@ def _within_reach(curve: Reals) -> Reals:
     if np.abs(ground).max() <= _FARTHEST:
         return curve
     x, z = rounded((ground.min(axis=0) + ground.max(axis=0)) * 0.5)
-    return curve - np.array([x, 0, z])
+    centred: Reals = curve - np.array([x, 0, z])
+    return centred

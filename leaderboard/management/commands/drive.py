@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from django.core.management import BaseCommand, CommandError
 
-from leaderboard.management.arguments import TRACK_HELP, read_track
+from leaderboard.management.arguments import add_track_arguments, read_game, read_track
 from leaderboard.rulesets.interface import DrivenLap, Ruleset, Undrivable
 from leaderboard.rulesets.lookup import ruleset_of_track
 
@@ -21,7 +21,7 @@ class Command(BaseCommand):
     requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("track", metavar="TRACK", help=TRACK_HELP)
+        add_track_arguments(parser)
         parser.add_argument(
             "--seed", type=int, metavar="N", help="gives the same laps again (default: random)"
         )
@@ -38,7 +38,7 @@ class Command(BaseCommand):
         parser.add_argument(
             "--submit",
             metavar="URL",
-            help="send the laps to this server and print their verdicts; TRACK may be room-CODE",
+            help="send the laps to this server and print their verdicts; TRACK may be any board",
         )
         parser.add_argument("--token", metavar="T", help="submit as this player, not as a new bot")
 
@@ -51,12 +51,13 @@ class Command(BaseCommand):
             raise CommandError("--token is only for use with --submit URL.")
         seed = secrets.randbits(63) if options["seed"] is None else options["seed"]
         laps = partial(_laps, seed=seed, skill=options["skill"], count=options["count"])
+        name, game = options["track"], read_game(options["game"])
         if options["submit"] is not None:
             from leaderboard.management.racing import race  # Offline runs need none of it.
 
-            race(options["submit"], options["token"], options["track"], laps, self.stdout.write)
+            race(options["submit"], options["token"], name, game, laps, self.stdout.write)
             return
-        for lap in laps(ruleset_of_track(read_track(options["track"]))):
+        for lap in laps(ruleset_of_track(read_track(name, game))):
             self.stdout.write(msgspec.json.encode(lap).decode())
 
 

@@ -1,15 +1,23 @@
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from shlex import quote
 from typing import Any
 
 import msgspec
 from django.core.management import BaseCommand, CommandError, CommandParser
+from django.template.defaultfilters import pluralize
 
-from leaderboard.management.arguments import TRACK_HELP, read_track
+from leaderboard.management.arguments import (
+    add_track_arguments,
+    is_game_file,
+    read_game,
+    read_track,
+)
+from leaderboard.management.local_game import LocalGame
 from trackgen.minimap import svg
 from trackgen.picture import png
-from trackgen.track import Track
+from trackgen.track import DirtTrack, Track
 
 _FORMATS: dict[str, Callable[[Track], bytes]] = {
     "json": lambda track: msgspec.json.encode(track) + b"\n",
@@ -20,11 +28,14 @@ _OTHER_PICTURES = ("avif", "bmp", "gif", "jpeg", "jpg", "pdf", "tif", "tiff", "w
 
 
 class Command(BaseCommand):
-    help = "Prints a track as JSON, or draws it as a minimap (svg) or with its art (png)."
+    help = (
+        "Prints a track as JSON, or draws it as a minimap (svg) or with its art (png). "
+        "Given only a game file, it checks that file's tracks and lists them."
+    )
     requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("track", metavar="TRACK", help=TRACK_HELP)
+        add_track_arguments(parser)
         parser.add_argument(
             "--format",
             type=str.lower,
@@ -34,11 +45,14 @@ class Command(BaseCommand):
         parser.add_argument("-o", "--output", type=Path, help="a file to write instead of printing")
 
     def handle(self, *args: Any, track: str, output: Path | None, **options: Any) -> None:
+        if is_game_file(track) and not (output or options["format"]):
+            self.stdout.write("\n".join(_contents(read_game(track))))
+            return
         ending = output.suffix.lower().removeprefix(".") if output else ""
         if ending in _OTHER_PICTURES and not options["format"]:
             raise CommandError(f"Rally draws .png and .svg files, but no .{ending}.")
         form = options["format"] or (ending if ending in _FORMATS else "json")
-        content = _FORMATS[form](read_track(track))
+        content = _FORMATS[form](read_track(track, read_game(options["game"])))
         if output:
             try:
                 output.write_bytes(content)
@@ -50,3 +64,24 @@ class Command(BaseCommand):
             raise CommandError("A terminal cannot show a PNG. Add --output track.png.")
         else:
             sys.stdout.buffer.write(content)
+
+
+def _contents(game: LocalGame) -> Iterator[str]:
+    rows = {name: _in_words(track) for name, track in game.tracks().items()}
+    rows |= {
+        name: f"{layout}, {event.vehicle or 'stock truck'}, {event.laps} lap{pluralize(event.laps)}"
+        for name, (event, layout) in game.races().items()
+    }
+    if not rows:
+        raise CommandError(f"{game.path} has no tracks and no events.")
+    width, example = max(map(len, rows)), next(iter(rows))
+    yield from (f"{name:{width}}  {row}" for name, row in rows.items())
+    yield f"To draw one: rally track {example} --game {quote(game.path)} -o {example}.png"
+
+
+def _in_words(track: Track) -> str:
+    if isinstance(track, DirtTrack):
+        shape = f"{len(track.tiles)} tiles"
+    else:
+        shape = "circuit with a bridge" if track.bridge else "circuit"
+    return f"{shape}, {track.distance:,} units, {len(track.gates)} gates, {track.difficulty}"

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from django.core.management import BaseCommand, CommandError
 
-from leaderboard.management.arguments import TRACK_HELP, read_text, read_track
+from leaderboard.management.arguments import add_track_arguments, read_game, read_text, read_track
 from leaderboard.rulesets.inputs import Inputs, TimeMs
 from leaderboard.rulesets.interface import PackedLap, Ruleset
 from leaderboard.rulesets.lap_times import lap_times
@@ -32,7 +32,7 @@ class Command(BaseCommand):
     requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("track", metavar="TRACK", help=TRACK_HELP)
+        add_track_arguments(parser)
         parser.add_argument(
             "file",
             metavar="FILE",
@@ -44,7 +44,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: str, **options: Any) -> None:
-        ruleset = ruleset_of_track(read_track(options["track"]))
+        ruleset = ruleset_of_track(read_track(options["track"], read_game(options["game"])))
         laps = _read_laps(options["file"], ruleset)
         many = len(laps) > MOST_LAPS_INTERPRETED
         verdicts = ruleset.judge(laps) if many else [ruleset.judge_one(*lap) for lap in laps]
