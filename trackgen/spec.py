@@ -7,16 +7,19 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
+from trackgen.rulesets import File, StudioRuleset, Trusted
 from trackgen.track import Surface, Vehicle
 
 # The stock truck over one lap runs the first rules, and any other track the second.
 STOCK_RULES, TUNED_RULES = 1, 2
 RULES_VERSIONS = (STOCK_RULES, TUNED_RULES)
+# The built-in physics runs neither of these, so a game that has only it refuses such a track.
+WEBASSEMBLY_RULES, TRUSTED_RULES = 3, 4
 MASK_SET = 1
 CIRCUIT_SEEDS = 2**30
 MAX_LAPS = 10
 
-Kind = Literal["dirt", "circuit"]
+Kind = Literal["dirt", "circuit", "studio"]
 
 
 class TileLoop(msgspec.Struct, frozen=True, tag="tiles"):
@@ -34,7 +37,15 @@ class Spline(msgspec.Struct, frozen=True, tag="spline"):
     half_width: float = 9.0
 
 
-Layout = TileLoop | Spline
+class StudioLayout(msgspec.Struct, frozen=True, tag="studio"):
+    """A track that only a studio's ruleset understands."""
+
+    file: File | None = None
+    seed: int = 0
+
+
+Layout = TileLoop | Spline | StudioLayout
+_KINDS: dict[type[Layout], Kind] = {TileLoop: "dirt", Spline: "circuit", StudioLayout: "studio"}
 
 
 class Spec(msgspec.Struct, frozen=True, omit_defaults=True, cache_hash=True):
@@ -50,6 +61,7 @@ class Spec(msgspec.Struct, frozen=True, omit_defaults=True, cache_hash=True):
     layout: Layout | None = None  # in place of the one that the seed gives
     vehicle: Vehicle | None = None  # in place of the stock truck
     laps: int = 1
+    ruleset: StudioRuleset | None = None  # in place of the built-in physics
 
 
 def seeded_spec(
@@ -75,20 +87,27 @@ def circuit_spec(seed: int, *, hills: bool = False) -> Spec:
 
 
 def hand_made_spec(name: str, layout: Layout) -> Spec:
-    spec = seeded_spec(name, "dirt" if isinstance(layout, TileLoop) else "circuit", name)
+    spec = seeded_spec(name, _KINDS[type(layout)], name)
     return _named_by_content(replace(spec, layout=layout))
 
 
-def with_rules(spec: Spec, vehicle: Vehicle | None, laps: int) -> Spec:
-    """The same layout for another vehicle and number of laps, under the same id."""
-    vehicle = None if vehicle == Vehicle() else vehicle
-    version = STOCK_RULES if vehicle is None and laps == 1 else TUNED_RULES
-    return replace(spec, vehicle=vehicle, laps=laps, rules_version=version)
+def with_rules(
+    spec: Spec, vehicle: Vehicle | None, laps: int, ruleset: StudioRuleset | None = None
+) -> Spec:
+    """The same layout under other rules, and the same id. A studio's ruleset has no vehicle."""
+    vehicle = None if ruleset or vehicle == Vehicle() else vehicle
+    if ruleset:
+        version = TRUSTED_RULES if isinstance(ruleset, Trusted) else WEBASSEMBLY_RULES
+    else:
+        version = STOCK_RULES if vehicle is None and laps == 1 else TUNED_RULES
+    return replace(spec, vehicle=vehicle, laps=laps, rules_version=version, ruleset=ruleset)
 
 
-def reusable_spec(spec: Spec, vehicle: Vehicle | None, laps: int) -> Spec:
+def reusable_spec(
+    spec: Spec, vehicle: Vehicle | None, laps: int, ruleset: StudioRuleset | None = None
+) -> Spec:
     """As `with_rules`, for a track that many boards may use: its id follows from its content."""
-    changed = with_rules(spec, vehicle, laps)
+    changed = with_rules(spec, vehicle, laps, ruleset)
     if changed.layout is None and changed.rules_version == STOCK_RULES:
         return circuit_spec(int(spec.seed), hills=spec.hills)
     return _named_by_content(changed)
@@ -97,6 +116,15 @@ def reusable_spec(spec: Spec, vehicle: Vehicle | None, laps: int) -> Spec:
 def layout_name(spec: Spec) -> str:
     """What the game file calls the layout of a reusable track."""
     return str(spec.seed) if spec.layout else circuit_spec(int(spec.seed), hills=spec.hills).id
+
+
+def whole_seed(spec: Spec) -> int:
+    """The seed as a studio's ruleset gets it: a number that fits 32 signed bits."""
+    if isinstance(spec.layout, StudioLayout):
+        return spec.layout.seed
+    if isinstance(spec.seed, int):
+        return spec.seed
+    return int.from_bytes(hashlib.sha256(spec.seed.encode()).digest()[:4], "big") >> 1
 
 
 def _named_by_content(spec: Spec) -> Spec:

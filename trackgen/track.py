@@ -4,6 +4,8 @@ from typing import Literal
 
 import msgspec
 
+from trackgen.rulesets import File, StudioRuleset
+
 Surface = Literal["dirt", "tarmac", "gravel", "mud", "ice"]
 Difficulty = Literal["easy", "medium", "hard"]
 
@@ -63,6 +65,7 @@ class BaseTrack(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, t
     course: list[int]  # all that the physics reads
     laps: int = 1  # `distance` is that of one
     vehicle: Vehicle | None = None  # on every rules 2 track
+    ruleset: StudioRuleset | None = None  # in place of the built-in physics
 
 
 class DirtTrack(BaseTrack, frozen=True, kw_only=True, tag="dirt"):
@@ -92,4 +95,16 @@ class CircuitTrack(BaseTrack, frozen=True, kw_only=True, tag="circuit"):
     tunnel: tuple[int, int] | None
 
 
-Track = DirtTrack | CircuitTrack
+class StudioTrack(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind", tag="studio"):
+    """A track that only its ruleset understands: a file of the studio's, or only a seed."""
+
+    id: str
+    seed: int
+    rules_version: int
+    laps: int
+    ruleset: StudioRuleset
+    file: File | None
+
+
+Track = DirtTrack | CircuitTrack  # those that Rally can draw
+AnyTrack = Track | StudioTrack

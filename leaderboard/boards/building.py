@@ -18,7 +18,7 @@ def round_boards(event: Event, round: Round) -> list[Board]:
     shared = {name: getattr(round, name) for name in ("opens_at", "closes_at", "accepts_until")}
     shared["round"] = round
     whole = _board(round.set_name, Board.Kind.SET, None, **shared)
-    catalogue = published(event.tracks, [event.vehicle])
+    catalogue = published(event.tracks, [event.vehicle], [event.ruleset])
     races = [
         _board(
             round.race_names[race - 1],

@@ -1,4 +1,4 @@
-"""Turns the names of tracks and vehicles, as events and rooms give them, into specs."""
+"""Turns the names of tracks, vehicles and rulesets, as events and rooms give them, into specs."""
 
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -7,9 +7,10 @@ import msgspec
 from django.conf import settings
 
 from leaderboard.boards.ids import parse_circuit
-from leaderboard.models import Event, PublishedLayout, PublishedVehicle, Round
+from leaderboard.models import Event, PublishedLayout, PublishedRuleset, PublishedVehicle, Round
 from leaderboard.refusals import Refusal
 from trackgen import spec as specs
+from trackgen.rulesets import TRUSTED, StudioRuleset, Trusted, WebAssembly
 from trackgen.spec import Kind, Layout, Spec
 from trackgen.track import Vehicle
 
@@ -18,14 +19,16 @@ RANDOM_TRACKS: dict[str, tuple[Kind, bool]] = {
     "random-dirt": ("dirt", False),
     "random-circuit": ("circuit", False),
     "random-circuit-hills": ("circuit", True),
+    "random-seed": ("studio", False),
 }
 
 
 class Catalogue(NamedTuple):
-    """Layouts and vehicles by name: those that are published, or those of a game file."""
+    """Layouts, vehicles and rulesets by name: those that are published, or a game file's."""
 
     layouts: Mapping[str, Layout]
     vehicles: Mapping[str, Vehicle]
+    rulesets: Mapping[str, WebAssembly] = {}
 
     def vehicle(self, name: str) -> Vehicle | None:
         """No name means the stock truck."""
@@ -33,19 +36,35 @@ class Catalogue(NamedTuple):
             raise Refusal("not_found", f"No vehicle is published as {name[:40]!r}.")
         return self.vehicles.get(name)
 
-    def reusable_spec(self, track: str, vehicle: str = "", laps: int = 1) -> Spec:
-        """`track` is the id of a circuit, or the name of a layout."""
+    def ruleset(self, name: str) -> StudioRuleset | None:
+        """No name means the built-in physics."""
+        if name == TRUSTED:
+            return Trusted()
+        if name and name not in self.rulesets:
+            raise Refusal("not_found", f"No ruleset is published as {name[:40]!r}.")
+        return self.rulesets.get(name)
+
+    def layout_spec(self, track: str) -> Spec:
+        """`track` is the id of a circuit, or the name of a layout. Its rules are yet to be set."""
         layout = self.layouts.get(track)
         plain = specs.hand_made_spec(track, layout) if layout else parse_circuit(track)
         if plain is None:
             raise Refusal("not_found", f"No track is published as {track[:40]!r}.")
-        return specs.reusable_spec(plain, self.vehicle(vehicle), laps)
+        return plain
+
+    def reusable_spec(
+        self, track: str, vehicle: str = "", laps: int = 1, ruleset: str = ""
+    ) -> Spec:
+        plain = self.layout_spec(track)
+        if plain.kind == "studio" and not ruleset:
+            raise Refusal("not_found", f"The track {track!r} can only be raced with a ruleset.")
+        return specs.reusable_spec(plain, self.vehicle(vehicle), laps, self.ruleset(ruleset))
 
     def race_spec(self, event: Event, round: Round, race: int) -> Spec:
         """The track of a round's race, which is numbered from 1."""
         name = event.tracks[race - 1]
         if name not in RANDOM_TRACKS:
-            return self.reusable_spec(name, event.vehicle, event.laps)
+            return self.reusable_spec(name, event.vehicle, event.laps, event.ruleset)
         kind, hills = RANDOM_TRACKS[name]
         surfaces = kind == "dirt" and settings.RALLY_SURFACES
         if round.is_daily:
@@ -55,10 +74,13 @@ class Catalogue(NamedTuple):
             plain = specs.seeded_spec(
                 f"{round}-race{race}", kind, seed, surfaces=surfaces, hills=hills
             )
-        return specs.with_rules(plain, self.vehicle(event.vehicle), event.laps)
+        vehicle, ruleset = self.vehicle(event.vehicle), self.ruleset(event.ruleset)
+        return specs.with_rules(plain, vehicle, event.laps, ruleset)
 
 
-def published(tracks: Collection[str] = (), vehicles: Collection[str] = ()) -> Catalogue:
+def published(
+    tracks: Collection[str] = (), vehicles: Collection[str] = (), rulesets: Collection[str] = ()
+) -> Catalogue:
     """Those of these names that are published."""
     layouts = PublishedLayout.objects.filter(name__in=_storable(tracks) - RANDOM_TRACKS.keys())
     return Catalogue(
@@ -66,6 +88,10 @@ def published(tracks: Collection[str] = (), vehicles: Collection[str] = ()) -> C
         {
             each.name: msgspec.convert(each.handling, Vehicle)
             for each in PublishedVehicle.objects.filter(name__in=_storable(vehicles))
+        },
+        {
+            each.name: msgspec.convert(each.ruleset, WebAssembly)
+            for each in PublishedRuleset.objects.filter(name__in=_storable(rulesets))
         },
     )
 

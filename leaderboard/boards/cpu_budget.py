@@ -9,12 +9,12 @@ from leaderboard.infra import throttle
 from leaderboard.infra.caches import Cache
 from leaderboard.rulesets.interface import Ruleset
 from leaderboard.rulesets.lookup import ruleset_for
-from trackgen.generate import generate
+from trackgen.generate import track_of
 from trackgen.spec import Spec
-from trackgen.track import Track
+from trackgen.track import AnyTrack
 
 # `generate` has a cache too, but cannot say beforehand whether a call will be free.
-_paid_for: Cache[Track] = Cache(64)
+_paid_for: Cache[AnyTrack] = Cache(64)
 
 
 class CpuBudget(NamedTuple):
@@ -23,11 +23,11 @@ class CpuBudget(NamedTuple):
     address: str
     now: datetime
 
-    def track(self, spec: Spec) -> Track:
+    def track(self, spec: Spec) -> AnyTrack:
         track = _paid_for.get(spec)
         if track is None:
             throttle.spend(limits.COLD_TRACKS, self.address, self.now)
-            track = _paid_for.put(spec, generate(spec))
+            track = _paid_for.put(spec, track_of(spec))
         return track
 
     def ruleset(self, spec: Spec) -> Ruleset:

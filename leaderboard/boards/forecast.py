@@ -44,6 +44,7 @@ def unsaved_round(
         is_permanent=event.is_permanent,
         tracks=event.tracks,
         vehicle=event.vehicle,
+        ruleset=event.ruleset,
         laps=event.laps,
         opens_at=min(opens_at, now),  # It is open, even if it had to take tomorrow's date.
         closes_at=closes_at,

@@ -1,7 +1,15 @@
 from leaderboard.models.accounts import BannedUser, DeviceCode, Erasure, RecoveryCode
 from leaderboard.models.boards import Board, Medal
 from leaderboard.models.copies import CertainCopy, Fingerprint, FingerprintCursor
-from leaderboard.models.events import Event, PublishedLayout, PublishedVehicle, Round, Seal
+from leaderboard.models.events import (
+    Event,
+    PublishedLayout,
+    PublishedRuleset,
+    PublishedVehicle,
+    Round,
+    Seal,
+)
+from leaderboard.models.files import StoredFile
 from leaderboard.models.heats import Heat, HeatResult, Presence
 from leaderboard.models.laps import Claim, Lap
 from leaderboard.models.moderation import Action, Case, Flag
@@ -36,12 +44,14 @@ __all__ = [
     "Player",
     "Presence",
     "PublishedLayout",
+    "PublishedRuleset",
     "PublishedVehicle",
     "RecoveryCode",
     "Room",
     "Round",
     "Seal",
     "ServerKey",
+    "StoredFile",
     "Tally",
     "Token",
     "Webhook",

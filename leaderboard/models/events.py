@@ -1,4 +1,4 @@
-"""What a studio publishes: layouts, vehicles and events, and the rounds of each event."""
+"""What a studio publishes: layouts, vehicles, rulesets and events, and the rounds of each event."""
 
 from datetime import UTC, datetime
 
@@ -29,6 +29,15 @@ class PublishedVehicle(models.Model):
         default_permissions = ()
 
 
+class PublishedRuleset(models.Model):
+    name = models.CharField(primary_key=True, max_length=limits.GAME_NAME_CHARACTERS)
+    ruleset = models.JSONField()  # a `trackgen.rulesets.WebAssembly`
+
+    class Meta:
+        db_table = "ruleset"
+        default_permissions = ()
+
+
 class Repeat(models.TextChoices):
     DAILY = "daily"
     WEEKLY = "weekly"
@@ -42,6 +51,7 @@ class Event(models.Model):
     title = models.CharField(max_length=limits.EVENT_TITLE_CHARACTERS)
     tracks = models.JSONField()  # names, as `boards.catalogue` reads them
     vehicle = models.CharField(max_length=limits.GAME_NAME_CHARACTERS, blank=True)
+    ruleset = models.CharField(max_length=limits.GAME_NAME_CHARACTERS, blank=True, default="")
     laps = models.IntegerField(default=1)
     publish_inputs = models.BooleanField(default=False)
     copy_checks = models.BooleanField(default=True)
@@ -85,6 +95,7 @@ class Round(models.Model):
     # What its event called them when it opened. Its boards keep the tracks themselves.
     tracks = models.JSONField()
     vehicle = models.CharField(max_length=limits.GAME_NAME_CHARACTERS, blank=True)
+    ruleset = models.CharField(max_length=limits.GAME_NAME_CHARACTERS, blank=True, default="")
     laps = models.IntegerField(default=1)
     opens_at = models.DateTimeField()
     closes_at = models.DateTimeField()

@@ -18,8 +18,9 @@ from leaderboard.events.listing import find_listing
 from leaderboard.events.reports import Seal, Seals, coming_seals, seal_of
 from leaderboard.infra.caches import Cache
 from leaderboard.models.events import DAILY
+from leaderboard.refusals import Refusal
 from trackgen import minimap
-from trackgen.track import Track
+from trackgen.track import AnyTrack, StudioTrack, Track
 
 SVG = "image/svg+xml"
 PNG = "image/png"
@@ -63,7 +64,7 @@ def read_seals(context: RequestContext) -> Seals:
     return coming_seals(find_listing(DAILY, context.now), context.now)
 
 
-@Endpoint("GET", "tracks/{track}", (200, 304), refuses=TRACK_REFUSALS, returns=Track)
+@Endpoint("GET", "tracks/{track}", (200, 304), refuses=TRACK_REFUSALS, returns=AnyTrack)
 def read_track(context: RequestContext, track: str) -> Reply:
     """Read all that a client needs to simulate and draw a track."""
     return _render(context, track, "application/json", msgspec.json.encode)
@@ -72,7 +73,7 @@ def read_track(context: RequestContext, track: str) -> Reply:
 @Endpoint("GET", "tracks/{track}/minimap.svg", (200, 304), refuses=TRACK_REFUSALS, content_type=SVG)
 def read_minimap(context: RequestContext, track: str) -> Reply:
     """Read a track's minimap."""
-    return _render(context, track, SVG, lambda found: minimap.svg(found).encode())
+    return _render(context, track, SVG, lambda found: minimap.svg(_drawable(found)).encode())
 
 
 @Endpoint(
@@ -88,14 +89,20 @@ def read_picture(context: RequestContext, track: str) -> Reply:
     return _render(context, track, PNG, _draw_picture)
 
 
-def _draw_picture(track: Track) -> bytes:
+def _drawable(track: AnyTrack) -> Track:
+    if isinstance(track, StudioTrack):
+        raise Refusal("not_found", "This track is the game's own, so Rally cannot draw it.")
+    return track
+
+
+def _draw_picture(track: AnyTrack) -> bytes:
     from trackgen import picture  # Late: its numpy and Pillow take 14 MB a process.
 
-    return picture.png(track)
+    return picture.png(_drawable(track))
 
 
 def _render(
-    context: RequestContext, track_id: str, content_type: str, draw: Callable[[Track], bytes]
+    context: RequestContext, track_id: str, content_type: str, draw: Callable[[AnyTrack], bytes]
 ) -> Reply:
     spec, _ = find_track(track_id, context.now)
     body = _rendered.get((spec, content_type))
