@@ -14,10 +14,12 @@ from leaderboard.replay import compiled, interpreted
 from leaderboard.replay.ghosts import trace
 from leaderboard.replay.inputs import pack
 from trackgen.generate import generate
-from trackgen.spec import CIRCUIT_SEEDS, Spec, circuit_spec, daily_spec
-from trackgen.track import Track
+from trackgen.spec import CIRCUIT_SEEDS, MAX_LAPS, Spec, circuit_spec, daily_spec
+from trackgen.track import Track, Vehicle
+from trackgen.vehicles import tuned
 
 LAP_TICKS = 2400  # 40 s
+BUGGY = Vehicle(thrust=1200, grip=900)
 
 
 def dirt_specs(count: int) -> list[Spec]:
@@ -38,9 +40,9 @@ def replay_us(tracks: list[Track]) -> tuple[float, float]:
         laps = [(pack(lap.inputs), lap.time_ms) for lap in driven]
         compiled.judge(track, laps[:1])
         for engine, sample in ((compiled, laps), (interpreted, laps[:3])):
-            started = time.perf_counter()
+            started = time.process_time()
             verdicts = engine.judge(track, sample)
-            spent_us = (time.perf_counter() - started) * 1e6
+            spent_us = (time.process_time() - started) * 1e6
             require(not any(verdict.reason for verdict in verdicts), "a bot's lap did not count")
             costs[engine].append(spent_us * LAP_TICKS / sum(verdict.tick for verdict in verdicts))
     return statistics.median(costs[compiled]), statistics.median(costs[interpreted])
@@ -60,6 +62,11 @@ def run() -> None:
     report("Replay of 40 s on a circuit", circuit_us, "µs")
     report("  against dirt", circuit_us / dirt_us, "times", at_most=2)
 
+    for name, stock, stock_us in (("dirt", dirt, dirt_us), ("a circuit", circuits, circuit_us)):
+        vehicle_us, _ = replay_us([tuned(track, BUGGY, 1) for track in stock])
+        ratio = vehicle_us / stock_us
+        report(f"A vehicle's tick on {name}, against the stock one", ratio, "times", at_most=1.2)
+
     tracks = dirt[:6] + circuits[:6]
     plain = {track.id: drive(track, seed=1, skill=1) for track in tracks}
     ghost_ms = median_ms(lambda track: trace(track, pack(plain[track.id].inputs)), tracks)
@@ -73,6 +80,8 @@ def run() -> None:
     report("Planning medals, slowest of 12 tracks", max(spent), "s", at_most=5)
     lead = f"median {100 * statistics.median(leads):.1f}%"
     report("  par's least lead over the full-skill driver", 100 * min(leads), "%", lead, at_least=0)
+    long_races = [tuned(track, BUGGY, MAX_LAPS) for track in tracks[4:8]]
+    report("  of ten laps, slowest of 4", max(seconds_each(plan, long_races)), "s", at_most=5)
 
 
 def every_circuit() -> None:

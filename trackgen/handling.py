@@ -16,6 +16,6 @@ ONE = 65536  # a dirt unit, a dirt unit a tick, a radian, and the length of the 
 FULL_TURN_SPEED = 2 * ONE
 FULL_LOCK_YAW = 64 * TURN_RATE * FULL_TURN_SPEED / ONE / ONE  # radians a tick
 
-# Past this speed neither engine nor nitro pushes. The stock truck never reaches it. A tick of 31
-# units could cross a corner of the grass, and one of 25 could outrun a circuit's points.
+# Past this speed neither engine nor nitro pushes forwards. The stock truck never reaches it.
+# A tick of 31 units could cross a corner of the grass.
 LIMITER_SPEED = 20 * ONE

@@ -3,7 +3,8 @@ import pytest
 from leaderboard.driver.laps import drive
 from leaderboard.replay.inputs import pack, unpack
 from tests.client.node import run_in_node
-from tests.replay.samples import DIRT
+from tests.replay.samples import BUGGY, DIRT
+from trackgen.vehicles import tuned
 
 
 @pytest.fixture
@@ -39,6 +40,24 @@ def test_analogue_steering_is_recorded_as_it_was_simulated(run):
 def test_the_recording_stops_at_the_longest_lap(run):
     script = "for (let n = 0; n < 18100; n++) rally.step(state, 0, 0); answer(state.inputs);"
     assert run(script) == [[18_000, 0, 0]]
+
+
+def test_a_state_counts_its_laps_and_records_for_15_minutes(run):
+    track = tuned(DIRT, BUGGY, 2)
+    lap = drive(track, seed=1, skill=0.7)
+    script = """
+    const raced = rally.start({course: given.tuned}), seen = new Set();
+    for (let n = 0; n < 20000; n++) rally.step(raced, 0, 0);
+    for (const [ticks, steer, buttons] of given.runs) {
+        for (let n = 0; n < ticks; n++) seen.add(rally.step(raced, steer, buttons).lap);
+    }
+    answer([raced, [...seen], rally.replay({course: given.tuned}, raced.inputs).time_ms]);
+    """
+    state, seen, replayed_ms = run(script, tuned=track.course, runs=lap.inputs)
+    assert (state["rules_version"], state["max_ticks"], seen) == (2, 54_000, [1, 2])
+    first, second = state["lap_times_ms"]
+    assert first + second == state["time_ms"] == replayed_ms > 20_000 * 1000 / 60
+    assert state["best_lap_ms"] == second
 
 
 def test_a_cloned_state_drives_on_by_itself(run):

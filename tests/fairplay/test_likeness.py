@@ -14,8 +14,10 @@ from leaderboard.replay.likeness import likeness, outline
 from leaderboard.rulesets.likeness import CERTAIN_SHARE
 from tests.fairplay.forgeries import ALTERATIONS
 from tests.fairplay.trials import DRIVERS, HONEST, count, trial
+from tests.replay.samples import BUGGY, DIRT
 from trackgen.generate import generate
 from trackgen.spec import circuit_spec, daily_spec
+from trackgen.vehicles import tuned
 
 
 def test_altered_copies_are_caught_and_independent_laps_are_not():
@@ -31,6 +33,15 @@ def test_altered_copies_are_caught_and_independent_laps_are_not():
     removed, plain = count(results, ("delayed", "tweaked", "jittered"), "is_removed_at_any_rank")
     assert removed / plain >= 0.85
     assert count(results, HONEST, "is_removed_at_the_top") == (0, 200)
+
+
+def test_copies_of_several_laps_are_caught_and_independent_laps_are_not():
+    results = trial(tuned(DIRT, BUGGY, 3), honest_laps=30, copies=3)
+    caught, copies = count(results, ALTERATIONS, "is_flagged")
+    assert caught / copies >= 0.9
+    assert count(results, DRIVERS, "is_flagged")[0] == 0
+    assert count(results, ("delayed",), "is_removed_at_any_rank") == (3, 3)
+    assert count(results, HONEST, "is_removed_at_the_top") == (0, 30)
 
 
 HELD = [(6_000, 0, THROTTLE)]

@@ -96,6 +96,8 @@ def test_a_file_that_is_no_track_is_explained(saved, content, message):
     ("track", "change", "message"),
     [
         (DIRT, {"rules_version": 3}, "rules version 3"),
+        (DIRT, {"rules_version": 2}, "must agree with its `rules_version`"),
+        (DIRT, {"laps": 3}, "must agree with its `rules_version`, `laps`"),
         (DIRT, {"course": DIRT.course[:-1]}, "course must"),
         (DIRT, {"bounds": [0, 0, 0, 0]}, "bounds must"),
         (DIRT, {"bounds": [0, 0, 10**9, 10**9]}, "bounds must"),

@@ -2,6 +2,7 @@ import io
 import json
 import subprocess
 import sys
+from itertools import accumulate
 
 import msgspec
 import pytest
@@ -9,7 +10,9 @@ from django.core.management import CommandError, call_command
 
 from leaderboard.driver.laps import drive
 from scripts.throwaway import RALLY
-from tests.replay.samples import DIRT, FLAT
+from tests.replay.samples import BUGGY, DIRT, FLAT
+from tests.trackgen.layouts import QUARRY, build
+from trackgen.vehicles import tuned
 
 LAP = msgspec.to_builtins(drive(DIRT, seed=1, skill=0.8))
 TEXT = json.dumps(LAP)
@@ -113,3 +116,15 @@ def test_a_trace_ends_quietly_when_its_reader_leaves(tmp_path):
         process.stdout.close()
         assert process.stderr.read() == b""
     assert process.returncode == 141
+
+
+def test_a_trace_of_several_laps_ends_with_each_laps_time(verify, tmp_path):
+    track, file = tuned(build(QUARRY), BUGGY, 3), tmp_path / "track.json"
+    file.write_bytes(msgspec.json.encode(track))
+    lap = msgspec.to_builtins(drive(track, seed=1, skill=0.8)) | {"rules_version": 2}
+    (*states, report), error = verify(json.dumps(lap), "--trace", track=str(file))
+    assert error is None
+    assert [state["tick"] for state in states] == list(range(report["tick"] + 1))
+    assert states[-1]["splits"] == report["splits_ms"]
+    assert list(accumulate(report["lap_times_ms"])) == report["splits_ms"][1::2]
+    assert (len(report["lap_times_ms"]), report["best_lap_ms"]) == (3, min(report["lap_times_ms"]))

@@ -8,12 +8,15 @@ from leaderboard.replay import interpreted
 from leaderboard.replay.inputs import pack
 from trackgen.generate import generate
 from trackgen.spec import circuit_spec, daily_spec
+from trackgen.track import Vehicle
 
 DIRT = generate(daily_spec(date(2026, 9, 7), 1))
 MIXED = generate(daily_spec(date(2026, 9, 8), 2, surfaces=True))
 FLAT = generate(circuit_spec(12345))
 HILLY = generate(circuit_spec(7, hills=True))
 TRACKS = {"dirt": DIRT, "mixed": MIXED, "flat": FLAT, "hilly": HILLY}
+BUGGY = Vehicle(thrust=1200, grip=900)
+FASTEST = Vehicle(thrust=2000, grip=2000, drag=500, steering=2000, nitro=2000)
 
 
 def wild_runs(track, seed, count=80):

@@ -5,7 +5,8 @@ from leaderboard.driver.laps import drive
 from leaderboard.replay.ghosts import trace
 from leaderboard.replay.inputs import pack
 from leaderboard.replay.physics import state as at
-from tests.replay.samples import DIRT, all_states
+from tests.replay.samples import BUGGY, DIRT, all_states
+from trackgen.vehicles import tuned
 
 
 def test_a_ghost_follows_the_lap_and_stops_at_the_finish(track):
@@ -23,6 +24,13 @@ def test_progress_runs_smoothly_from_the_grid_to_the_distance(track):
     assert -360 < progress[0] < 0
     assert abs(progress[-1] - track.distance) < 25
     assert all(0 <= after - before < 120 for before, after in pairwise(progress))
+
+
+def test_progress_keeps_rising_over_several_laps(track):
+    raced = tuned(track, BUGGY, 3)
+    ghost = trace(raced, pack(drive(raced, seed=1, skill=1).inputs))
+    assert abs(ghost.progress[-1] - 3 * track.distance) < 25
+    assert all(0 <= after - before < 120 for before, after in pairwise(ghost.progress))
 
 
 def test_progress_falls_when_a_truck_reverses():

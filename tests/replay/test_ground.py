@@ -13,12 +13,13 @@ from leaderboard.replay.inputs import NITRO, THROTTLE
 from leaderboard.replay.physics import state as at
 from leaderboard.replay.physics.tick import reset, step
 from tests.replay.rings import MASKS, ring
-from tests.replay.samples import DIRT, FLAT, HILLY, MIXED, all_states, wild_runs
+from tests.replay.samples import DIRT, FASTEST, FLAT, HILLY, MIXED, all_states, wild_runs
 from trackgen import course as layout
 from trackgen.course_building import dirt_course
 from trackgen.dirt.masks import stored_masks
 from trackgen.handling import ON_VERGE
 from trackgen.track import VERGE
+from trackgen.vehicles import tuned
 
 CELL = at.ONE * 360 // 16
 
@@ -68,7 +69,10 @@ def test_a_truck_can_always_drive_away_from_a_crash(track):
         assert reached > 100 * at.ONE
 
 
-def test_top_speed_into_one_cell_of_grass_never_passes_through_it():
+@pytest.mark.parametrize(
+    ("vehicle", "speed"), [(None, 10), (FASTEST, 20)], ids=["stock", "fastest"]
+)
+def test_top_speed_into_one_cell_of_grass_never_passes_through_it(vehicle, speed):
     # Tiles of code 14 occur in no loop, so one can stand for a straight with a cell in the way.
     track, masks = ring(width=14, surface="tarmac"), [mask.copy() for mask in MASKS]
     masks[14] = MASKS[10].copy()
@@ -78,8 +82,9 @@ def test_top_speed_into_one_cell_of_grass_never_passes_through_it():
     for y in range(cell_y - 12, cell_y + 36, 2):
         grid = [type(track.start_line)(680 - y % 11, y, 4096, 0)]
         track.course[:] = dirt_course(track.tiles, masks, grid, track.start_line, track.checkpoint)
-        states = all_states(track, [(180, 0, THROTTLE), (200, 0, THROTTLE | NITRO)])
-        assert max(state[at.VX] for state in states) > 10 * at.ONE
+        raced = tuned(track, vehicle, 1) if vehicle else track
+        states = all_states(raced, [(180, 0, THROTTLE), (200, 0, THROTTLE | NITRO)])
+        assert max(state[at.VX] for state in states) > speed * at.ONE
         assert not touches_grass(track, masks, states)
         if cell_y < y < cell_y + 22:
             hit = next(state for state in states if state[at.HITS])

@@ -42,8 +42,11 @@ class Road(NamedTuple):
 
 
 def least_radius(half_width: float) -> float:
-    """In a tighter corner, the inner barrier would fold over itself."""
-    return half_width + VERGE + _MARGIN
+    """In a tighter corner, the inner barrier would fold over itself.
+
+    A wide road needs more, or a fast truck on the inside would outrun its point and miss a gate.
+    """
+    return max(half_width + VERGE + _MARGIN, 1.5 * half_width)
 
 
 def clearance(half_width: float) -> float:
