@@ -89,7 +89,7 @@ def test_each_board_has_the_limit_of_its_own_rules(game, cup, over):
             assert refusal(response) == (400, "malformed")
             assert f"at most {time_ms if over == 'time' else ticks}" in response.json()["detail"]
         [result] = studio.send([lap | {"board": board, "player": user.id}])
-        assert result["error"]["code"] == "malformed"
+        assert result["problem"]["code"] == "malformed"
 
 
 def test_a_delayed_copy_of_several_laps_is_removed(game, cup):

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from leaderboard.driver.laps import drive
 from leaderboard.replay import compiled, interpreted
-from leaderboard.replay.inputs import pack_inputs
+from leaderboard.replay.inputs import pack
 from leaderboard.replay.physics import state as at
 from leaderboard.replay.physics.gates import GATE_POINTS
 from tests.trackgen.layouts import CURL, RING, build, eight, flat, square
@@ -74,7 +74,7 @@ def assert_sound(track):
         place = complex(slot.x, slot.y) / 10
         assert np.abs(road.places[-8:] - place).min() < road.half_width
     lap = drive(track, seed=1, skill=0.7)
-    assert compiled.judge(track, [(pack_inputs(lap.inputs), lap.time_ms)])[0].reason is None
+    assert compiled.judge(track, [(pack(lap.inputs), lap.time_ms)])[0].reason is None
 
 
 def assert_overlaps_only_on_the_bridge(road):
@@ -169,7 +169,7 @@ def test_the_shape_of_a_generated_circuit_is_accepted():
         (with_point(2, (200.0, 5, 220.5)), 2, r"\[200, 5, 220.5\] .* same place"),
         (flat((0, 0), (200, 0), (900, 20), (200, 40), (0, 200), (-200, 100)), 2, "folds"),
         (flat((0, 0), (300, 0), (600, 0)), (0, 2), "folds"),
-        (square(36, half_width=30), (0, 1, 2, 3), "this width needs 39"),
+        (square(36, half_width=30), (0, 1, 2, 3), "this width needs 45"),
         (with_point(3, (-300, 60, 0)), (2, 3, 4), "too steep to drive: it is 3.%"),
         (
             WAIST,

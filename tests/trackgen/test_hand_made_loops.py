@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from leaderboard.driver.laps import drive
 from leaderboard.replay import compiled
-from leaderboard.replay.inputs import pack_inputs
+from leaderboard.replay.inputs import pack
 from leaderboard.replay.physics.dirt import FIRST_WALL, probe
 from leaderboard.replay.physics.state import ONE
 from tests.trackgen.layouts import HAIRPINS, QUARRY, build, comb
@@ -88,7 +88,7 @@ def test_surfaces_and_checkpoints_stay_on_their_cells():
 
 def driven(track):
     lap = drive(track, seed=1, skill=0.7)
-    return pack_inputs(lap.inputs), lap.time_ms
+    return pack(lap.inputs), lap.time_ms
 
 
 @pytest.mark.parametrize(
