@@ -226,7 +226,7 @@ export interface Options {
   onRetry?: (error: RallyError, waitMs: number) => void;
 }
 
-export interface Client {
+export interface Client extends Calls {
   /** The stored player. Assign one that has a token, which sends the laps that wait for it, or null to sign out. */
   player: Player | null;
   /** The verdicts on the laps that `connect` found unsent. */
@@ -249,6 +249,11 @@ export interface Client {
    * To send a lap from an earlier visit, give the `ticket` that its attempt had.
    */
   attempt(board: string, ticket?: string | null): Attempt;
+  /**
+   * Connects to a room as the stored player, whoever that is or becomes. It joins nobody: see `joinRoom`.
+   * With `watch` it connects as a visitor, so that no heat waits for the player.
+   */
+  live(code: string, options?: { watch?: boolean }): LiveRoom;
   /**
    * Tells `onEvent` the state of up to 12 boards, at first and then on each change. It reconnects by
    * itself, and rests while its page is hidden. It ends when you call the function that it returns,
@@ -275,4 +280,168 @@ export interface Attempt {
    * With no player it rejects with `unauthenticated`, and the lap is sent once there is one.
    */
   submit(lap: Pick<State, "inputs" | "time_ms"> & { rules_version?: number }): Promise<Verdict>;
+}
+
+/** A `code` may also be given as its room's board id. */
+export interface Calls {
+  /** Open, coming and recent events. */
+  listEvents(): Promise<RaceEvent[]>;
+  /** An event's current round. */
+  event(slug: string): Promise<RaceEvent>;
+  board(id: string): Promise<Board>;
+  room(code: string): Promise<Room>;
+  /** Makes a room, and joins it. With no track or seed it is on a fresh circuit. */
+  makeRoom(options?: RoomOptions): Promise<Room>;
+  joinRoom(code: string): Promise<Room>;
+  /** Joins a public room that has a free seat, or opens one. */
+  quickRace(): Promise<Room>;
+  /** The maker starts a new room with the same members. */
+  rematch(code: string): Promise<Room>;
+  /** The ten latest heats, or those before a number, and everyone's points. */
+  heats(code: string, before?: number): Promise<{ heats: HeatResults[]; points: { player: PlayerRef; points: number }[] }>;
+}
+
+export interface PlayerRef {
+  id: number;
+  name: string;
+  country: string | null;
+  bot: boolean;
+}
+
+/** A round of an event. Instants are ISO 8601, and a permanent event never closes. */
+export interface RaceEvent {
+  slug: string;
+  title: string;
+  opens_at: string;
+  closes_at: string | null;
+  boards: string[];
+  set: string;
+}
+
+export interface Board {
+  id: string;
+  /** For `Client.track`. A set has none. */
+  track: string | null;
+  opens_at: string;
+  closes_at: string | null;
+  /** Empty until they are planned. */
+  medals: Partial<Record<Medal, number>>;
+}
+
+export interface RoomOptions {
+  /** A published track's name, or a circuit's id. */
+  track?: string;
+  seed?: number;
+  hills?: boolean;
+  /** A published vehicle's name. */
+  vehicle?: string;
+  laps?: number;
+}
+
+export interface Room<Member = PlayerRef> {
+  code: string;
+  board: string;
+  /** For `Client.track`. */
+  track: string;
+  maker: number;
+  /** The longest-standing first. */
+  players: Member[];
+  /** Whether quick race offers it. */
+  public: boolean;
+  open: boolean;
+  closes_at: string;
+  /** The code of the rematch, once there is one. */
+  next: string | null;
+}
+
+export interface LobbyPlayer extends PlayerRef {
+  online: boolean;
+  ready: boolean;
+  points: number;
+}
+
+export interface Lobby extends Room<LobbyPlayer> {
+  /** Whether a heat is counting down or running. */
+  racing: boolean;
+}
+
+export interface Heat {
+  number: number;
+  board: string;
+  /** Player ids. */
+  racers: number[];
+  /** When tick 0 begins, by `performance.now()`. Pings refine it during the countdown, so read it each frame. */
+  readonly startsAtMs: number;
+  /** Submit the lap to this, which needs no connection to the room. Null for those who watch. */
+  attempt: Attempt | null;
+}
+
+export interface HeatResult {
+  player: PlayerRef;
+  status: "racing" | "pending" | "finished" | "late" | "rejected" | "disqualified" | "did_not_finish";
+  /** Only a `finished` lap has a place and earns points. */
+  place: number | null;
+  points: number;
+  time_ms: number | null;
+  lap: string | null;
+  late: boolean;
+}
+
+export interface HeatResults {
+  number: number;
+  state: "running" | "ended";
+  starts_at: string;
+  ended_at: string | null;
+  /** One for each racer, in order of place. */
+  results: HeatResult[];
+}
+
+/** In the units of a `State`, with `tick` counted from the heat's start. */
+export interface LivePose {
+  tick: number;
+  x: number;
+  y: number;
+  heading: number;
+  height?: number;
+}
+
+export interface LiveEvents {
+  status: LiveRoom["status"];
+  room: Lobby;
+  /** Once for each heat, at its countdown or on arriving in the middle of it. */
+  heat: Heat;
+  /** Your own are among them. */
+  poses: (LivePose & { player: number })[];
+  results: HeatResults;
+  /** Any member's verdict on the room's board. */
+  lap: Verdict;
+  /** The code of the room to go to. */
+  rematch: string;
+  /** The server refused a message, or is about to close the connection. */
+  error: RallyError;
+}
+
+export interface LiveRoom {
+  /** It connects again by itself, until `close` or a final refusal makes it "closed". */
+  readonly status: "connecting" | "online" | "closed";
+  /** Why it is not online. */
+  readonly error: RallyError | null;
+  /** The latest of each. */
+  readonly room: Lobby | null;
+  readonly heat: Heat | null;
+  readonly results: HeatResults | null;
+  /** By `performance.now()`: a public room's next countdown, and the end of a heat that has a winner. */
+  readonly nextHeatAtMs: number | null;
+  readonly cutOffAtMs: number | null;
+  /** Returns a function that stops listening. */
+  on<Type extends keyof LiveEvents>(type: Type, listener: (detail: LiveEvents[Type]) => void): () => void;
+  /** It holds across lost connections, until your next heat. */
+  ready(ready?: boolean): void;
+  /** The maker starts a heat for all who are online. */
+  start(): void;
+  /** Gives up the running heat. */
+  retire(): void;
+  /** Call it each frame with your `State`. It sends ten a second. */
+  pose(pose: LivePose): void;
+  close(): void;
 }

@@ -474,6 +474,22 @@ function headingRadians(state) {
   return Math.atan2(state[HEADING_Y], state[HEADING_X]);
 }
 
+// source/calls.js
+var roomPath = (code) => `rooms/${encodeURIComponent(code.trim().replace(/^room-/i, ""))}`;
+function callsBy(request) {
+  return {
+    listEvents: async () => (await request("GET", "events")).events,
+    event: (slug) => request("GET", `events/${encodeURIComponent(slug)}`),
+    board: (id) => request("GET", `boards/${encodeURIComponent(id)}`),
+    room: (code) => request("GET", roomPath(code)),
+    makeRoom: (options = {}) => request("POST", "rooms", options),
+    joinRoom: (code) => request("POST", `${roomPath(code)}/players`),
+    quickRace: () => request("POST", "quick-race"),
+    rematch: (code) => request("POST", `${roomPath(code)}/rematch`),
+    heats: (code, before) => request("GET", `${roomPath(code)}/heats${before ? `?before=${before}` : ""}`)
+  };
+}
+
 // source/requests.js
 var TIMEOUT_MS = 15e3;
 var FIRST_WAIT_MS = 250;
@@ -489,6 +505,9 @@ var RallyError = class extends Error {
     this.retryAfterMs = retryAfterMs;
   }
 };
+function unreachable() {
+  return new RallyError(0, "unreachable", "Rally cannot be reached. Check your connection.");
+}
 function isRefusal(error, code) {
   return error instanceof RallyError && error.code === code;
 }
@@ -509,7 +528,7 @@ async function send(method, url, body, token, player) {
     if (response.ok && response.headers.get("Content-Type") === "text/event-stream") return await response.text();
     if (response.ok) return response.status === 204 ? null : await response.json();
   } catch {
-    throw new RallyError(0, "unreachable", "Rally cannot be reached. Check your connection.");
+    throw unreachable();
   }
   throw await refusalIn(response);
 }
@@ -520,14 +539,16 @@ async function refusalIn(response) {
   const detail = problem?.detail ?? `The server answered ${status}.`;
   return new RallyError(status, problem?.code ?? "unavailable", detail, retryAfterMs);
 }
+function backOffMs(tries, longestMs = LONGEST_WAIT_MS) {
+  return Math.min(FIRST_WAIT_MS * 2 ** (tries - 1), longestMs) * (0.5 + Math.random() / 2);
+}
 async function persist(act, onRetry, mostTries = Infinity) {
   for (let tries = 1; ; tries++) {
     try {
       return await act();
     } catch (error) {
       if (!willPass(error) || tries >= mostTries) throw error;
-      const backOffMs = Math.min(FIRST_WAIT_MS * 2 ** (tries - 1), LONGEST_WAIT_MS) * (0.5 + Math.random() / 2);
-      const waitMs = error.retryAfterMs ? error.retryAfterMs + Math.random() * FIRST_WAIT_MS : backOffMs;
+      const waitMs = error.retryAfterMs ? error.retryAfterMs + Math.random() * FIRST_WAIT_MS : backOffMs(tries);
       onRetry?.(error, waitMs);
       await sleep(waitMs);
     }
@@ -649,6 +670,245 @@ function follow(api, token, [first, ...also], onEvent, onRefusal) {
   globalThis.addEventListener?.("online", restart, { signal: following.signal });
   restart();
   return () => following.abort();
+}
+
+// source/server-clock.js
+var MOST_SAMPLES = 12;
+var ServerClock = class {
+  /** @type {{roundTripMs: number, offsetMs: number}[]} */
+  samples = [];
+  /** @param {{t: number, now_ms: number}} pong @param {number} nowMs */
+  note({ t, now_ms }, nowMs) {
+    const sample = { roundTripMs: nowMs - t, offsetMs: now_ms - (t + nowMs) / 2 };
+    const agreeing = this.samples.filter(
+      ({ roundTripMs, offsetMs }) => Math.abs(offsetMs - sample.offsetMs) <= (roundTripMs + sample.roundTripMs) / 2 + 1
+    );
+    this.samples = [...agreeing, sample].slice(-MOST_SAMPLES);
+  }
+  /** The shortest round trip leaves the least room for error. Null before any pong. @param {number} serverMs */
+  toLocal(serverMs) {
+    const [best] = [...this.samples].sort((a, b) => a.roundTripMs - b.roundTripMs);
+    return best ? serverMs - best.offsetMs : null;
+  }
+};
+
+// source/socket.js
+var PING_EVERY_MS = 4e3;
+var MOST_UNANSWERED_PINGS = 2;
+var PINGS_IN_A_BURST = 5;
+var LONGEST_WAIT_MS2 = 4e3;
+var WAIT_WHEN_LIMITED_MS = 15e3;
+var FINAL_STATUSES = [400, 401, 403, 404, 413];
+var LIMITED_STATUSES = [409, 429];
+var RoomSocket = class {
+  clock = new ServerClock();
+  /** @type {WebSocket | null} */
+  socket = null;
+  /** @type {"connecting" | "greeted" | "welcomed"} */
+  stage = "connecting";
+  /** The token of the latest hello. @type {string | undefined} */
+  token;
+  failures = 0;
+  unansweredPings = 0;
+  burstPings = 0;
+  /** For the next ping, or the next try. @type {ReturnType<typeof setTimeout> | undefined} */
+  timer;
+  /** @param {string} url @param {Listener} listener */
+  constructor(url, listener) {
+    this.url = url;
+    this.listener = listener;
+  }
+  open() {
+    this.close();
+    const socket = new WebSocket(this.url);
+    let detail = "The server closed the connection.";
+    this.socket = socket;
+    this.token = this.listener.token();
+    socket.onopen = () => socket.send(JSON.stringify({ type: "hello", token: this.token, heartbeat: true }));
+    socket.onmessage = ({ data }) => {
+      const message = JSON.parse(data);
+      if (message.type === "error") detail = message.detail;
+      this.receive(message);
+    };
+    socket.onclose = ({ code, reason: reason2 }) => this.lose(code >= 4e3 ? new RallyError(code - 4e3, reason2, detail) : unreachable());
+    this.timer = setTimeout(() => this.checkPulse(), PING_EVERY_MS);
+  }
+  close() {
+    clearTimeout(this.timer);
+    if (this.socket) Object.assign(this.socket, { onopen: null, onmessage: null, onclose: null }).close();
+    this.socket = null;
+    this.stage = "connecting";
+    this.unansweredPings = 0;
+  }
+  /** Drops the message if there is no connection. @param {string} type @param {object} [fields] */
+  send(type, fields) {
+    if (this.stage !== "connecting") this.socket?.send(JSON.stringify({ type, ...fields }));
+  }
+  /** Sends a few pings, each when the last is answered. */
+  measureClock() {
+    this.burstPings = PINGS_IN_A_BURST - 1;
+    this.send("ping", { t: performance.now() });
+  }
+  /** @param {Parameters<Listener["message"]>[0]} message */
+  receive(message) {
+    this.unansweredPings = 0;
+    if (message.type === "room" && this.stage === "connecting") {
+      this.stage = "greeted";
+      this.measureClock();
+    }
+    if (message.type === "ping") this.send("pong", { t: message.t });
+    else if (message.type === "pong") this.receivePong({ t: message.t, now_ms: message.now_ms });
+    else this.listener.message(message);
+  }
+  /** @param {{t: number, now_ms: number}} pong */
+  receivePong(pong) {
+    this.clock.note(pong, performance.now());
+    if (this.burstPings-- > 0) this.send("ping", { t: performance.now() });
+    if (this.stage === "welcomed") return;
+    this.stage = "welcomed";
+    this.failures = 0;
+    this.listener.welcomed();
+  }
+  /** A connection that a phone has lost may not close for minutes. */
+  checkPulse() {
+    if (this.unansweredPings++ >= MOST_UNANSWERED_PINGS) return this.lose(unreachable());
+    this.send("ping", { t: performance.now() });
+    this.timer = setTimeout(() => this.checkPulse(), PING_EVERY_MS);
+  }
+  /** @param {RallyError} error */
+  lose(error) {
+    this.close();
+    const final = FINAL_STATUSES.includes(error.status);
+    const extraMs = LIMITED_STATUSES.includes(error.status) ? WAIT_WHEN_LIMITED_MS : 0;
+    if (!final) this.timer = setTimeout(() => this.open(), extraMs + backOffMs(++this.failures, LONGEST_WAIT_MS2));
+    this.listener.lost(error, final);
+  }
+};
+
+// source/live.js
+var POSE_EVERY_TICKS = TICKS_PER_SECOND / 10;
+var DEGREES = 180 / Math.PI;
+var toTenths = (value) => Math.round(value * 10) / 10;
+function openLiveRoom(url, host) {
+  const events = new EventTarget();
+  const closing = new AbortController();
+  const socket = new RoomSocket(url, { token: () => host.player()?.token, message: receive, welcomed, lost });
+  let wantsReady = false;
+  let retiredFrom = 0;
+  let lastPoseTick = -Infinity;
+  const live = {
+    status: "connecting",
+    error: null,
+    room: null,
+    heat: null,
+    results: null,
+    nextHeatAtMs: null,
+    cutOffAtMs: null,
+    on(type, listener) {
+      const listening = new AbortController();
+      const { signal: signal2 } = listening;
+      events.addEventListener(type, (event) => listener(
+        /** @type {CustomEvent} */
+        event.detail
+      ), { signal: signal2 });
+      return () => listening.abort();
+    },
+    ready(ready = true) {
+      wantsReady = ready;
+      socket.send("ready", { ready });
+    },
+    start: () => socket.send("start"),
+    retire() {
+      retiredFrom = live.heat?.number ?? 0;
+      socket.send("retire");
+    },
+    pose({ tick, x, y, heading, height }) {
+      if (tick >= lastPoseTick && tick < lastPoseTick + POSE_EVERY_TICKS) return;
+      lastPoseTick = tick;
+      const degrees = toTenths((heading * DEGREES % 360 + 360) % 360);
+      socket.send("pose", { tick, x: toTenths(x), y: toTenths(y), heading: degrees, height: height && toTenths(height) });
+    },
+    close() {
+      closing.abort();
+      socket.close();
+      setStatus("closed");
+    }
+  };
+  function tell(type, detail) {
+    events.dispatchEvent(new CustomEvent(type, { detail }));
+  }
+  function setStatus(status, error = null) {
+    Object.assign(live, { status, error });
+    tell("status", status);
+  }
+  function welcomed() {
+    if (wantsReady) live.ready();
+    if (live.room?.racing && retiredFrom === live.heat?.number) live.retire();
+    setStatus("online");
+  }
+  function lost(error, final) {
+    if (error.code === "unauthenticated") host.forget(socket.token);
+    setStatus(final ? "closed" : "connecting", error);
+  }
+  function receiveHeat({ number, board, racers, ticket, starts_at_ms, starts_in_ms }) {
+    if (number === live.heat?.number) return;
+    const roughlyMs = performance.now() + starts_in_ms;
+    const startsAtMs = () => socket.clock.toLocal(starts_at_ms) ?? roughlyMs;
+    if (ticket) wantsReady = false;
+    socket.measureClock();
+    const heat = {
+      number,
+      board,
+      racers,
+      get startsAtMs() {
+        return startsAtMs();
+      },
+      attempt: ticket ? host.attempt(board, ticket, startsAtMs) : null
+    };
+    live.heat = heat;
+    tell("heat", heat);
+  }
+  function receive({ type, ...fields }) {
+    const after = (ms) => typeof ms === "number" ? performance.now() + ms : null;
+    if (type === "room") {
+      const [before, room] = [
+        live.room,
+        /** @type {LiveEvents["room"]} */
+        fields
+      ];
+      Object.assign(live, { room, nextHeatAtMs: after(fields.next_heat_in_ms) });
+      tell("room", room);
+      if (before && !before.next && room.next) tell("rematch", room.next);
+    } else if (type === "heat") receiveHeat(fields);
+    else if (type === "results") {
+      Object.assign(live, { results: fields.heat, cutOffAtMs: after(fields.ends_in_ms) });
+      tell("results", fields.heat);
+    } else if (type === "poses") tell("poses", fields.poses.map(poseOf));
+    else if (type === "lap") tell(
+      "lap",
+      /** @type {Verdict} */
+      fields.lap
+    );
+    else if (type === "error") tell("error", new RallyError(0, fields.code, fields.detail));
+  }
+  function reconnect() {
+    socket.open();
+    setStatus("connecting");
+  }
+  let playerId = host.player()?.id;
+  function followPlayer() {
+    if (host.player()?.token === socket.token) return;
+    if (host.player()?.id !== playerId) [playerId, wantsReady, retiredFrom, live.heat] = [host.player()?.id, false, 0, null];
+    reconnect();
+  }
+  const { signal } = closing;
+  host.events.addEventListener("change", followPlayer, { signal });
+  globalThis.addEventListener?.("online", () => live.status === "connecting" && reconnect(), { signal });
+  socket.open();
+  return live;
+}
+function poseOf([player, tick, x, y, degrees, height]) {
+  return { player, tick, x, y, heading: degrees / DEGREES, height };
 }
 
 // source/outbox.js
@@ -867,10 +1127,13 @@ function connect(url, { storage, onRetry } = {}) {
       try {
         return await send(method, api + path.replace(/^\//, ""), body, token, player);
       } catch (error) {
-        if (isRefusal(error, "unauthenticated") && stored.read()?.token === token) stored.write(null);
+        if (isRefusal(error, "unauthenticated")) forget(token);
         throw error;
       }
     };
+  }
+  function forget(token) {
+    if (stored.read()?.token === token) stored.write(null);
   }
   function store(player) {
     stored.write(player);
@@ -880,14 +1143,14 @@ function connect(url, { storage, onRetry } = {}) {
     const id = stored.read()?.id;
     return slot.read().filter(({ player }) => player === null || player === id);
   }
-  function attempt(board, earlier) {
+  function attempt(board, earlier, ticketAtMs = () => -Infinity) {
     const ask = () => requestAs(stored.read()?.token)("POST", `boards/${encodeURIComponent(board)}/tickets`);
     const attemptKey = `${Date.now()} ${Math.random()}`;
-    let ticketAtMs = -Infinity;
     let held = earlier ?? void 0;
     const fetchTicket = () => persist(ask, void 0, TICKET_TRIES).then(
       (reply) => {
-        ticketAtMs = performance.now();
+        const arrivedMs = performance.now();
+        ticketAtMs = () => arrivedMs;
         held = reply.ticket ?? void 0;
         return held ?? null;
       },
@@ -906,7 +1169,7 @@ function connect(url, { storage, onRetry } = {}) {
         outbox.addTicket(entry);
       });
       if (!player) throw new RallyError(0, "unauthenticated", "This lap is kept, and will be sent once you sign up.");
-      const ready = ticketed.then(() => sleep(Math.max(0, ticketAtMs + time_ms - performance.now())));
+      const ready = ticketed.then(() => sleep(Math.max(0, ticketAtMs() + time_ms - performance.now())));
       return sender.send(entry, player, ready);
     }
     return { ticket, submit };
@@ -917,7 +1180,8 @@ function connect(url, { storage, onRetry } = {}) {
       changed();
     });
   }
-  return {
+  const client = {
+    ...callsBy((...given) => client.request(...given)),
     get player() {
       return stored.read();
     },
@@ -945,10 +1209,15 @@ function connect(url, { storage, onRetry } = {}) {
       return player;
     },
     track: (id) => send("GET", `${api}tracks/${encodeURIComponent(id)}`),
-    attempt,
+    attempt: (board, ticket) => attempt(board, ticket),
+    live(code, { watch = false } = {}) {
+      const player = () => watch ? null : stored.read();
+      return openLiveRoom(`${api.replace(/^http/, "ws")}${roomPath(code)}/live`, { player, events, forget, attempt });
+    },
     follow: (boards, onEvent, onRefusal) => follow(api, () => stored.read()?.token, [boards].flat(), onEvent, onRefusal),
     request: (...given) => requestAs(stored.read()?.token)(...given)
   };
+  return client;
 }
 
 // source/simulation.js

@@ -1,7 +1,9 @@
 // The API client: the stored player, tickets, and the outbox that keeps every lap from its finish to its verdict.
 
 /** @import { Attempt, Client, KeptLap, LapReport, Options, Player } from "../rally.js" */
+import { callsBy, roomPath } from "./calls.js";
 import { follow } from "./follow.js";
+import { openLiveRoom } from "./live.js";
 import { Outbox } from "./outbox.js";
 import { isRefusal, persist, RallyError, send, sleep } from "./requests.js";
 import { Sender } from "./sender.js";
@@ -30,11 +32,15 @@ export function connect(url, { storage, onRetry } = {}) {
       try {
         return await send(method, api + path.replace(/^\//, ""), body, token, player);
       } catch (error) {
-        // A revoked token would fail every later request, reads too. A proxy's 401 does not have this code.
-        if (isRefusal(error, "unauthenticated") && stored.read()?.token === token) stored.write(null);
+        if (isRefusal(error, "unauthenticated")) forget(token); // A proxy's 401 does not have this code.
         throw error;
       }
     };
+  }
+
+  /** A revoked token would fail every later request, reads too. @param {string | undefined} token */
+  function forget(token) {
+    if (stored.read()?.token === token) stored.write(null);
   }
 
   /** @param {Player | null} player */
@@ -49,17 +55,21 @@ export function connect(url, { storage, onRetry } = {}) {
     return slot.read().filter(({ player }) => player === null || player === id);
   }
 
-  /** @param {string} board @param {string | null} [earlier] @returns {Attempt} */
-  function attempt(board, earlier) {
+  /**
+   * @param {string} board @param {string | null} [earlier] a ticket
+   * @param {() => number} [ticketAtMs] an instant, by performance.now(), that is no earlier than the ticket's date
+   * @returns {Attempt}
+   */
+  function attempt(board, earlier, ticketAtMs = () => -Infinity) {
     // A ticket needs no token, but a member's lifts the limit on guessing room codes.
     const ask = () => requestAs(stored.read()?.token)("POST", `boards/${encodeURIComponent(board)}/tickets`);
     const attemptKey = `${Date.now()} ${Math.random()}`;
-    let ticketAtMs = -Infinity;
     let held = earlier ?? undefined;
     const fetchTicket = () =>
       persist(ask, undefined, TICKET_TRIES).then(
         (reply) => {
-          ticketAtMs = performance.now();
+          const arrivedMs = performance.now();
+          ticketAtMs = () => arrivedMs;
           held = reply.ticket ?? undefined;
           return held ?? null;
         },
@@ -80,8 +90,8 @@ export function connect(url, { storage, onRetry } = {}) {
         outbox.addTicket(entry);
       });
       if (!player) throw new RallyError(0, "unauthenticated", "This lap is kept, and will be sent once you sign up.");
-      // The ticket was issued before it came here, so after this wait the lap cannot be too early.
-      const ready = ticketed.then(() => sleep(Math.max(0, ticketAtMs + time_ms - performance.now())));
+      // After this wait the lap cannot be too early.
+      const ready = ticketed.then(() => sleep(Math.max(0, ticketAtMs() + time_ms - performance.now())));
       return sender.send(entry, player, ready);
     }
     return { ticket, submit };
@@ -95,7 +105,9 @@ export function connect(url, { storage, onRetry } = {}) {
     });
   }
 
-  return {
+  /** @type {Client} */
+  const client = {
+    ...callsBy((...given) => client.request(...given)),
     get player() {
       return stored.read();
     },
@@ -123,8 +135,13 @@ export function connect(url, { storage, onRetry } = {}) {
       return player;
     },
     track: (id) => send("GET", `${api}tracks/${encodeURIComponent(id)}`),
-    attempt,
+    attempt: (board, ticket) => attempt(board, ticket),
+    live(code, { watch = false } = {}) {
+      const player = () => (watch ? null : stored.read());
+      return openLiveRoom(`${api.replace(/^http/, "ws")}${roomPath(code)}/live`, { player, events, forget, attempt });
+    },
     follow: (boards, onEvent, onRefusal) => follow(api, () => stored.read()?.token, [boards].flat(), onEvent, onRefusal),
     request: (...given) => requestAs(stored.read()?.token)(...given),
   };
+  return client;
 }

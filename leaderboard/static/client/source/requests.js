@@ -16,6 +16,10 @@ export class RallyError extends Error {
   }
 }
 
+export function unreachable() {
+  return new RallyError(0, "unreachable", "Rally cannot be reached. Check your connection.");
+}
+
 /** @param {unknown} error @param {string} code */
 export function isRefusal(error, code) {
   return error instanceof RallyError && error.code === code;
@@ -46,7 +50,7 @@ export async function send(method, url, body, token, player) {
     if (response.ok && response.headers.get("Content-Type") === "text/event-stream") return await response.text();
     if (response.ok) return response.status === 204 ? null : await response.json();
   } catch {
-    throw new RallyError(0, "unreachable", "Rally cannot be reached. Check your connection.");
+    throw unreachable();
   }
   throw await refusalIn(response);
 }
@@ -58,6 +62,11 @@ export async function refusalIn(response) {
   const retryAfterMs = 1000 * Number(response.headers.get("Retry-After")) || 0;
   const detail = problem?.detail ?? `The server answered ${status}.`;
   return new RallyError(status, problem?.code ?? "unavailable", detail, retryAfterMs);
+}
+
+/** Chance spreads out the players who all lost the server at one moment. @param {number} tries */
+export function backOffMs(tries, longestMs = LONGEST_WAIT_MS) {
+  return Math.min(FIRST_WAIT_MS * 2 ** (tries - 1), longestMs) * (0.5 + Math.random() / 2);
 }
 
 /**
@@ -73,9 +82,7 @@ export async function persist(act, onRetry, mostTries = Infinity) {
       return await act();
     } catch (error) {
       if (!willPass(error) || tries >= mostTries) throw error;
-      // Chance spreads out the players who all lost the server at one moment.
-      const backOffMs = Math.min(FIRST_WAIT_MS * 2 ** (tries - 1), LONGEST_WAIT_MS) * (0.5 + Math.random() / 2);
-      const waitMs = error.retryAfterMs ? error.retryAfterMs + Math.random() * FIRST_WAIT_MS : backOffMs;
+      const waitMs = error.retryAfterMs ? error.retryAfterMs + Math.random() * FIRST_WAIT_MS : backOffMs(tries);
       onRetry?.(error, waitMs);
       await sleep(waitMs);
     }
