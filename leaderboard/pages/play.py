@@ -3,6 +3,7 @@
 import secrets
 from contextlib import suppress
 from datetime import datetime
+from typing import NamedTuple
 
 from django.conf import settings
 from django.http import HttpResponse, HttpResponseRedirect
@@ -13,13 +14,24 @@ from leaderboard.boards.lookup import find_track, races_of, with_track
 from leaderboard.laps.lookup import Summary, find_summary
 from leaderboard.laps.reports import lap_report
 from leaderboard.models import Board
+from leaderboard.models.events import unless_forever
 from leaderboard.pages.frame import asked, asked_player, page, picture_of, preview, show
 from leaderboard.pages.tables import place_of
+from leaderboard.pages.track_wording import track_rules, track_title
 from leaderboard.pages.wording import board_title, board_url
 from leaderboard.refusals import Refusal
 from trackgen.spec import CIRCUIT_SEEDS, Spec, circuit_spec
 
 RANDOM_CIRCUIT = "/play?track=random"
+PRACTICE = "Practice \N{MIDDLE DOT} not ranked"
+
+
+class ClosedCard(NamedTuple):
+    """What the game says if its board closes while the page is open."""
+
+    title: str
+    offer: str
+    url: str
 
 
 @page
@@ -31,10 +43,10 @@ def play(context: DjangoContext) -> HttpResponse:
         return _practise(context, spec)
     if track_id:
         spec, race = find_track(track_id, context.now)
-        return _show_board(context, race, ranked=False) if race else _show_circuit(context, spec)
+        return _show_board(context, race, ranked=False) if race else _show_track(context, spec)
     board = with_track(context.board(asked(context, "board") or "today-race1"))
     if context.now >= board.closes_at:
-        return _practise(context, board.spec)
+        return _practise(context, board.spec, board)
     return _show_board(context, board, ranked=True)
 
 
@@ -46,34 +58,48 @@ def best(context: DjangoContext) -> HttpResponse:
     return reply(lap_report(find_summary(place.lap), context.now) if place else None).for_django()
 
 
-def _practise(context: DjangoContext, spec: Spec) -> HttpResponse:
+def _practise(context: DjangoContext, spec: Spec, board: Board | None = None) -> HttpResponse:
     rival = _rival(context, spec)
-    return HttpResponseRedirect(f"/play?track={spec.id}{f'&vs={rival.public_id}' if rival else ''}")
+    versus = f"&vs={rival.public_id}" if rival else ""
+    return HttpResponseRedirect(_practice_url(spec, board) + versus)
 
 
-def _show_circuit(context: DjangoContext, spec: Spec) -> HttpResponse:
+def _practice_url(spec: Spec, board: Board | None) -> str:
+    """A round's race is practised by its own id, which brings its medals and ghosts."""
+    return f"/play?track={board if board and board.round else spec.id}"
+
+
+def _show_track(context: DjangoContext, spec: Spec) -> HttpResponse:
     return show(
         "play",
-        title=f"Circuit {spec.seed}{', with hills' if spec.hills else ''}",
+        title=track_title(spec),
+        eyebrow=PRACTICE,
         preview=picture_of(context, spec.id),
-        track=spec.id,
+        spec=spec,
+        rules=track_rules(spec),
+        closes_in_ms=None,
         rival=_rival(context, spec),
         next_race=RANDOM_CIRCUIT,
     )
 
 
 def _show_board(context: DjangoContext, board: Board, *, ranked: bool) -> HttpResponse:
+    closes_at = unless_forever(board.closes_at) if ranked else None
     response = show(
         "play",
         title=board_title(board),
-        section="rooms" if board.is_room else "today" if ranked else "archive",
+        eyebrow=_eyebrow(board) if ranked else PRACTICE,
+        section=_section(board, ranked=ranked),
         preview=preview(context, board),
-        track=board.spec.id,
+        spec=board.spec,
+        rules=track_rules(board.spec),
         rival=_rival(context, board.spec),
         board=board,
         ranking=board_url(board),
         ranked=ranked,
-        closes_in_ms=_ms_between(context.now, board.closes_at),
+        closes_in_ms=closes_at and _ms_between(context.now, closes_at),
+        closed=_closed_card(board),
+        practice=_practice_url(board.spec, board),
         takes_laps=context.now < board.accepts_until,
         needs_ticket=ranked and settings.RALLY_TICKETS == "required",
         next_race=_next_race(board, "board" if ranked else "track", context.now),
@@ -81,6 +107,34 @@ def _show_board(context: DjangoContext, board: Board, *, ranked: bool) -> HttpRe
     # The page counts down to the close from when it was served, so no old copy will do.
     response["Cache-Control"] = "no-store"
     return response
+
+
+def _eyebrow(board: Board) -> str:
+    if board.round is None:
+        return "Room race"
+    if board.round.is_daily:
+        return "Today\N{RIGHT SINGLE QUOTATION MARK}s race"
+    kind = "permanent" if board.round.is_permanent else board.round.repeat
+    return f"{kind} event".strip().capitalize()
+
+
+def _section(board: Board, *, ranked: bool) -> str:
+    if board.round is None:
+        return "rooms"
+    if not board.round.is_daily:
+        return "events"
+    return "today" if ranked else "archive"
+
+
+def _closed_card(board: Board) -> ClosedCard:
+    round = board.round
+    if round is None:
+        return ClosedCard("This room has closed", "See the room", board_url(board))
+    if round.is_daily:
+        return ClosedCard("New tracks are out", "Race the new track", "/play")
+    # Only the event's page can know by then whether another round has opened.
+    title = "This round has closed" if round.repeat else "This event has closed"
+    return ClosedCard(title, "See the event", f"/events/{round.event_id}")
 
 
 def _rival(context: DjangoContext, spec: Spec) -> Summary | None:
@@ -100,4 +154,4 @@ def _next_race(board: Board, parameter: str, now: datetime) -> str | None:
     if board.round is None:
         return None
     races = races_of(board.round.date, now, board.round.event_id)
-    return f"/play?{parameter}={races[board.race % len(races)]}"
+    return f"/play?{parameter}={races[board.race % len(races)]}" if len(races) > 1 else None

@@ -6,13 +6,15 @@ from django.http import HttpResponse, HttpResponseRedirect
 
 from leaderboard import limits
 from leaderboard.api.context import DjangoContext
+from leaderboard.models import PublishedLayout, PublishedVehicle
 from leaderboard.pages.frame import asked, etag_of, page, preview, show
 from leaderboard.pages.tables import read_table
+from leaderboard.pages.track_wording import name_in_words, track_rules, track_title
 from leaderboard.pages.wording import board_title, board_url
 from leaderboard.rankings.standings import Page
 from leaderboard.refusals import Refusal
 from leaderboard.rooms.shapes import room_report
-from trackgen.spec import CIRCUIT_SEEDS
+from trackgen.spec import CIRCUIT_SEEDS, MAX_LAPS
 
 
 @page
@@ -35,7 +37,15 @@ def rooms(context: DjangoContext) -> HttpResponse:
         problem=problem,
         seats=limits.ROOM_PLAYERS,
         last_seed=CIRCUIT_SEEDS - 1,
+        tracks=_choices(PublishedLayout),
+        vehicles=_choices(PublishedVehicle),
+        laps=range(1, MAX_LAPS + 1),
     )
+
+
+def _choices(model: type[PublishedLayout | PublishedVehicle]) -> list[tuple[str, str]]:
+    names = model.objects.order_by("name").values_list("name", flat=True)
+    return [(name, name_in_words(name)) for name in names]
 
 
 @page
@@ -51,6 +61,8 @@ def room(context: DjangoContext, code: str) -> HttpResponse:
         preview=preview(context, board),
         room=report,
         board=board,
+        track_title=track_title(board.spec),
+        rules=track_rules(board.spec),
         link=context.request.build_absolute_uri(board_url(board)),
         table=read_table(board, Page(2 * limits.ROOM_PLAYERS, cursor), None, context.now),
         filtered=f"{board_url(board)}?",

@@ -86,3 +86,23 @@ def test_a_lap_to_beat_follows_its_closed_board_into_practice(game):
     location = game.client.get(f"/play?board={RACE1}&vs={lap}")["Location"]
     found, _ = settings_of(game, location.removeprefix("/play"))
     assert (found["rival"], found["rival-name"]) == (str(lap), "Ann")
+
+
+def test_next_race_goes_round_an_events_boards_and_a_closed_round_is_practice(game):
+    _, first, second = game.event("cup", ["circuit-1", "random-dirt"], repeat="weekly", laps=2)
+    found, page = settings_of(game, "?board=event-cup-race2")
+    assert (found["board"], "closes-in-ms" in found) == (second, True)
+    assert "Weekly event" in page
+    assert f'href="/play?board={first}"' in page
+    game.wait(days=7)
+    assert game.client.get(f"/play?board={first}")["Location"] == f"/play?track={first}"
+    found, page = settings_of(game, f"?track={first}")
+    assert (found["board"], "ranked" in found) == (first, False)
+    assert f'href="/play?track={second}"' in page
+
+
+def test_a_permanent_board_has_no_close_and_a_lone_race_no_next(game):
+    _, race = game.event("records", ["circuit-1"])
+    found, page = settings_of(game, f"?board={race}")
+    assert ("ranked" in found, "closes-in-ms" in found) == (True, False)
+    assert "Next race" not in page

@@ -18,8 +18,12 @@ import { element } from "./element.js";
 /** @param {string} instant */
 export const when = (instant) => new Date(instant).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 
-/** @param {string} board An id such as 2026-09-07-race1 or room-CF7HK3. */
-export const boardTitle = (board) => board.replace(/^(.*)-race(\d)$/, "race $2 of $1").replace(/^room-/, "room ");
+/** @param {string} board An id such as 2026-09-07-race1, event-winter-cup-2026-09-07-race1 or room-CF7HK3. */
+export const boardTitle = (board) =>
+  board
+    .replace(/^(event-.*)-(\d{4}-\d\d-\d\d-race\d+)$/, "$1, $2")
+    .replace(/^(?:event-)?(.*)-race(\d+)$/, "race $2 of $1")
+    .replace(/^room-/, "room ");
 
 /** @param {Notice} notice */
 function decision({ kind, until, lap, board, time_ms }) {

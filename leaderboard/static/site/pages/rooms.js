@@ -24,8 +24,9 @@ async function change(method, path, done) {
   say(done);
 }
 
-onSubmit("#make-room", async ({ seed, hills }) => {
-  await enter(await asPlayer("POST", "rooms", { seed: seed ? Number(seed) : null, hills: Boolean(hills) }));
+onSubmit("#make-room", async ({ track, seed, hills, vehicle, laps }) => {
+  const where = track ? { track } : { seed: seed ? Number(seed) : null, hills: Boolean(hills) };
+  await enter(await asPlayer("POST", "rooms", { ...where, vehicle, laps: Number(laps) }));
 });
 onClick("[data-room=join]", () => change("POST", "players", "You are in."));
 onClick("[data-room=leave]", () => change("DELETE", "players/me", "You have left. Any time you set stays."));

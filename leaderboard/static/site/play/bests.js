@@ -9,6 +9,8 @@ import { client } from "../session.js";
 /** @typedef {{time_ms: number, splits_ms: number[], trace: Trace}} Best */
 
 const MOST_TRACKS = 30;
+/** About a megabyte. Unsent laps need the rest of the browser's storage. */
+const MOST_RUNS = 100_000;
 
 /** Newest first. @type {Slot<[string, Run[]][]>} */
 const kept = new Slot(undefined, "rally.bests", []);
@@ -46,5 +48,10 @@ export function recallBest(track) {
 /** @param {Track} track @param {Run[]} inputs */
 export function keepBest(track, inputs) {
   const others = kept.read().filter(([key]) => key !== keyOf(track));
-  kept.write([[keyOf(track), inputs], ...others.slice(0, MOST_TRACKS - 1)]);
+  let runs = inputs.length;
+  const fitting = others.slice(0, MOST_TRACKS - 1).filter(([, older]) => {
+    runs += older.length;
+    return runs <= MOST_RUNS;
+  });
+  kept.write([[keyOf(track), inputs], ...fitting]);
 }

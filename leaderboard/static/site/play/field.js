@@ -1,25 +1,24 @@
 // Who there is to beat: my best, the next medal and the nearest rivals. A race starts without waiting for them.
 
-/** @import { Medal, Run, Trace, Track } from "../../client/rally.js" */
+/** @import { BoardEvent, Medal, Run, Trace, Track } from "../../client/rally.js" */
 /** @import { Road } from "../scene/road.js" */
 /** @import { Best } from "./bests.js" */
-import { MAX_TICKS } from "../../client/rally.js";
+import { maxTicks } from "../../client/rally.js";
 import { TICK_MS } from "../clock.js";
 import { ghostAt } from "../scene/ghosts.js";
 import { client } from "../session.js";
 import { bestFrom, keepBest, recallBest } from "./bests.js";
 import { event, game } from "./page.js";
-import { medalName } from "./wording.js";
+import { medalName, playerLabel } from "./wording.js";
 
 /** @typedef {{label: string, colour: string, trace: Trace}} Ghost */
 /** @typedef {{player: {id: number, name: string, bot: boolean}, time_ms: number, lap: string, ghost: Trace}} Rival */
 
-const DAILY_RIVALS = 4;
+const NEAREST_RIVALS = 4;
 const RIVAL_COLOURS = ["#5ad1ff", "#ff8fd0", "#8ef07a", "#9fb0ff", "#4ff0d0", "#ff9c9c"];
 const CHALLENGE_COLOUR = "#ff4d5e";
-const SLOWEST_MS = Math.round(MAX_TICKS * TICK_MS);
-const PLANNING_WAIT_MS = 4000;
-const PLANNING_LOOKS = 8;
+// A large board changes all the time, and each of its players would ask for ghosts.
+const RELOAD_GAP_MS = { least: 2000, perPlayer: 50, most: 30_000 };
 
 export class Field {
   /** Fastest first. @type {[Medal, number][]} */
@@ -31,6 +30,9 @@ export class Field {
   /** @type {Ghost[]} */
   challenge = [];
   shown = true;
+  /** The board's latest state, until the rivals have been loaded for it. @type {BoardEvent | null} */
+  news = null;
+  rivalsAskedAtMs = -Infinity;
 
   /** @param {Track} track @param {Road} road @param {() => void} onChange */
   constructor(track, road, onChange) {
@@ -67,7 +69,24 @@ export class Field {
   async refresh() {
     if (!event.board) return;
     await this.loadBest().catch(() => {});
-    await Promise.allSettled([this.loadRivals(), this.loadMedals(PLANNING_LOOKS)]);
+    await Promise.allSettled([this.loadRivals(), this.loadMedals()]);
+  }
+
+  /** A new board's medals take a few seconds to plan. @param {BoardEvent} news */
+  noteChange(news) {
+    if (news.total || this.rivals.length) this.news = news;
+    if (!this.medals.length && Object.keys(news.medals).length) this.loadMedals(news.medals).catch(() => {});
+  }
+
+  /** Call it between races, so that no ghost comes or goes in the middle of one. */
+  loadNewRivals() {
+    if (!this.news) return;
+    const { least, perPlayer, most } = RELOAD_GAP_MS;
+    if (performance.now() < this.rivalsAskedAtMs + Math.min(least + perPlayer * this.news.total, most)) return;
+    const { news } = this;
+    this.loadRivals().catch(() => {
+      this.news ??= news;
+    });
   }
 
   /** It may have been driven on another device. In a ranked race, a lap that did not count is no best. */
@@ -91,35 +110,34 @@ export class Field {
   }
 
   async loadRivals() {
-    const bestMs = this.best?.time_ms ?? SLOWEST_MS;
+    [this.news, this.rivalsAskedAtMs] = [null, performance.now()];
+    const bestMs = this.best?.time_ms ?? Math.round(maxTicks(this.track) * TICK_MS);
     const query = new URLSearchParams({ time_ms: `${bestMs}`, ...(client.player && { around: "me" }) });
     /** @type {{ghosts: Rival[]}} */
     const { ghosts } = await client.request("GET", `boards/${event.board}/ghosts?${query}`);
     const away = (/** @type {Rival} */ rival) => Math.abs(rival.time_ms - bestMs);
     const others = ghosts.filter(({ lap }) => lap !== event.rival?.lap);
-    const nearest = event.room ? others : others.toSorted((a, b) => away(a) - away(b)).slice(0, DAILY_RIVALS);
+    const nearest = event.room ? others : others.toSorted((a, b) => away(a) - away(b)).slice(0, NEAREST_RIVALS);
     this.rivals = nearest.map(({ player, ghost }, index) => ({
-      label: player.bot ? `${player.name} (bot)` : player.name,
+      label: playerLabel(player),
       colour: RIVAL_COLOURS[index % RIVAL_COLOURS.length],
       trace: ghost,
     }));
+    this.onChange();
   }
 
-  /** A new board's medals take a few seconds to plan. @param {number} looks */
-  async loadMedals(looks) {
+  /** @param {BoardEvent["medals"]} [known] */
+  async loadMedals(known) {
     if (!this.medals.length) {
-      const { medals } = await client.request("GET", `boards/${event.board}`);
-      this.medals = /** @type {[Medal, number][]} */ (Object.entries(medals)).sort((a, b) => a[1] - b[1]);
+      const times = Object.entries(known ?? (await client.board(event.board)).medals);
+      if (times.length) this.medals = /** @type {[Medal, number][]} */ (times).sort((a, b) => a[1] - b[1]);
       this.onChange();
     }
     const [medal] = this.medalAfter(this.best?.time_ms) ?? this.medals[0] ?? [];
-    if (medal) {
-      const trace = await client.request("GET", `boards/${event.board}/medals/${medal}/ghost`);
-      const colour = getComputedStyle(game).getPropertyValue(`--${medal}`);
-      this.medalGhost = [{ label: medalName(medal), colour, trace }];
-    } else if (looks > 1) {
-      setTimeout(() => this.loadMedals(looks - 1).catch(() => {}), PLANNING_WAIT_MS);
-    }
+    if (!medal) return;
+    const trace = await client.request("GET", `boards/${event.board}/medals/${medal}/ghost`);
+    const colour = getComputedStyle(game).getPropertyValue(`--${medal}`);
+    this.medalGhost = [{ label: medalName(medal), colour, trace }];
   }
 
   /** @param {number} lapMs */

@@ -13,27 +13,37 @@ export function write(id, text, className = "") {
 }
 
 export const game = part("game");
-const { track = "", board = "", closesInMs, takesLaps, needsTicket, rival, rivalName = "" } = game.dataset;
+const { track = "", board = "", ranked, closesInMs, takesLaps, needsTicket, rival, rivalName = "" } = game.dataset;
 
 export const event = {
   track,
-  /** Where ghosts and medals come from. A solo circuit has no board. */
+  /** Where ghosts and medals come from. A track that is practised by its own id has no board. */
   board,
   room: board.startsWith("room-") ? board.slice("room-".length) : null,
   title: String(game.querySelector("h1")?.textContent),
-  ranked: closesInMs !== undefined,
+  ranked: ranked !== undefined,
   /** Also during the grace after the close, when new attempts are only practice. */
   takesLaps: takesLaps !== undefined,
   needsTicket: needsTicket !== undefined,
   /** The lap that the visitor came to beat. */
   rival: rival ? { lap: rival, name: rivalName } : null,
-  /** By this device's clock, however wrong that is. */
+  /** By this device's clock, however wrong that is. A permanent board never closes. */
   closesAtMs: Date.now() + Number(closesInMs ?? Infinity),
 };
 
-/** Shows one card, or none. @param {"intro" | "result" | "closed" | null} id */
-export function showCard(id) {
+/** The card that each phase shows. A race includes its countdown. */
+const CARDS = { ready: "intro", racing: null, watching: null, finished: "result", closed: "closed" };
+
+/** Sets `data-phase`, which is "loading" at first, and gives the phase's card the focus. @param {keyof typeof CARDS} phase */
+export function enter(phase) {
+  const id = CARDS[phase];
+  game.dataset.phase = phase;
   for (const card of /** @type {NodeListOf<HTMLElement>} */ (game.querySelectorAll(".panel"))) {
     card.hidden = card.id !== id;
   }
+  if (document.querySelector("dialog")) return;
+  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+  // A key that is still held from the race must not press a button of the result.
+  if (id === "result") part(id).focus();
+  else if (id) /** @type {HTMLElement | null} */ (part(id).querySelector(".primary"))?.focus();
 }

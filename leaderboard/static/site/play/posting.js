@@ -1,13 +1,15 @@
 // Hands each finished lap to the client's outbox, and shows what the outbox reports. Practice is only checked.
 
-/** @import { Attempt, KeptLap, LapReport, Run } from "../../client/rally.js" */
+/** @import { Attempt, KeptLap, LapReport, Run, State } from "../../client/rally.js" */
 /** @import { Field } from "./field.js" */
+import { replay } from "../../client/rally.js";
 import { clock } from "../clock.js";
 import { isVerified } from "../lap-reports.js";
 import { client, needPlayer, retries } from "../session.js";
 import { onPress } from "./buttons.js";
+import { noteRefusal } from "./closing.js";
 import { announce } from "./hud.js";
-import { event, game, part } from "./page.js";
+import { enter, event, game, part } from "./page.js";
 import { showFailure, showOutcome, showStatus, showTime } from "./result.js";
 import { place } from "./wording.js";
 
@@ -15,12 +17,12 @@ import { place } from "./wording.js";
  * @typedef {object} Lap
  * @property {Run[]} inputs
  * @property {number} time_ms
+ * @property {number} [rules_version]
  * @property {Attempt | null} [attempt]
  * @property {number} [formerBestMs]
  * @property {"nameless" | "sending" | "done"} [stage] where a ranked lap is on its way
  * @property {string} [key] of its report
  */
-/** @typedef {{showResult: () => void, refused: (code: string) => void}} Listener */
 
 const postButtons = /** @type {NodeListOf<HTMLButtonElement>} */ (game.querySelectorAll("[data-post]"));
 
@@ -33,10 +35,9 @@ export class Poster {
   /** The reports that have been handled, as JSON. Those from before this page are not news to the game. */
   handled = new Set(client.reports.map((report) => JSON.stringify(report)));
 
-  /** @param {Field} field @param {Listener} listener */
-  constructor(field, listener) {
+  /** @param {Field} field */
+  constructor(field) {
     this.field = field;
-    this.listener = listener;
     onPress("[data-post]", () => this.askForName());
     retries.addEventListener("retry", () => {
       const advice = client.lapsStored
@@ -48,12 +49,17 @@ export class Poster {
     this.followOutbox();
   }
 
-  /** @param {Lap} lap */
-  finish(lap) {
-    lap.formerBestMs = this.field.best?.time_ms;
+  /** @param {State} state at the finish @param {Attempt | null} attempt */
+  finish({ inputs, time_ms, rules_version }, attempt) {
+    const lap = { inputs, time_ms: Number(time_ms), rules_version, attempt, formerBestMs: this.field.best?.time_ms };
     if (lap.attempt) this.submit(lap);
     else this.practise(lap);
     this.field.noteLap(lap.inputs, lap.time_ms);
+  }
+
+  showCard() {
+    enter("finished");
+    queueMicrotask(() => this.followOutbox()); // A verdict that came before the card has now been shown.
   }
 
   /** @param {Lap} lap */
@@ -79,7 +85,7 @@ export class Poster {
   /** @param {Lap} lap @param {Lap["stage"]} [stage] */
   show(lap, stage) {
     this.shown = Object.assign(lap, { stage });
-    showTime(lap.time_ms, lap.formerBestMs);
+    showTime(lap.time_ms, lap.formerBestMs, replay(this.field.track, lap.inputs).lap_times_ms);
     if (stage === "nameless") showStatus("Not posted yet: a time needs a name.", "behind");
     else showStatus("Replaying your lap\u2026");
   }
@@ -104,7 +110,7 @@ export class Poster {
   showNamed({ inputs, time_ms }) {
     if (game.dataset.phase === "racing" && !this.shown) return;
     this.show(this.shown?.time_ms === time_ms ? this.shown : { inputs, time_ms }, "sending");
-    this.listener.showResult();
+    this.showCard();
   }
 
   /** A report that the card has not shown stays, for lap-reports.js to show once the race is over. @param {LapReport} report */
@@ -114,7 +120,7 @@ export class Poster {
       this.handled.add(text);
       if (this.shown?.stage === "sending" && this.shown.time_ms === report.time_ms) this.showReport(report, this.shown);
       else if (game.dataset.phase === "racing") this.announceReport(report);
-      if (report.refusal) this.listener.refused(report.refusal.code);
+      if (report.refusal) noteRefusal(report.refusal.code);
       if (!isVerified(report)) this.field.forgetLap(report.time_ms);
       this.field.refresh();
     }

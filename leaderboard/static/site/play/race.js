@@ -3,7 +3,7 @@
 /** @import { Track } from "../../client/rally.js" */
 /** @import { Effects } from "../scene/effects.js" */
 /** @import { Road } from "../scene/road.js" */
-import { BRAKE, MAX_TICKS, start, step, TICKS_PER_SECOND } from "../../client/rally.js";
+import { BRAKE, start, step, TICKS_PER_SECOND } from "../../client/rally.js";
 import { TICK_MS } from "../clock.js";
 import { turn } from "../scene/road.js";
 
@@ -12,6 +12,8 @@ import { turn } from "../scene/road.js";
 const WRONG_WAY_RADIANS = 2;
 const WRONG_WAY_TICKS = 30;
 const ROLL_OUT_TICKS = 4 * TICKS_PER_SECOND;
+const CARD_DELAY_MS = 700;
+const MY_COLOUR = "#ff6a2b";
 
 export class Race {
   /** @param {Track} track @param {Road} road @param {Effects} effects @param {number} goMs when the lap starts */
@@ -24,7 +26,7 @@ export class Race {
     this.before = this.pose;
     this.braking = false;
     this.wrongTicks = 0;
-    this.lastTick = /** @type {number} */ (MAX_TICKS);
+    this.lastTick = this.state.max_ticks;
     /** @type {number | null} */
     this.missedAtMs = null;
     effects.restart();
@@ -41,7 +43,16 @@ export class Race {
   }
 
   get outOfTime() {
-    return this.state.time_ms === null && this.state.tick >= MAX_TICKS;
+    return this.state.time_ms === null && this.state.tick >= this.state.max_ticks;
+  }
+
+  get limitMinutes() {
+    return this.state.max_ticks / TICKS_PER_SECOND / 60;
+  }
+
+  /** The driver sees the truck cross the line before the result covers it. @param {number} nowMs */
+  isCardDue(nowMs) {
+    return nowMs - this.goMs > (this.state.time_ms ?? Infinity) + CARD_DELAY_MS;
   }
 
   /** Runs every tick that has ended by `nowMs`. @param {number} nowMs @param {Held} held */
@@ -57,7 +68,7 @@ export class Race {
       this.braking = (buttons & BRAKE) !== 0;
       const astray = Math.abs(turn(state.heading, this.road.at(this.pose.progress).heading)) > WRONG_WAY_RADIANS;
       this.wrongTicks = astray ? this.wrongTicks + 1 : 0;
-      if (state.missed_checkpoint) this.missedAtMs ??= state.tick * TICK_MS;
+      this.missedAtMs = state.missed_checkpoint ? (this.missedAtMs ?? state.tick * TICK_MS) : null;
       this.effects.tick(state, this.pose.progress, this.braking);
     }
   }
@@ -76,6 +87,8 @@ export class Race {
       y: before.y + share * (pose.y - before.y),
       heading: before.heading + share * turn(before.heading, pose.heading),
       progress: pose.progress,
+      colour: MY_COLOUR,
+      speed: state.speed,
       wheel: state.wheel,
       boosting: state.boosting,
       braking: this.braking,

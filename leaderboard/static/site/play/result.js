@@ -5,6 +5,7 @@
 import { copy } from "../clipboard.js";
 import { clock } from "../clock.js";
 import { onPress } from "./buttons.js";
+import { showLapTimes } from "./laps.js";
 import { event, part, write } from "./page.js";
 import { gap, medalMark, medalName, place } from "./wording.js";
 
@@ -26,9 +27,10 @@ onPress("#share", async () => {
   part("share").textContent = (await copy(line)) ? "Copied" : "Selected";
 });
 
-/** @param {number} timeMs @param {number | undefined} formerBestMs */
-export function showTime(timeMs, formerBestMs) {
+/** @param {number} timeMs @param {number | undefined} formerBestMs @param {number[]} [lapTimesMs] */
+export function showTime(timeMs, formerBestMs, lapTimesMs = []) {
   write("result-time", clock(timeMs));
+  showLapTimes("result-laps", lapTimesMs);
   if (formerBestMs === undefined) write("result-gain", "");
   else write("result-gain", gap(timeMs - formerBestMs), timeMs < formerBestMs ? "ahead" : "behind");
   part("new-best").hidden = true;

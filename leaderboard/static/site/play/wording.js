@@ -1,4 +1,4 @@
-// How the game spells gaps, places and medals.
+// How the game spells gaps, places, players and medals.
 
 /** @import { Medal } from "../../client/rally.js" */
 import { element } from "../element.js";
@@ -15,6 +15,11 @@ export function gap(ms) {
 /** @param {number} rank @param {number} total */
 export function place(rank, total) {
   return `${rank.toLocaleString("en")}${ENDINGS[ORDINALS.select(rank)] ?? "th"} of ${total.toLocaleString("en")}`;
+}
+
+/** @param {{name: string, bot: boolean}} player */
+export function playerLabel({ name, bot }) {
+  return bot ? `${name} (bot)` : name;
 }
 
 /** @param {Medal} medal */
