@@ -52,6 +52,10 @@ def read_game(path: str | None) -> LocalGame:
     return LocalGame() if path is None else LocalGame(read_text(path), path)
 
 
+def names_a_file(text: str) -> bool:
+    return text == "-" or os.path.exists(text)  # noqa: PTH110 (Path raises on a long name.)
+
+
 def is_game_file(text: str) -> bool:
     return text.lower().endswith(".toml")
 
@@ -63,9 +67,9 @@ def read_track(text: str, game: LocalGame | None = None) -> Track:
     try:
         return (game or LocalGame()).track(text)
     except NoSuchTrack as unknown:
-        if text == "-" or os.path.exists(text):  # noqa: PTH110 (Path raises on a long name.)
+        if names_a_file(text):
             return decode_track(read_text(text), text)
-        raise NoSuchTrack(f"{unknown} No file is named {text[:200]!r} either.") from None
+        raise CommandError(f"{unknown} No file is named {text[:200]!r} either.") from None
 
 
 def _only_track(game: LocalGame) -> Track:

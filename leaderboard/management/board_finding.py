@@ -10,8 +10,8 @@ from leaderboard.api.views.events import Events
 from leaderboard.api.views.rankings import BoardReport
 from leaderboard.boards.ids import parse_board_id
 from leaderboard.events.reports import EventSummary
-from leaderboard.management.arguments import read_track
-from leaderboard.management.local_game import LocalGame, NoSuchTrack
+from leaderboard.management.arguments import names_a_file, read_track
+from leaderboard.management.local_game import LocalGame
 from leaderboard.management.remote import Remote
 from leaderboard.refusals import Refusal
 
@@ -23,9 +23,10 @@ def find_board(server: Remote, name: str, game: LocalGame) -> BoardReport:
     except Refusal as refusal:
         try:
             track_id = read_track(name, game).id
-        except NoSuchTrack as unknown:
-            problem = unknown if game.path else refusal.detail
-            raise CommandError(f"--submit needs a board. {problem}") from None
+        except CommandError:
+            if game.path or names_a_file(name):
+                raise
+            raise CommandError(f"--submit needs a board. {refusal.detail}") from None
     with suppress(Refusal):  # A daily or random track has its board's id.
         return _board(server, track_id)
     boards = list(_boards_racing(server, track_id))

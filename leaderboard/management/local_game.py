@@ -32,7 +32,7 @@ _RANDOM = "Warning: that race has a random track, so a server may have another."
 _USE_GAME = "For a track or race of a game file, add --game FILE."
 
 
-class NoSuchTrack(CommandError):
+class NoSuchTrack(LookupError):
     """No track of that name can be built here. It may still be the name of a file."""
 
 

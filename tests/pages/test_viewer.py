@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from leaderboard.pages.wording import clock
+from tests.management.test_drive_submit import submit
 from tests.servers import eventually
 
 
@@ -48,6 +49,21 @@ def test_scrubbing_to_the_finish_shows_the_gap_between_two_laps(site, page, on_c
     expect(page.locator("[data-part=gain]")).to_be_hidden()
     expect(rival_cells.last).to_be_hidden()
     expect(page.locator("[data-part=speed] .lap")).to_have_count(1)
+
+
+def test_the_plots_span_every_lap_of_a_race(server, page):
+    game = """
+    tracks.paddock.cells = [[0,0], [-1,0], [-2,0], [-2,-1], [-1,-1], [0,-1]]
+    events.paddock-cup = { tracks = ["paddock"], laps = 3 }
+    """
+    server.rally("apply", "-", input=game)
+    lap_page = submit("event-paddock-cup-race1", server.url, "--seed", 1).split()[-1]
+    page.goto(lap_page)
+    open_viewer(page)
+    page.get_by_role("slider").press("End")
+    finish_ms = shown_ms(page)
+    page.locator("[data-part=speed] svg").click()  # in its middle, so on the second lap
+    assert shown_ms(page) == pytest.approx(finish_ms / 2, rel=0.15)
 
 
 def test_a_lap_plays_at_the_chosen_speed_against_a_medal(site, page):
