@@ -97,6 +97,11 @@ class RequestContext:
             raise Refusal("not_a_manage_key", detail)
         return key
 
+    def has_manage_key(self) -> bool:
+        """Any other secret counts as none, since a client may send its own with every request."""
+        key = tokens.find_server_key(self.bearer) if self.bearer else None
+        return key is not None and key.manages
+
     def bad_secret(self, kind: str) -> Refusal:
         self.spend(limits.BAD_TOKENS)
         return tokens.unauthenticated(kind)

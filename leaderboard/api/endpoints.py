@@ -23,7 +23,7 @@ from leaderboard.infra.transfers import check_size
 PREFIX = "/api/v1/"
 
 View = TypeVar("View", bound=Callable[..., object])
-Auth = Literal["none", "optional", "token", "server key", "manage key"]
+Auth = Literal["none", "optional", "token", "server key", "manage key", "optional manage key"]
 # Costly work has small thread pools of its own.
 Pool = Literal["default", "game files", "ghosts", "pictures", "practice"]
 

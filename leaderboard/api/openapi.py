@@ -33,6 +33,7 @@ _SECURITY: dict[str, list[Json]] = {
     "token": [{"token": []}],
     "server key": [{"serverKey": []}],
     "manage key": [{"serverKey": []}],
+    "optional manage key": [{}, {"serverKey": []}],
 }
 
 
@@ -152,7 +153,7 @@ def _refusals(endpoint: Endpoint, schemas: dict[Any, Json]) -> Iterator[tuple[st
         "too_large": endpoint.body,
         "upload_stalled": endpoint.body,
         "banned": endpoint.unbanned,
-        "unauthenticated": endpoint.auth != "none",
+        "unauthenticated": endpoint.auth not in ("none", "optional manage key"),
         "not_a_manage_key": endpoint.auth == "manage key",
         "account_changed": endpoint.auth in _PLAYER_AUTH,
         "not_found": "{" in endpoint.route,

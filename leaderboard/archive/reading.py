@@ -1,22 +1,22 @@
-"""Reads a day's file a line at a time, whoever wrote it."""
+"""Reads a round's file a line at a time, whoever wrote it."""
 
 from typing import TextIO, TypeVar
 
 import msgspec
 
 from leaderboard import limits
-from leaderboard.archive.day_file import End, Head, Line, Place, RankedLap
+from leaderboard.archive.round_file import End, Head, Line, Place, RankedLap, RoundHead
 
 L = TypeVar("L", bound=Line)
 
 # Not strict, because some tools save every number as a float.
 _DECODER: msgspec.json.Decoder[Line] = msgspec.json.Decoder(
-    Head | RankedLap | Place | End, strict=False
+    Head | RoundHead | RankedLap | Place | End, strict=False
 )
 
 
 class Unreadable(Exception):
-    """The file is not a whole day that this Rally can check."""
+    """The file is not a whole round that this Rally can check."""
 
 
 class Differs(Exception):
@@ -37,8 +37,8 @@ class Lines:
                     return _DECODER.decode(text)
             except (msgspec.DecodeError, RecursionError) as error:
                 raise Unreadable(
-                    f"Line {self.number} is cut short or is not of a day's file, which has one "
-                    f"JSON object a line: {error}."
+                    f"Line {self.number} is cut short or is not of a day's file or a round's, "
+                    f"which has one JSON object a line: {error}."
                 ) from None
         return None
 
@@ -46,7 +46,7 @@ class Lines:
         line = self.next()
         if line is None:
             raise Unreadable(f"The file is cut short before {what}. Download it again.")
-        if type(line) is not kind:
+        if not isinstance(line, kind) or (kind is Place and isinstance(line, RankedLap)):
             found = name_of(line) if isinstance(line, Place) else "something else"
             fault = Unreadable if kind is Head else Differs
             raise fault(f"Line {self.number} should be {what}, and is {found}.")

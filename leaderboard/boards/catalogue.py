@@ -66,16 +66,18 @@ class Catalogue(NamedTuple):
         if name not in RANDOM_TRACKS:
             return self.reusable_spec(name, event.vehicle, event.laps, event.ruleset)
         kind, hills = RANDOM_TRACKS[name]
-        surfaces = kind == "dirt" and settings.RALLY_SURFACES
-        if round.is_daily:
-            plain = specs.daily_spec(round.date, race, surfaces=surfaces, secret=round.secret)
-        else:
-            seed = specs.round_seed(event.slug, round.date, race, round.secret)
-            plain = specs.seeded_spec(
-                f"{round}-race{race}", kind, seed, surfaces=surfaces, hills=hills
-            )
+        plain = random_spec(round, race, kind, hills=hills, surfaces=settings.RALLY_SURFACES)
         vehicle, ruleset = self.vehicle(event.vehicle), self.ruleset(event.ruleset)
         return specs.with_rules(plain, vehicle, event.laps, ruleset)
+
+
+def random_spec(round: Round, race: int, kind: Kind, *, hills: bool, surfaces: bool) -> Spec:
+    """The track that is new in this race. Only dirt has surfaces, and only a circuit hills."""
+    if round.is_daily:
+        return specs.daily_spec(round.date, race, surfaces=surfaces, secret=round.secret)
+    seed = specs.round_seed(round.event_id, round.date, race, round.secret)
+    ground = {"surfaces": surfaces} if kind == "dirt" else {"hills": hills}
+    return specs.seeded_spec(round.race_names[race - 1], kind, seed, **ground)
 
 
 def published(

@@ -22,7 +22,7 @@ def player(context: DjangoContext, player_id: str) -> HttpResponse:
         since=shown.created_at,
         career=career,
         wins=career.wins + career.set_wins,
-        history=history.results(shown, context.now, ROWS, cursor),
+        history=history.daily_results(shown, context.now, ROWS, cursor),
         cursor=cursor,
         report_path=f"players/{shown.pk}/reports",
     )

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 
 import structlog
 from django.db import connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.text import Truncator
 
@@ -32,11 +33,16 @@ def send_webhooks(now: datetime) -> bool:
     """The job. A message may arrive twice, with the same id, but none is lost to a crash."""
     ready = Webhook.objects.filter(disabled_at=None, backoff_until__lte=now)
     free = ready.exclude(leased_until__gt=now)
-    owed = free.filter(pk__in=Delivery.objects.filter(due_at__lte=now).values("webhook"))
+    owed = free.filter(pk__in=_due(now).values("webhook"))
     for pk in owed.values_list("pk", flat=True):
         if free.filter(pk=pk).update(leased_until=now + LEASE):
             threading.Thread(target=_send_all, args=[pk], name=THREAD_NAME, daemon=True).start()
     return False
+
+
+def _due(now: datetime) -> QuerySet[Delivery]:
+    """A message about an event that has since been hidden waits until it is shown again."""
+    return Delivery.objects.filter(due_at__lte=now).exclude(round__event__hidden=True)
 
 
 def _send_all(webhook_id: int) -> None:
@@ -51,7 +57,7 @@ def _send_next(webhook_id: int) -> bool:
     """Sends a test, or else the oldest message that is due. With none, it ends the lease."""
     with _database():
         now = timezone.now()
-        due = Delivery.objects.filter(webhook=webhook_id, due_at__lte=now)
+        due = _due(now).filter(webhook=webhook_id)
         due = due.filter(webhook__disabled_at=None, webhook__backoff_until__lte=now)
         oldest = due.select_related("webhook").order_by("id")
         delivery = oldest.filter(event=Delivery.Event.TEST).first() or oldest.first()

@@ -65,3 +65,26 @@ def test_a_history_is_paged_newest_first_and_shows_no_room(game, django_assert_m
     assert second["next"] is None
     assert refusal(game.get(f"players/{ada.id}/history?cursor=%00")) == (400, "bad_cursor")
     assert refusal(game.get("players/999999/history")) == (404, "not_found")
+
+
+def test_events_are_in_a_record_only_when_asked_for(game):
+    ada = game.player()
+    game.score(ada, 30_000)
+    before = [game.read(f"players/me/{path}", ada) for path in ("career", "history")]
+    whole, *races = game.event(tracks=["circuit-7", "circuit-8"], repeat="daily")
+    ring, hidden = game.event("ring")[1], game.event("secret", hidden=True)[1]
+    for race in (*races, ring, hidden):
+        game.score(ada, 30_000, race)
+    assert [game.read(f"players/me/{path}", ada) for path in ("career", "history")] == before
+    assert "event" not in before[1]["results"][0]
+    next_day(game)
+    career = game.read("players/me/career?with_events=true", ada)
+    assert [career[name] for name in ("days", "races", "wins", "set_wins")] == [1, 4, 3, 1]
+    first = game.read("players/me/history?of=events&limit=2", ada)
+    second = game.read(f"players/me/history?of=events&cursor={first['next']}", ada)
+    rows = first["results"] + second["results"]
+    assert [(row["board"], row["title"], row["open"]) for row in rows] == [
+        (ring, "Ring", True),
+        *((board, "Cup", False) for board in (whole, *reversed(races))),
+    ]
+    assert refusal(game.get("players/me/history?of=events&cursor=x", ada)) == (400, "bad_cursor")

@@ -68,6 +68,7 @@ def _archived_day(game, player, other):
 PREPARATIONS = {
     "add_device": _device_code,
     "export_day": _archived_day,
+    "export_round": _archived_day,
     "follow": _another_player,
     "read_inputs": _archived_day,
     "read_medal_ghost": _medals,

@@ -1,6 +1,6 @@
 """The past: days and their winners, the championship, and a player's record."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
@@ -20,7 +20,14 @@ class WeekQuery(msgspec.Struct, frozen=True):
     from_rank: Annotated[int, Meta(description="The rank to start at.", ge=1, le=2**31)] = 1
 
 
+class CareerQuery(msgspec.Struct, frozen=True):
+    with_events: Annotated[
+        bool, Meta(description="Count races, wins and medals in events too.")
+    ] = False
+
+
 class HistoryQuery(msgspec.Struct, frozen=True):
+    of: Annotated[Literal["daily", "events"], Meta(description="Which boards to list.")] = "daily"
     limit: Annotated[int, Meta(description="Rows to give.", ge=1, le=limits.PAGE_RESULTS)] = 20
     cursor: Cursor | None = None
 
@@ -46,13 +53,15 @@ def read_championship(context: RequestContext, week: str, query: WeekQuery) -> c
 
 
 @Endpoint("GET", "players/{player}/career", auth="optional")
-def read_career(context: RequestContext, player: str) -> history.Career:
+def read_career(context: RequestContext, player: str, query: CareerQuery) -> history.Career:
     """Read a player's medal counts, wins and streaks."""
-    return history.career(find_player(context.player_id(player)), context.now)
+    found = find_player(context.player_id(player))
+    return history.career(found, context.now, with_events=query.with_events)
 
 
 @Endpoint("GET", "players/{player}/history", auth="optional", refuses=("bad_cursor",))
 def read_history(context: RequestContext, player: str, query: HistoryQuery) -> history.Results:
-    """List a player's results on daily boards, newest first."""
+    """List a player's results on daily boards or in events, newest first."""
     found = find_player(context.player_id(player))
-    return history.results(found, context.now, query.limit, query.cursor)
+    results = history.event_results if query.of == "events" else history.daily_results
+    return results(found, context.now, query.limit, query.cursor)

@@ -1,10 +1,11 @@
-"""`rally audit`: replay a whole archived day, with no server and no database."""
+"""`rally audit`: replay a whole day or round, with no server and no database."""
 
 import json
 import re
 import shutil
 import sys
 from argparse import ArgumentParser
+from collections.abc import Iterator
 from contextlib import suppress
 from io import TextIOWrapper
 from pathlib import Path
@@ -18,16 +19,21 @@ from tqdm import tqdm
 
 from leaderboard.api.problems import Problem
 from leaderboard.archive.auditing import audit
-from leaderboard.archive.day_file import Head
 from leaderboard.archive.reading import Differs, Unreadable
+from leaderboard.archive.round_file import Head
+from trackgen.spec import Spec
+from trackgen.track import STOCK
 
-DIFFERS, UNREADABLE = 1, 2
+DIFFERS, UNREADABLE, NOT_REPLAYED = 1, 2, 3
+_NOT_MANAGING = "The server did not take that key as a manage key."
+_WITH_A_KEY = "The studio can replay them: give the URL, and a manage key as --key."
 
 
 class Command(BaseCommand):
     help = (
-        "Replay every lap of an archived day and check its rankings. "
-        "Exits with 0 if they are right, 1 if they are not, and 2 if the file cannot be read."
+        "Replay every lap of a day or a round, and check its rankings. Exits with 0 if they are "
+        "right, 1 if they are not, 2 if the file cannot be read, and 3 if no fault was found but "
+        "some laps were not replayed, as their inputs are private."
     )
     requires_system_checks = ()
 
@@ -39,14 +45,19 @@ class Command(BaseCommand):
             "or - for standard input",
         )
         parser.add_argument(
-            "--seal", metavar="SHA256", help="the hash that was published before the day opened"
+            "--seal", metavar="SHA256", help="the hash that was published before it opened"
+        )
+        parser.add_argument(
+            "--key", help="a manage key, which gets private inputs and rounds that are still open"
         )
 
-    def handle(self, *args: str, source: str, seal: str | None, **options: Any) -> None:
+    def handle(
+        self, *args: str, source: str, seal: str | None, key: str | None, **options: Any
+    ) -> None:
         if seal is not None and not re.fullmatch("[0-9a-fA-F]{64}", seal := seal.strip()):
             raise CommandError("--seal takes a hash of 64 hex digits.", returncode=UNREADABLE)
         try:
-            with _open(source) as file:
+            with _open(source, key) as file:
                 head = _audit(file, seal)
         except Differs as error:
             raise CommandError(f"Not confirmed: {error}", returncode=DIFFERS) from None
@@ -54,14 +65,41 @@ class Command(BaseCommand):
             why = "It is not text. Unpack it, or save it as UTF-8."
             why = why if isinstance(error, UnicodeDecodeError) else str(error)
             raise CommandError(f"Cannot audit {source}: {why}", returncode=UNREADABLE) from None
-        *races, whole = head.boards
-        for race in races:
-            self.stdout.write(f"{race.id}: every lap replays, in order ({race.total:,})")
-        self.stdout.write(f"{whole.id}: every standing adds up ({whole.total:,})")
-        if head.seal:
-            advice = "as published" if seal else "compare it with the one published, or use --seal"
-            self.stdout.write(f"The secret matches the hash {head.seal.sha256} ({advice})")
-        self.stdout.write(f"Confirmed: the rankings of {head.date} follow from its laps.")
+        for line in _findings(head, seal):
+            self.stdout.write(line)
+        if private := sum(board.total for board in head.boards if board.private):
+            advice = _NOT_MANAGING if key else _WITH_A_KEY
+            raise CommandError(
+                f"Partly checked: no fault was found, but {private:,} of the laps were not "
+                f"replayed, so their times are unproven. {advice}",
+                returncode=NOT_REPLAYED,
+            )
+        name = head.boards[-1].id.removesuffix("-set") + ("" if head.archived else " so far")
+        self.stdout.write(f"Confirmed: the rankings of {name} follow from its laps.")
+
+
+def _findings(head: Head, seal: str | None) -> Iterator[str]:
+    *races, whole = head.boards
+    for race in races:
+        laps = "private inputs, so not replayed" if race.private else "every lap replays"
+        yield f"{race.id}: {laps}, in order ({race.total:,})"
+        if race.spec and (choices := _choices(race.spec, race.id)):
+            yield f"  {choices}"
+    yield f"{whole.id}: every standing adds up ({whole.total:,})"
+    if not head.forbids_copies:
+        yield "The event has no copy checks, so laps may share a path"
+    if head.seal:
+        advice = "as published" if seal else "compare it with the one published, or use --seal"
+        yield f"The secret matches the hash {head.seal.sha256} ({advice})"
+
+
+def _choices(spec: Spec, board: str) -> str:
+    """What the audit had to take from the file, for the reader to compare with the event."""
+    handling = msgspec.structs.asdict(spec.vehicle) if spec.vehicle else {}
+    choices = [f"track {spec.id}"] if spec.id != board else []
+    choices += [f"{spec.laps} laps"] if spec.laps > 1 else []
+    choices += [f"{name} {value / STOCK:g}" for name, value in handling.items() if value != STOCK]
+    return ", ".join(choices)
 
 
 def _audit(file: IO[bytes], seal: str | None) -> Head:
@@ -80,28 +118,39 @@ def _audit(file: IO[bytes], seal: str | None) -> Head:
         return audit(text, seal, progress)
 
 
-def _open(source: str) -> IO[bytes]:
+def _open(source: str, key: str | None) -> IO[bytes]:
     """A download is saved first, so that the server need not wait for the replays."""
     is_url = re.match("https?://", source.strip(), re.IGNORECASE)
+    if key is not None and not is_url:
+        raise Unreadable("--key is for a URL. A file has only the inputs that it was saved with.")
     if not is_url and source != "-":
         return Path(source).expanduser().open("rb")
     copy = TemporaryFile()  # noqa: SIM115
     if is_url:
-        _download(source.strip(), copy)
+        _download(source.strip(), key, copy)
     else:
         shutil.copyfileobj(sys.stdin.buffer, copy)
     return copy
 
 
-def _download(url: str, copy: IO[bytes]) -> None:
+def _download(url: str, key: str | None, copy: IO[bytes]) -> None:
+    if key is not None and not re.fullmatch("rk_[!-~]+", key := key.strip()):
+        raise Unreadable("That is not a server key. A key starts with rk_.")
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
     with (
-        httpx.stream("GET", url, follow_redirects=True, timeout=60) as response,
+        httpx.stream("GET", url, headers=headers, follow_redirects=not key, timeout=60) as response,
         tqdm(desc="Downloading", unit="B", unit_scale=True, disable=None, delay=1) as bar,
     ):
+        if response.has_redirect_location:
+            target = response.headers["Location"][:400]
+            raise Unreadable(f"It redirects to {target!r}, and a key is never sent on.")
         if not response.is_success:
             start = next(response.iter_text(400), "")
             with suppress(msgspec.DecodeError):
                 start = msgspec.json.decode(start, type=Problem).detail
-            raise Unreadable(f"The server answered {response.status_code}: {start!r}")
+            hint = (
+                f" {_NOT_MANAGING}" if key and response.status_code == httpx.codes.CONFLICT else ""
+            )
+            raise Unreadable(f"The server answered {response.status_code}: {start!r}{hint}")
         for chunk in response.iter_bytes():
             bar.update(copy.write(chunk))

@@ -1,0 +1,130 @@
+"""A round as JSON Lines: a head, each race's ranked laps, the set, and an end mark."""
+
+import datetime as dt
+from collections.abc import Iterator
+from typing import Annotated, cast
+
+import msgspec
+
+from leaderboard import limits
+from leaderboard.boards import seals
+from leaderboard.models import Round
+from leaderboard.models.events import FOREVER
+from leaderboard.players.shapes import PlayerRef
+from leaderboard.rankings import keys
+from leaderboard.rankings.snapshots import RankingSnapshot
+from leaderboard.refusals import Refusal
+from leaderboard.rulesets.inputs import Runs
+from trackgen.spec import Spec
+
+FORMAT = 1
+
+LapId = Annotated[str, msgspec.Meta(pattern=r"^[1-9][0-9]{0,10}\Z")]
+
+
+class Line(msgspec.Struct, tag_field="type", gc=False):
+    pass
+
+
+class Seal(msgspec.Struct):
+    sha256: str
+    secret: str
+
+
+class Listed(msgspec.Struct, omit_defaults=True):
+    """A board, and how many lines it has. The set has no spec, and a private race no inputs."""
+
+    id: str
+    total: Annotated[int, msgspec.Meta(ge=0, le=2**31)]
+    spec: Spec | None
+    private: bool = False
+
+    @property
+    def has_inputs(self) -> bool:
+        return self.spec is not None and not self.private
+
+
+class Head(Line, tag="day", omit_defaults=True):
+    format: int
+    date: dt.date
+    seal: Seal | None
+    boards: Annotated[list[Listed], msgspec.Meta(max_length=limits.EVENT_TRACKS + 1)]
+    archived: bool = True
+
+    @property
+    def forbids_copies(self) -> bool:
+        """Only an event can turn its copy checks off."""
+        return not isinstance(self, RoundHead) or self.copy_checks
+
+
+class RoundHead(Head, tag="round", kw_only=True):
+    event: str
+    permanent: bool
+    copy_checks: bool
+
+
+class Place(Line, tag="standing"):
+    """A standing of the set, or of a race whose inputs are private."""
+
+    board: str
+    rank: int
+    player: PlayerRef
+    time_ms: Annotated[int, msgspec.Meta(ge=1, le=keys.LONGEST_MS)]
+    lap: LapId
+
+
+class RankedLap(Place, tag="lap"):
+    inputs: Runs
+
+
+class End(Line, tag="end"):
+    pass
+
+
+def check_archived(round: Round, now: dt.datetime) -> None:
+    if round.is_archived(now):
+        return
+    when = f"soon after {round.accepts_until:%Y-%m-%d %H:%M} UTC, once every lap has its verdict"
+    when = when if round.closes_at < FOREVER else "only if it is ended, as it is permanent"
+    raise Refusal("day_not_archived", f"{round} is not archived yet. It will be {when}.")
+
+
+def round_file(
+    round: Round, *snapshots: RankingSnapshot, archived: bool, all_inputs: bool
+) -> Iterator[bytes]:
+    """`snapshots` are those of the races and then the set."""
+    encode = msgspec.json.Encoder().encode_lines
+    seal = Seal(seals.commitment(round.secret), round.secret) if round.secret else None
+    boards = [_listed(each, all_inputs=all_inputs) for each in snapshots]
+    head = Head(FORMAT, round.date, seal, boards, archived)
+    if not round.is_daily:
+        head = RoundHead(
+            **msgspec.structs.asdict(head),
+            event=round.event_id,
+            permanent=round.is_permanent,
+            copy_checks=snapshots[0].board.copy_checks,
+        )
+    yield encode([head])
+    for snapshot, listed in zip(snapshots, boards, strict=True):
+        name = listed.id
+        for standings, inputs in snapshot.pages(with_inputs=listed.has_inputs):
+            if not all(inputs):
+                return  # A player has just been deleted. Without its end, the file is seen as cut.
+            places = [(name, row.rank, row.player, row.time_ms, row.lap) for row in standings]
+            if inputs:
+                laps, unpack = zip(places, inputs, strict=True), snapshot.board.ruleset.unpack
+                yield encode(
+                    RankedLap(*place, cast("Runs", unpack(packed))) for place, packed in laps
+                )
+            else:
+                yield encode(Place(*place) for place in places)
+    yield encode([End()])
+
+
+def _listed(snapshot: RankingSnapshot, *, all_inputs: bool) -> Listed:
+    board = snapshot.board
+    if board.is_set:
+        return Listed(board.name, snapshot.total, None)
+    return Listed(
+        board.name, snapshot.total, board.spec, not (board.publishes_inputs or all_inputs)
+    )
