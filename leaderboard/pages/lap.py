@@ -45,12 +45,23 @@ def lap(context: DjangoContext, lap_id: str) -> HttpResponse:
         board=board,
         where=board_title(board),
         open=context.now < board.closes_at,
-        sectors=[(end, end - start) for start, end in pairwise([0, *ends])],
+        sectors=_sectors(ends, len(report.lap_times_ms or ()) or 1),
         track_url=f"/api/v1/tracks/{board.spec.id}",
         ghosts=[(label, url) for url, label in _first_labels(ghosts).items()],
         vs=asked(context, "vs"),
         problem=problem,
     )
+
+
+def _sectors(ends_ms: list[int], laps: int) -> list[tuple[str, int, int]]:
+    """The name of each split, its time, and how long it took from the one before."""
+    gates = max(1, len(ends_ms) // laps)
+    sectors = []
+    for number, (start_ms, end_ms) in enumerate(pairwise([0, *ends_ms]), 1):
+        lap, gate = divmod(number, gates)
+        line = "Finish" if number == len(ends_ms) else f"End of lap {lap}"
+        sectors.append((f"Checkpoint {gate}" if gate else line, end_ms, end_ms - start_ms))
+    return sectors
 
 
 def _chosen(context: DjangoContext, shown: Lap, text: str) -> list[Ghost]:

@@ -19,6 +19,7 @@ from leaderboard.players.tokens import issue_server_key
 from leaderboard.refusals import Refusal
 from leaderboard.replay import compiled, interpreted
 from leaderboard.replay.inputs import unpack
+from leaderboard.rulesets.lookup import ruleset_for
 from tests.limits.sound_values import sound_values
 from trackgen.course import STOCK_TICKS
 from trackgen.generate import generate
@@ -173,7 +174,8 @@ def test_a_damaged_lap_is_refused_or_judged_alike_by_both_replays(edits):
         body = body[:at] + splice + body[at + cut :]
     with suppress(Refusal):
         lap = decode(body, msgspec.json.Decoder(NewLap))
-        laps, track = [(pack_and_clear(lap.inputs), int(lap.time_ms))], generate(circuit_spec(1))
+        packed = pack_and_clear(ruleset_for(circuit_spec(1)), lap.inputs, lap.time_ms)
+        laps, track = [(packed, int(lap.time_ms))], generate(circuit_spec(1))
         runs = unpack(laps[0][0])
         assert sum(ticks for ticks, _, _ in runs) <= STOCK_TICKS
         assert all(ticks > 0 and abs(steer) <= 8 and 0 <= keys <= 7 for ticks, steer, keys in runs)

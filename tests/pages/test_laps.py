@@ -51,3 +51,12 @@ def test_a_pending_lap_waits_and_a_rejected_one_says_why(game):
     assert game.read(f"laps/{lap}")["detail"] in html.unescape(page)
     assert "data-refresh-s" not in page
     assert not ghosts(page)
+
+
+def test_a_lap_of_several_shows_each_ones_time_and_marks_the_best(game):
+    lap = game.race(game.player(), game.event(laps=3)[-1])
+    text = words(visit(game, f"/laps/{lap['id']}"))
+    best = lap["lap_times_ms"].index(lap["best_lap_ms"]) + 1
+    assert f"Lap 1 {clock(lap['lap_times_ms'][0])}" in text
+    assert f"Lap {best} (best) {clock(lap['best_lap_ms'])}" in text
+    assert re.search(f"End of lap 2 [0-9:.]+ {clock(lap['splits_ms'][3])} Checkpoint 1 ", text)
