@@ -52,7 +52,8 @@ def address_of(remote: str) -> str:
 
 
 def scaled(most: int) -> int:
-    return math.ceil(most * settings.RALLY_RATE_SCALE)
+    scale: float = settings.RALLY_RATE_SCALE
+    return math.ceil(most * scale)
 
 
 def spend_each(requests: Sequence[Sequence[Charge]], now: datetime) -> list[Refusal | None]:

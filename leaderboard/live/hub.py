@@ -1,9 +1,8 @@
 """The live rooms of this web process. It hears of changes on the bus, and polls SQL as well."""
 
 import asyncio
-import itertools
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 
@@ -22,8 +21,8 @@ from leaderboard.rooms import changes, presence
 from leaderboard.rooms.lobbies import Revisions, revisions_of
 
 POLL_S = 1
+RENEW_S = 4
 GOODBYE_S = 1
-POLLS_PER_RENEWAL = 4
 POLLS_PER_FULL_READ = 10  # for what raises no revision, such as a new name
 
 
@@ -35,6 +34,7 @@ class Hub:
         self._sockets: dict[Socket, LiveRoom] = {}
         self._relay = Relay()
         self._is_listening = self._is_closed = False
+        self._polls = 0
 
     async def close(self) -> None:
         """Ends every socket. Their leases stay, so that a player who returns is still ready."""
@@ -82,8 +82,16 @@ class Hub:
         changes.subscribe(lambda room_pks: soon(self._hear_changes, room_pks))
         verdict_channel.subscribe(lambda verdicts: soon(self._hear_verdicts, verdicts))
         self._relay.subscribe(lambda poses: soon(self._hear_poses, poses))
-        in_background(self._keep_polling())
-        in_background(self._keep_sockets_alive())
+        # Each has its own task, since an outage or a crowd can hold up any that waits for SQL.
+        in_background(self._repeat(self.poll, POLL_S))
+        in_background(self._repeat(self.keep_alive, POLL_S))
+        in_background(self._repeat(self.renew, RENEW_S))
+
+    async def _repeat(self, work: Callable[[], Awaitable[None]], every_s: float) -> None:
+        while True:
+            await asyncio.sleep(every_s)
+            if self._rooms:
+                await logging_failure(work())
 
     def _hear_changes(self, room_pks: list[int]) -> None:
         for pk in self._rooms.keys() & room_pks:
@@ -101,30 +109,20 @@ class Hub:
             for pose in poses_in(by_room[pk]).values():
                 room.add_pose(pose)
 
-    async def _keep_sockets_alive(self) -> None:
-        """Apart from polling, which an outage can hold up."""
-        while True:
-            await asyncio.sleep(POLL_S)
-            now = time.monotonic()
-            for socket in self._sockets:
-                socket.keep_alive(now)
+    async def keep_alive(self) -> None:
+        now = time.monotonic()
+        for socket in self._sockets:
+            socket.keep_alive(now)
 
-    async def _keep_polling(self) -> None:
-        for turn in itertools.count():
-            await asyncio.sleep(POLL_S)
-            if self._rooms:
-                await logging_failure(self.poll(turn))
-                if turn % POLLS_PER_RENEWAL == 0:
-                    in_background(self.renew())
-
-    async def poll(self, turn: int) -> None:
+    async def poll(self) -> None:
+        self._polls += 1
         revisions, barred = await in_thread(_look_at, list(self._rooms))
         for socket in self._sockets if barred else ():
             if refusal := barred.get(socket.visitor.socket_id):
                 socket.end(refusal)
         for pk, room in self._rooms.items():
             is_current = room.lobby and room.lobby.revisions == revisions.get(pk)
-            if not is_current or room.is_waiting or (pk + turn) % POLLS_PER_FULL_READ == 0:
+            if not is_current or room.is_waiting or (pk + self._polls) % POLLS_PER_FULL_READ == 0:
                 room.refresh()
 
     async def renew(self) -> None:

@@ -6,7 +6,7 @@ from leaderboard.fairplay import tickets
 from leaderboard.live.messages import HeatStart, Results, RoomState
 from leaderboard.rankings import keys
 from leaderboard.rooms import heats
-from leaderboard.rooms.lobbies import LatestHeat, Lobby
+from leaderboard.rooms.lobbies import Lobby, RecentHeat
 
 
 def _ms_until(instant: datetime | None, now: datetime) -> int | None:
@@ -30,7 +30,7 @@ def room_state(lobby: Lobby, now: datetime) -> RoomState:
     )
 
 
-def heat_start(lobby: Lobby, heat: LatestHeat, player: int | None, now: datetime) -> HeatStart:
+def heat_start(lobby: Lobby, heat: RecentHeat, player: int | None, now: datetime) -> HeatStart:
     board, starts_at = lobby.room.board, heat.row.starts_at
     message = HeatStart(
         number=heat.row.number,
@@ -45,9 +45,18 @@ def heat_start(lobby: Lobby, heat: LatestHeat, player: int | None, now: datetime
     return message
 
 
-def results(heat: LatestHeat, now: datetime) -> Results:
+def results(heat: RecentHeat, now: datetime) -> Results:
     cut_off = None if heat.row.ended_at else heats.cut_off(heat.row, heat.results)
     return Results(heat.report, _ms_until(cut_off, now))
+
+
+def changed_heats(before: Lobby | None, after: Lobby) -> list[RecentHeat]:
+    """The latest heat if it has changed, after the end of the one before if that is untold."""
+    if before is None:
+        return after.heats[-1:]
+    told = [heat.report for heat in before.heats]
+    current = [heat for heat in after.heats if heat.row.number >= before.room.heat_count]
+    return [heat for heat in current if heat.report not in told]
 
 
 def drivers(lobby: Lobby) -> set[int]:
@@ -57,15 +66,15 @@ def drivers(lobby: Lobby) -> set[int]:
 
 
 def judged_laps(before: Lobby, after: Lobby) -> set[int]:
-    """New verdicts that show in SQL: bests, and the heat's, whose laps may be old ones."""
+    """New verdicts that show in SQL: bests, and heats', whose laps may be old ones."""
     improved = {
         keys.lap_of(key)
         for player, key in after.bests.items()
         if key < before.bests.get(player, key + 1)
     }
-    return improved | {lap for _, lap in _judged_in_heat(after) - _judged_in_heat(before)}
+    return improved | {lap for _, lap in _judged_in_heats(after) - _judged_in_heats(before)}
 
 
-def _judged_in_heat(lobby: Lobby) -> set[tuple[int, int]]:
-    in_heat = lobby.heat.results if lobby.heat else []
-    return {(each.id, each.lap_id) for each in in_heat if each.lap_id and each.status != "pending"}
+def _judged_in_heats(lobby: Lobby) -> set[tuple[int, int]]:
+    in_heats = (result for heat in lobby.heats for result in heat.results)
+    return {(each.id, each.lap_id) for each in in_heats if each.lap_id and each.status != "pending"}

@@ -56,8 +56,9 @@ class LiveRoom:
     @property
     def is_waiting(self) -> bool:
         """Whether it needs another read, even if no revision has changed."""
-        in_heat = self.lobby.heat.results if self.lobby and self.lobby.heat else []
-        return self._greeted != self.sockets or any(each.status == "pending" for each in in_heat)
+        recent = self.lobby.heats if self.lobby else []
+        is_pending = any(each.status == "pending" for heat in recent for each in heat.results)
+        return is_pending or self._greeted != self.sockets
 
     def add_pose(self, pose: PoseRow) -> None:
         """The first pose after a frame sets the timer for the next, so an idle room has none."""
@@ -116,12 +117,11 @@ class LiveRoom:
         state = news.room_state(lobby, now)
         if not before or state != news.room_state(before, now):
             _send_all(sockets, encode(state))
-        if lobby.running and (not before or before.room.heat_count != lobby.room.heat_count):
-            for socket in sockets:
-                start = news.heat_start(lobby, lobby.running, socket.visitor.player, now)
-                socket.send(encode(start))
-        if lobby.heat and not (before and before.heat and before.heat.report == lobby.heat.report):
-            _send_all(sockets, encode(news.results(lobby.heat, now)))
+        for heat in news.changed_heats(before, lobby):
+            if heat is lobby.running and (not before or heat.row.number > before.room.heat_count):
+                for socket in sockets:
+                    socket.send(encode(news.heat_start(lobby, heat, socket.visitor.player, now)))
+            _send_all(sockets, encode(news.results(heat, now)))
         if before and lobby.room.next and not before.room.next:
             _send_all(sockets, encode(Rematch(lobby.room.next.code)))
 

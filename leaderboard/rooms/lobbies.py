@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from typing import cast
 
 from django.db.models import F
 
@@ -23,7 +24,7 @@ class LobbyPlayer(PlayerRef):
 
 
 @dataclass
-class LatestHeat:
+class RecentHeat:
     row: Heat
     results: list[Result]
     report: HeatReport
@@ -37,7 +38,7 @@ class Lobby:
     is_open: bool
     players: list[LobbyPlayer]
     removed: set[int]
-    heat: LatestHeat | None
+    heats: list[RecentHeat]  # the last two, since one can start as the other ends
     bests: dict[int, int]  # the sort key of each player's best on the room's board
     barred: dict[int, Refusal]  # by socket
 
@@ -46,8 +47,8 @@ class Lobby:
         return self.room.revision, self.room.board.revision
 
     @property
-    def running(self) -> LatestHeat | None:
-        return self.heat if self.heat and not self.heat.row.ended_at else None
+    def running(self) -> RecentHeat | None:
+        return next((heat for heat in self.heats if not heat.row.ended_at), None)
 
 
 def read_lobbies(room_pks: Collection[int], now: datetime) -> dict[int, Lobby]:
@@ -55,19 +56,15 @@ def read_lobbies(room_pks: Collection[int], now: datetime) -> dict[int, Lobby]:
         rooms = Room.objects.filter(pk__in=room_pks).select_related("board", "next")
         barred = barred_sockets(room_pks, now)
         lobbies = {
-            room.pk: Lobby(room, now < room.board.closes_at, [], set(), None, {}, barred)
+            room.pk: Lobby(room, now < room.board.closes_at, [], set(), [], {}, barred)
             for room in rooms
         }
         raced = [pk for pk, lobby in lobbies.items() if lobby.room.heat_count]
         _add_members(lobbies, points_in(raced, now))
-        latest = list(Heat.objects.filter(room__in=raced, number=F("room__heat_count")))
-        results = results_of(latest, now)
-        for heat in latest:
-            report = heat_report(heat, results[heat.pk])
-            lobbies[heat.room_id].heat = LatestHeat(heat, results[heat.pk], report)
+        _add_heats(lobbies, raced, now)
         bests = Best.objects.filter(board__in=room_pks, sort_key__isnull=False)
         for board, player, key in bests.values_list("board", "player", "sort_key"):
-            lobbies[board].bests[player] = key
+            lobbies[board].bests[player] = cast(int, key)
     return lobbies
 
 
@@ -81,6 +78,15 @@ def _add_members(lobbies: dict[int, Lobby], points: dict[int, dict[int, int]]) -
         else:
             state = offline_since is None, ready, points[room].get(player, 0)
             lobbies[room].players.append(LobbyPlayer(player, name, country or None, is_bot, *state))
+
+
+def _add_heats(lobbies: dict[int, Lobby], raced: list[int], now: datetime) -> None:
+    last_two = Heat.objects.filter(room__in=raced, number__gte=F("room__heat_count") - 1)
+    heats = list(last_two.order_by("number"))
+    results = results_of(heats, now)
+    for heat in heats:
+        report = heat_report(heat, results[heat.pk])
+        lobbies[heat.room_id].heats.append(RecentHeat(heat, results[heat.pk], report))
 
 
 def revisions_of(room_pks: Collection[int]) -> dict[int, Revisions]:

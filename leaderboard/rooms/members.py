@@ -31,7 +31,10 @@ def join(board: Board, player: int, now: datetime) -> Room:
         if not member:
             if room.members.filter(removed=False).count() >= ROOM_PLAYERS:
                 raise Refusal("room_full", f"Room {room.code} already has {ROOM_PLAYERS} players.")
-            Member.objects.create(room=room, player_id=player)
+            Member.objects.create(room=room, player_id=player, offline_since=now)
+        elif not member.is_online:  # A public room keeps the seat for another minute.
+            member.offline_since = now
+            member.save(update_fields=["offline_since"])
     return room
 
 

@@ -53,7 +53,13 @@ def arrive(room: Room, visitor: Visitor, now: datetime) -> None:
         watchers = leased.filter(room=room).exclude(player__in=room.members.values("player"))
         if watchers.count() >= limits.ROOM_WATCHERS:
             raise Refusal("limit_reached", f"The room already has {limits.ROOM_WATCHERS} watchers.")
-    lease = Presence(visitor.socket_id, room.pk, visitor.player, visitor.token_id, now + LEASE)
+    lease = Presence(
+        id=visitor.socket_id,
+        room=room,
+        player_id=visitor.player,
+        token_id=visitor.token_id,
+        expires_at=now + LEASE,
+    )
     Presence.objects.bulk_create([lease], ignore_conflicts=True)
 
 

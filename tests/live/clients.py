@@ -4,8 +4,7 @@ import asyncio
 import json
 import threading
 
-from leaderboard.live.hub import hub
-from tests.asgi import application, event_loop, run, start
+from tests.asgi import application, event_loop, start
 from tests.servers import eventually
 
 
@@ -121,7 +120,6 @@ class Lobby:
 
     def wait(self, seconds):
         self.game.wait(seconds=seconds)
-        run(hub.renew())
         self.game.work()
 
     def send(self, player, lap):

@@ -1,12 +1,14 @@
 import asyncio
+from datetime import timedelta
 
 import pytest
 
 from leaderboard.live import background, room
+from leaderboard.rooms import presence
 from tests.asgi import run
 from tests.live.clients import Lobby
 
-ENDLESS_TASKS = 2  # the hub's polling and its pings
+ENDLESS_TASKS = 3  # the hub's polls, pings and renewals
 
 
 async def _until_idle():
@@ -18,6 +20,7 @@ async def _until_idle():
 def enter(game, monkeypatch):
     """Makes a `Lobby` of a room's report. Its sockets' work ends before the database is emptied."""
     monkeypatch.setattr(room, "BETWEEN_READS_S", 0)
+    monkeypatch.setattr(presence, "LEASE", timedelta(days=2))  # The clock leaps past renewals.
     clients = []
     yield lambda report: Lobby(game, clients, report)
     for client in clients:

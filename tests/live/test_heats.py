@@ -157,6 +157,15 @@ def test_points_add_up_and_equal_times_go_by_arrival(lobby, ann, bob):
     assert lobby.points() == [("Bob", 60), ("Ann", 58)]
 
 
+def test_the_end_of_a_heat_is_told_although_the_next_starts_with_it(lobby, ann, bob):
+    lobby.start(ann, bob)
+    for player in (ann, bob):
+        player.socket.say("ready")
+        player.socket.say("retire")
+    assert ann.socket.take("results", lambda told: told["heat"]["ended_at"])["heat"]["number"] == 1
+    assert ann.socket.take("results")["heat"]["number"] == 2
+
+
 def test_closing_the_room_ends_its_heat_and_starts_no_more(game, lobby, ann):
     lobby.start(ann)
     game.post(f"rooms/{lobby.code}/close", by=ann)

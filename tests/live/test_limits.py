@@ -1,3 +1,4 @@
+import math
 import time
 from types import SimpleNamespace
 
@@ -5,7 +6,9 @@ import pytest
 
 from leaderboard import limits
 from leaderboard.live import room, sockets
+from leaderboard.live.hub import hub
 from leaderboard.rooms import lifecycle
+from tests.asgi import run
 from tests.fixtures import refusal
 from tests.servers import eventually
 
@@ -88,18 +91,37 @@ def test_a_client_that_reads_nothing_is_dropped(lobby, ann, bob, monkeypatch):
     bob.socket.reading.set()
 
 
-def test_only_a_client_that_promised_a_heartbeat_must_keep_it(lobby, ann, monkeypatch):
-    promised, skipped_s = lobby.connect(heartbeat=True), [sockets.PING_EVERY_S]
-    keep_alive = sockets.Socket.keep_alive
-    monkeypatch.setattr(
-        sockets.Socket, "keep_alive", lambda socket, _: keep_alive(socket, began + skipped_s[0])
-    )
-    began = time.monotonic()
+def pass_time(seconds):
+    """For the heartbeats of all sockets, which go by the monotonic clock."""
+    with pytest.MonkeyPatch.context() as patch:
+        later = time.monotonic() + seconds
+        patch.setattr("leaderboard.live.hub.time", SimpleNamespace(monotonic=lambda: later))
+        run(hub.keep_alive())
+
+
+def test_only_a_client_that_promised_a_heartbeat_must_keep_it(lobby, ann):
+    promised = lobby.connect(heartbeat=True)
+    pass_time(sockets.PING_EVERY_S)
     for client in (ann.socket, promised):
         client.take("ping")
-    skipped_s[0] = limits.SILENT_SECONDS + 1
+    pass_time(limits.SILENT_SECONDS + 1)
     assert promised.ending() == (4408, "timed_out")
     lobby.start(ann)
+
+
+def test_a_late_pong_holds_frames_back_until_it_comes(lobby, ann, monkeypatch):
+    monkeypatch.setattr(sockets, "BEHIND_AFTER_S", -math.inf)
+    lagging = lobby.connect(heartbeat=True)
+    for _ in range(2):
+        pass_time(sockets.PING_EVERY_S)
+    ann.socket.pose(1)
+    ann.socket.take("poses")
+    monkeypatch.setattr(sockets, "BEHIND_AFTER_S", math.inf)
+    lagging.say("pong")
+    lagging.say("ping")
+    lagging.take("pong")
+    ann.socket.pose(2)
+    assert lagging.take("poses")["poses"][0][1] == 2
 
 
 def test_sockets_are_limited_for_each_player_room_and_address(game, lobby, ann, monkeypatch):

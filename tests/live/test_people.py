@@ -1,6 +1,8 @@
 import json
 
 import pytest
+from django.conf import settings
+from django.db import OperationalError
 
 from leaderboard.infra.bus import Channel
 from leaderboard.live.hub import hub
@@ -87,6 +89,10 @@ def test_the_longest_standing_member_takes_over_from_the_maker(game, lobby, ann,
     lobby.start(cat, ann)
 
 
+def time_out():
+    raise OperationalError("no answer")
+
+
 ENDINGS = {
     "removal": (4403, "removed_from_room"),
     "ban": (4403, "banned"),
@@ -97,11 +103,9 @@ ENDINGS = {
 
 @pytest.mark.parametrize("how", ENDINGS)
 def test_a_socket_ends_with_its_players_right_to_it(game, lobby, ann, bob, how, monkeypatch):
-    async def no_polling(turn):
-        pass
-
     lobby.start(ann, bob)
-    monkeypatch.setattr(hub, "poll", no_polling)
+    if not settings.REDIS_URL:  # This bus loses no message, so the news must come without a poll.
+        monkeypatch.setattr("leaderboard.live.hub._look_at", lambda _: time_out())
     {
         "removal": lambda: leave(game, lobby, bob, by=ann),
         "ban": lambda: ban(game, bob),
@@ -132,7 +136,8 @@ def test_the_players_of_a_dead_process_go_offline_and_a_living_ones_come_back(ga
     with changing_room(game.board(lobby.board).pk, game.now) as room:
         presence.arrive(room, elsewhere, game.now)
     ann.socket.sees_players("online", [True, True])
-    lobby.wait(presence.LEASE.seconds)
+    Presence.objects.filter(player=bob.id).update(expires_at=game.now)
+    game.work()
     ann.socket.sees_players("online", [True, False])
     Presence.objects.all().delete()
     run(hub.renew())

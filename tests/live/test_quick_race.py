@@ -77,6 +77,15 @@ def test_a_player_who_never_connects_loses_their_seat_but_not_in_a_private_room(
     assert game.post("quick-race", by=ann).status_code == 201
 
 
+def test_asking_again_keeps_the_seat_for_another_minute(game):
+    ann = game.player()
+    for _ in range(2):
+        code = game.post("quick-race", by=ann).json()["code"]
+        game.wait(seconds=59)
+        game.work()
+        assert len(game.read(f"rooms/{code}")["players"]) == 1
+
+
 def test_the_maker_of_a_public_room_has_no_power_over_strangers(game, lobby, ann, bob):
     ann.socket.say("start")
     assert ann.socket.take("error")["code"] == "not_the_maker"
