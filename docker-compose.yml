@@ -6,6 +6,10 @@ x-service: &service
   logging:
     driver: local # It rotates its files, which the default driver does not.
 
+# Each socket or stream is an open file in web, and two in the proxy.
+x-many-files: &many-files
+  nofile: 65536
+
 x-settings: &settings
   DATABASE_URL: postgres://rally:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/rally
   REDIS_URL: redis://redis:6379/0
@@ -65,6 +69,7 @@ services:
   web:
     <<: *rally
     command: [rally, serve, --host, 0.0.0.0, --port, "8000"]
+    ulimits: *many-files
     healthcheck:
       test:
         - CMD
@@ -87,6 +92,9 @@ services:
     <<: *service
     image: nginx:1.28-alpine
     ports: ["80:80", "443:443"]
+    ulimits: *many-files
+    sysctls:
+      net.ipv4.ip_local_port_range: 1024 65535 # Each connection to web takes a port.
     volumes:
       - ./deploy/nginx.conf:/etc/nginx/nginx.conf:ro
       - ./deploy/tls:/etc/rally/tls:ro

@@ -1,5 +1,6 @@
 """No Docker engine is needed: the client reads the file, and its commands run natively."""
 
+import json
 import os
 import re
 import shutil
@@ -13,6 +14,7 @@ from pathlib import Path
 import httpx
 import pytest
 import yaml
+from websockets.sync.client import connect
 
 from leaderboard import limits
 from scripts.services import free_port
@@ -70,6 +72,18 @@ def test_the_proxy_admits_the_largest_body_that_rally_does():
     assert int(mebibytes[1]) * 2**20 == limits.BATCH_BODY_BYTES
 
 
+def test_the_proxy_and_web_have_room_for_their_sockets_and_streams(services):
+    text = (ROOT / "deploy/nginx.conf").read_text()
+
+    def setting(name):
+        return int(re.search(rf"{name} (\d+)", text)[1])
+
+    assert setting("worker_connections") >= 2 * (limits.STREAMS + limits.SOCKETS)
+    files = {services[name]["ulimits"]["nofile"] for name in ("proxy", "web")}
+    assert min(files) >= setting("worker_rlimit_nofile") >= setting("worker_connections")
+    assert setting("proxy_read_timeout") > 2 * limits.KEEP_ALIVE_SECONDS
+
+
 class Native(Embedded, Stores):
     """The compose file's services as local processes. Only addresses and paths are changed."""
 
@@ -120,7 +134,9 @@ class Native(Embedded, Stores):
         for old, new in {
             "web:8000 resolve": f"127.0.0.1:{self.port}",
             "listen 80": f"listen 127.0.0.1:{self.http_port}",
-            "listen 443": f"listen 127.0.0.1:{self.https_port}",
+            # Debian's nginx is older than the image's, and has HTTP/2 as an option of `listen`.
+            "http2 on;": "",
+            "listen 443": f"listen 127.0.0.1:{self.https_port} http2",
             "listen [::]:80": f"listen [::1]:{self.http_port}",
             "listen [::]:443": f"listen [::1]:{self.https_port}",
             "/etc/rally/tls": str(self.folder),
@@ -136,6 +152,25 @@ class Native(Embedded, Stores):
         self.add("proxy", command, lambda: httpx.get(live).is_success)
 
 
+def check_a_stream_passes(racer):
+    """A proxy that buffered or compressed it would hold its events back."""
+    with racer.api.stream("GET", f"/boards/{racer.board}/stream") as stream:
+        events = (json.loads(line[5:]) for line in stream.iter_lines() if line.startswith("data:"))
+        assert next(events)["total"] == 1
+        racer.api.patch("/players/me", json={"name": "Renamed"}).raise_for_status()
+        assert any(event["standings"][0]["player"]["name"] == "Renamed" for event in events)
+
+
+def check_a_socket_passes(racer, url, tls):
+    code = racer.api.post("/rooms", json={"seed": 1}).json()["code"]
+    token = racer.api.headers["Authorization"].split()[1]
+    with connect(f"{url}/api/v1/rooms/{code}/live", ssl=tls) as live:
+        live.send(json.dumps({"type": "hello", "token": token}))
+        assert json.loads(live.recv(timeout=60))["code"] == code
+        live.send('{"type": "ping", "t": 7}')
+        assert any(json.loads(text).get("t") == 7 for text in live)
+
+
 @pytest.mark.slow
 @pytest.mark.stack
 def test_the_compose_commands_and_the_proxy_run_a_race_over_tls(services):
@@ -149,6 +184,13 @@ def test_the_compose_commands_and_the_proxy_run_a_race_over_tls(services):
             stalled.connect(("127.0.0.1", site.https_port))
             stalled.sendall(b"POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n")
             assert racer.verdict(*racer.drive()) == "verified"
+
+        check_a_stream_passes(racer)
+        check_a_socket_passes(racer, f"wss://localhost:{site.https_port}", tls)
+        tls.set_alpn_protocols(["h2"])
+        with tls.wrap_socket(socket.socket(), server_hostname="localhost") as modern:
+            modern.connect(("127.0.0.1", site.https_port))
+            assert modern.selected_alpn_protocol() == "h2"
 
         login = racer.api.get(f"{url}/admin/login/", headers={"X-Request-ID": "mine"})
         assert "Strict-Transport-Security" in login.headers
