@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 import msgspec
+from msgspec import UNSET, UnsetType
 
 from leaderboard import limits
 from leaderboard.boards.medals import MedalTimes, medal_times
@@ -18,14 +19,16 @@ from leaderboard.rankings.window import RankQuery
 # Everything on which an event depends, for any number of boards in one statement.
 _VERSIONS = sql.Batch(
     "id int",
-    "SELECT board.id, revision, closes_at > %s, planned_at IS NOT NULL FROM given "
-    "JOIN board ON board.id = given.id",
+    """
+    SELECT board.id, board.revision, board.closes_at > %s, planned_at IS NOT NULL, room.revision
+    FROM given JOIN board ON board.id = given.id LEFT JOIN room ON room.board_id = board.id
+    """,
 )
 
 
 class BoardEvent(msgspec.Struct):
     """A board's state. `revision` rises with each change to its ranking, and `standings` has the
-    top places.
+    top places. Only a room has `room_revision`, which rises with each change to the room itself.
     """
 
     board: str
@@ -34,12 +37,14 @@ class BoardEvent(msgspec.Struct):
     total: int
     medals: MedalTimes
     standings: list[Standing]
+    room_revision: int | UnsetType = UNSET
 
 
 class Version(NamedTuple):
     revision: int
-    is_open: bool
-    is_planned: bool
+    is_open: bool = False
+    is_planned: bool = False
+    room_revision: int | None = None
 
 
 class Rendered(NamedTuple):
@@ -53,7 +58,7 @@ class Feed:
 
     def __init__(self, board: Board) -> None:
         self.board = board
-        self.latest = self.announced = Rendered(Version(-1, False, False), [], b"")
+        self.latest = self.announced = Rendered(Version(-1), [], b"")
         self.announced_at = 0.0
         self.alarms: set[asyncio.Event] = set()  # one for each stream
 
@@ -61,10 +66,10 @@ class Feed:
 def refresh(feeds: Collection[Feed], now: datetime) -> None:
     """Renders the feeds whose boards have changed."""
     rows = _VERSIONS.run([(feed.board.pk,) for feed in feeds], now)
-    stored = {pk: Version(revision, *map(bool, flags)) for pk, revision, *flags in rows}
+    stored = {pk: Version(*version) for pk, *version in rows}
     for feed in feeds:
         # A round that passed unused is never stored.
-        version = stored.get(feed.board.pk, Version(0, False, False))
+        version = stored.get(feed.board.pk, Version(0))
         if version != feed.latest.version:
             feed.latest = _render(feed.board, version, now)
 
@@ -74,7 +79,13 @@ def _render(board: Board, version: Version, now: datetime) -> Rendered:
     window = stores.read(board, top, now, at_least=version.revision)
     standings = standings_in(board, window)
     event = BoardEvent(
-        board.name, window.revision, version.is_open, window.total, medal_times(board), standings
+        board=board.name,
+        revision=window.revision,
+        open=bool(version.is_open),
+        total=window.total,
+        medals=medal_times(board),
+        standings=standings,
+        room_revision=UNSET if version.room_revision is None else version.room_revision,
     )
     text = b"data: %b\n\n" % msgspec.json.encode(event)
     return Rendered(version._replace(revision=window.revision), standings, text)

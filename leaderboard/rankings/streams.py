@@ -21,7 +21,7 @@ from leaderboard.rankings.feeds import Feed, refresh
 SHORTEST_GAP_S = 0.3
 # A busy board changes all the time below its top places, and each event costs every stream a write.
 MINOR_GAP_S = 1
-ASK_SQL_EVERY_S = 1  # for lost messages, and for boards that close or get their medals
+ASK_SQL_EVERY_S = 1  # for lost messages, and for closings, medals and changes to rooms
 WOKEN_AT_ONCE = 50
 KEEP_ALIVE = b": keep-alive\n\n"
 

@@ -96,13 +96,17 @@ def test_renames_and_moderation_move_a_race_and_its_set(game, follow):
     assert both() == {SET: [], RACE1: []}
 
 
-def test_a_rooms_medals_and_its_closing_are_changes(game, follow):
+def test_a_rooms_medals_members_and_closing_are_changes(game, follow):
     maker = game.player()
     room = game.post("rooms", {"seed": 1}, maker).json()
     stream = follow(room["board"])
-    assert stream.next()["medals"] == {}
+    first = stream.next()
+    assert first["medals"] == {}
+    assert "room_revision" not in follow().next()
     plan_board(game.board(room["board"]), game.now)
     assert stream.next()["medals"] == game.read(f"boards/{room['board']}")["medals"] != {}
+    game.post(f"rooms/{room['code']}/players", by=game.player())
+    assert stream.next()["room_revision"] > first["room_revision"]
     game.post(f"rooms/{room['code']}/close", by=maker)
     assert stream.next()["open"] is False
 

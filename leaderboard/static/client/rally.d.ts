@@ -217,6 +217,8 @@ export interface BoardEvent {
   total: number;
   medals: Partial<Record<Medal, number>>;
   standings: Standing[];
+  /** Only a room has it. It rises when the room changes: its members, say, or its rematch. */
+  room_revision?: number;
 }
 
 export interface Options {
