@@ -11,7 +11,7 @@ import httpx
 from bench.drills import record
 from bench.drills.crowd import DRIVERS, WAITING_LAP, Crowd, Reply
 from bench.drills.faults import Fault
-from bench.drills.ledger import Broken
+from bench.drills.ledger import Broken, require
 from scripts.throwaway import Embedded, Stack
 
 # The crowd is one address, and signs up many times as fast as a school.
@@ -56,19 +56,19 @@ class Drill:
             ending_at = time.monotonic()
         back_at = time.monotonic()
         if across_midnight:
-            self._until(lambda: _require(self.crowd.races[0][0] > first_race, "no new day opens"))
+            self._until(lambda: require(self.crowd.races[0][0] > first_race, "no new day opens"))
         recoveries_s.append(self.settle() - back_at)
         if fault.holds_requests:
             waits = self.crowd.waits_for_verdicts
             spanned = any(sent < ending_at < told for sent, told in waits)
-            _require(spanned, "no waiting request was told its verdict after the fault")
+            require(spanned, "no waiting request was told its verdict after the fault")
         replies = [each for each in self._replies_since(struck_at) if each.asked_at < ending_at]
         return Outcome(max(recoveries_s), max(each.seconds for each in replies))
 
     def settle(self) -> float:
         """Waits until new laps are taken and all is right, and returns when that was."""
         self._await_new_laps()
-        self._until(lambda: _require(self.crowd.pause(), "a lap is still unanswered"))
+        self._until(lambda: require(self.crowd.pause(), "a lap is still unanswered"))
         self._until(self.crowd.ledger.check)
         return time.monotonic()
 
@@ -81,13 +81,13 @@ class Drill:
                 if time.monotonic() > deadline:
                     raise
             finally:
-                _require(not self.crowd.problems, "; ".join(self.crowd.problems[:5]))
+                require(not self.crowd.problems, "; ".join(self.crowd.problems[:5]))
             time.sleep(0.1)
 
     def _await_new_laps(self) -> None:
         laps = self.crowd.ledger.laps
         wanted = len(laps) + DRIVERS
-        self._until(lambda: _require(len(laps) >= wanted, "no new laps are accepted"))
+        self._until(lambda: require(len(laps) >= wanted, "no new laps are accepted"))
 
     def _replies_since(self, instant: float) -> list[Reply]:
         """A request that waits for a verdict is meant to outlast a fault, so it is left out."""
@@ -104,10 +104,10 @@ class Drill:
             allowed = {None}
         else:
             allowed = _SERVED
-            _require({"lap", "ranking"} <= {each.kind for each in replies}, "players are waiting")
+            require({"lap", "ranking"} <= {each.kind for each in replies}, "players are waiting")
         wrong = [each for each in replies if each.status not in allowed]
         self.crowd.problems += [f"with {fault.name}: {each}" for each in wrong]
-        _require(writes, "no write is answered")
+        require(writes, "no write is answered")
 
     def _await_the_last_second(self) -> float:
         """Brings midnight forward, and returns a Unix time just after it."""
@@ -131,11 +131,6 @@ class Drill:
             if (left := midnight - BEFORE_MIDNIGHT - datetime.now(UTC)) > timedelta(0):
                 time.sleep(left.total_seconds())
                 return (midnight + BEFORE_MIDNIGHT).timestamp()
-
-
-def _require(condition: object, problem: str) -> None:
-    if not condition:
-        raise Broken(problem)
 
 
 @contextmanager

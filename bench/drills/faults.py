@@ -52,7 +52,7 @@ def _freeze_holding(server: Embedded, service: Service, holdings: str) -> None:
 
 
 @contextmanager
-def _down(service: Service, end: Callable[[Service], object] = Service.kill) -> Iterator[None]:
+def down(service: Service, end: Callable[[Service], object] = Service.kill) -> Iterator[None]:
     end(service)
     try:
         yield
@@ -71,7 +71,7 @@ def _frozen(service: Service) -> Iterator[None]:
 
 def _killed_in_mid_batch(server: Embedded, service: Service) -> AbstractContextManager[None]:
     _freeze_holding(server, service, _CLAIMS)
-    return _down(service)
+    return down(service)
 
 
 @contextmanager
@@ -85,7 +85,7 @@ def _back_from_an_old_snapshot(stack: Stack) -> Iterator[None]:
     with redis.Redis.from_url(stack.env["REDIS_URL"]) as client:
         client.save()
     time.sleep(0.5)
-    with _down(stack.redis):
+    with down(stack.redis):
         yield
     (stack.folder / "dump.rdb").unlink()
 
@@ -102,28 +102,28 @@ def _frozen_with_the_lock(stack: Stack) -> Iterator[None]:
         second.stop()
 
 
-WEB_KILLED = Fault("web server killed", lambda s: _down(s.web), "no answer")
+WEB_KILLED = Fault("web server killed", lambda s: down(s.web), "no answer")
 WORKER_KILLED = Fault(
     "worker killed in mid-batch", lambda s: _killed_in_mid_batch(s, s.worker), "served"
 )
-BEAT_KILLED = Fault("beat killed", lambda s: _down(s.beat), "settled")
+BEAT_KILLED = Fault("beat killed", lambda s: down(s.beat), "settled")
 REDIS_FROZEN = Fault("Redis frozen", lambda s: _frozen(s.redis), "served")
 POSTGRES_RESTARTED = Fault(
-    "PostgreSQL restarted", lambda s: _down(s.postgres, Service.stop), "writes refused"
+    "PostgreSQL restarted", lambda s: down(s.postgres, Service.stop), "writes refused"
 )
 
 ON_STACK = [
     WEB_KILLED,
     WORKER_KILLED,
-    Fault("worker killed while requests wait", lambda s: _down(s.worker), "served", True),
+    Fault("worker killed while requests wait", lambda s: down(s.worker), "served", True),
     Fault("worker frozen with the rankings lock", _frozen_with_the_lock, "settled"),
     BEAT_KILLED,
-    Fault("Redis restarted", lambda s: _down(s.redis, Service.stop), "settled"),
+    Fault("Redis restarted", lambda s: down(s.redis, Service.stop), "settled"),
     Fault("Redis back from an old snapshot", _back_from_an_old_snapshot, "served"),
     REDIS_FROZEN,
     Fault("Redis flushed", _flushed, "served"),
     POSTGRES_RESTARTED,
-    Fault("PostgreSQL killed", lambda s: _down(s.postgres), "writes refused"),
+    Fault("PostgreSQL killed", lambda s: down(s.postgres), "writes refused"),
     Fault("PostgreSQL frozen", lambda s: _frozen(s.postgres), "writes refused"),
 ]
 EMBEDDED = [

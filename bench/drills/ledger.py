@@ -22,6 +22,11 @@ class Broken(AssertionError):
     """Rally has not kept its promise, or not yet."""
 
 
+def require(condition: object, problem: str) -> None:
+    if not condition:
+        raise Broken(problem)
+
+
 @dataclass(frozen=True)
 class Sent:
     """An acknowledged lap, with the verdict that it deserves."""
@@ -51,7 +56,10 @@ class Ledger:
                     raise Broken(f"the ranking of {board} {country} is wrong at {differences}")
 
     def _check_laps(self) -> None:
-        statement = "SELECT id, player_id, time_ms, verdict, judged_at FROM lap"
+        statement = """
+            SELECT id, player_id, time_ms, verdict, judged_at FROM lap
+            WHERE board_id NOT IN (SELECT board_id FROM room)
+        """  # The drills of heats check the laps of their own rooms.
         stored = {row[0]: row[1:] for row in query(self.server, statement)}
         for lap in self.laps:
             if lap.id not in stored:

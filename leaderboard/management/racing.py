@@ -1,6 +1,5 @@
 """`rally drive --submit`: enters a bot's laps on a running server, as a game would."""
 
-import secrets
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
@@ -10,7 +9,6 @@ from django.core.management import CommandError
 from msgspec import Raw
 from tqdm import trange
 
-from leaderboard.api.views.players import NewPlayer, SignedIn
 from leaderboard.api.views.rankings import BoardReport
 from leaderboard.api.views.submissions import LapReceipt, NewTicket
 from leaderboard.laps.reports import LapReport
@@ -56,8 +54,7 @@ def race(
 
 
 def _sign_up(server: Remote, say: Say) -> str:
-    wanted = NewPlayer(f"Bot {secrets.token_hex(4).upper()}", bot=True)
-    bot = server.ask("POST", "players", SignedIn, wanted)
+    bot = server.sign_up_bot()
     say(f"Signed up {bot.name}. To drive as this bot again, add --token {bot.token}")
     return bot.token
 

@@ -1,5 +1,6 @@
 """A running Rally server, as a command talks to it."""
 
+import secrets
 import time
 from typing import TypeVar
 
@@ -8,16 +9,18 @@ import msgspec
 from django.core.management import CommandError
 
 from leaderboard.api.problems import Problem
+from leaderboard.api.views.players import NewPlayer, SignedIn
 from leaderboard.infra.web_urls import parse_web_url
 
 T = TypeVar("T")
 
+TIMEOUT_S = 20
 PATIENCE_S = 90  # the most that one request waits in all, when the server asks it to
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class Remote:
-    def __init__(self, url: str, timeout_s: int = 20) -> None:
+    def __init__(self, url: str, timeout_s: int = TIMEOUT_S) -> None:
         self.url = _site_of(url)
         self.http = httpx.Client(base_url=f"{self.url}/api/v1", timeout=timeout_s)
 
@@ -27,16 +30,19 @@ class Remote:
             raise CommandError(f"That is not a {kind}. A {kind} starts with {prefix}.")
         self.http.headers["Authorization"] = f"Bearer {token}"
 
+    def sign_up_bot(self) -> SignedIn:
+        wanted = NewPlayer(f"Bot {secrets.token_hex(4).upper()}", bot=True)
+        return self.ask("POST", "players", SignedIn, wanted)
+
     def ask(self, method: str, path: str, shape: type[T], body: object = None) -> T:
         """The reply, once the server no longer says to retry: it is busy, or a lap is pending."""
         content = None if body is None else msgspec.json.encode(body)
         waited_s = 0
         while True:
             response = self._send(method, path, content)
-            retry_after = response.headers.get("Retry-After", "")
-            wait_s = max(1, int(retry_after)) if retry_after.isdecimal() else None
+            wait_s = retry_after_s(response)
             if wait_s is None or (waited_s := waited_s + wait_s) > PATIENCE_S:
-                return self._read(response, shape)
+                return read_reply(self.url, response, shape)
             time.sleep(wait_s)
 
     def _send(self, method: str, path: str, content: bytes | None) -> httpx.Response:
@@ -45,19 +51,25 @@ class Remote:
         except (httpx.HTTPError, UnicodeError) as error:
             raise CommandError(f"Cannot reach {self.url}: {error}. Is Rally running?") from error
 
-    def _read(self, response: httpx.Response, shape: type[T]) -> T:
-        if response.has_redirect_location:
-            raise CommandError(f"{self.url} redirects to {response.headers['Location']}.")
-        try:
-            if response.is_success:
-                return msgspec.json.decode(response.content, type=shape)
-            problem = msgspec.json.decode(response.content, type=Problem)
-        except (msgspec.DecodeError, UnicodeError) as error:
-            raise CommandError(
-                f"{self.url} does not answer as Rally does: {response.url.path} gave HTTP "
-                f"{response.status_code}, without the expected JSON."
-            ) from error
-        raise CommandError(f"The server refused ({problem.code}): {problem.detail}")
+
+def retry_after_s(response: httpx.Response) -> int | None:
+    asked = response.headers.get("Retry-After", "")
+    return max(1, int(asked)) if asked.isdecimal() else None
+
+
+def read_reply(url: str, response: httpx.Response, shape: type[T]) -> T:
+    if response.has_redirect_location:
+        raise CommandError(f"{url} redirects to {response.headers['Location']}.")
+    try:
+        if response.is_success:
+            return msgspec.json.decode(response.content or b"null", type=shape)
+        problem = msgspec.json.decode(response.content, type=Problem)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise CommandError(
+            f"{url} does not answer as Rally does: {response.url.path} gave HTTP "
+            f"{response.status_code}, without the expected JSON."
+        ) from error
+    raise CommandError(f"The server refused ({problem.code}): {problem.detail}")
 
 
 def _site_of(text: str) -> str:

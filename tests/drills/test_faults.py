@@ -2,7 +2,7 @@
 
 import pytest
 
-from bench.drills import faults
+from bench.drills import faults, heats
 from bench.drills.record import query
 from tests.servers import ON_STACK
 
@@ -20,3 +20,10 @@ def test_no_lap_is_lost_or_misranked_across_midnight(drill):
     drill.run(faults.POSTGRES_RESTARTED if ON_STACK else faults.EMBEDDED[0], across_midnight=True)
     days = query(drill.server, "SELECT DISTINCT round_id FROM lap, board WHERE board.id = board_id")
     assert len(days) >= 2
+
+
+def test_no_lap_of_a_heat_is_lost_and_the_heat_ends(drill):
+    heats.publish_short_track(drill.server)
+    heats.run_heat(drill.server, heats.ON_STACK if ON_STACK else heats.EMBEDDED)
+    drill.crowd.race()
+    drill.settle()

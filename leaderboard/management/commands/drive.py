@@ -1,5 +1,6 @@
 """`rally drive`: print laps driven by a bot."""
 
+import itertools
 import secrets
 from argparse import ArgumentParser
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from leaderboard.rulesets.interface import DrivenLap, Ruleset, Undrivable
 from leaderboard.rulesets.lookup import ruleset_of_track
 
 DEFAULT_SKILL = 0.8
+SEED_STRIDE = 2**64  # between laps, so that runs with nearby seeds share none
 
 
 class Command(BaseCommand):
@@ -41,6 +43,11 @@ class Command(BaseCommand):
             help="send the laps to this server and print their verdicts; TRACK may be any board",
         )
         parser.add_argument("--token", metavar="T", help="submit as this player, not as a new bot")
+        parser.add_argument(
+            "--live",
+            action="store_true",
+            help="fill room-CODE with --count bots, which race its heats until Ctrl-C",
+        )
 
     def handle(self, *args: str, **options: Any) -> None:
         if not 0 <= options["skill"] <= 1:
@@ -52,6 +59,15 @@ class Command(BaseCommand):
         seed = secrets.randbits(63) if options["seed"] is None else options["seed"]
         laps = partial(_laps, seed=seed, skill=options["skill"], count=options["count"])
         name, game = options["track"], read_game(options["game"])
+        if options["live"]:
+            if options["submit"] is None or options["token"] is not None:
+                raise CommandError("--live needs --submit URL, and its bots take no --token.")
+            from leaderboard.management.bots.filling import fill_room
+
+            seeds = itertools.count(seed, SEED_STRIDE)
+            where = options["submit"], name, options["count"]
+            fill_room(*where, lambda ruleset: next(laps(ruleset, seed=next(seeds))), self._say)
+            return
         if options["submit"] is not None:
             from leaderboard.management.racing import race  # Offline runs need none of it.
 
@@ -60,11 +76,14 @@ class Command(BaseCommand):
         for lap in laps(ruleset_of_track(read_track(name, game))):
             self.stdout.write(msgspec.json.encode(lap).decode())
 
+    def _say(self, line: str) -> None:
+        self.stdout.write(line)
+        self.stdout.flush()
+
 
 def _laps(ruleset: Ruleset, seed: int, skill: float, count: int) -> Iterator[DrivenLap]:
     try:
-        # Later laps stride far from `seed`, so that runs with nearby seeds share none.
         for number in range(count):
-            yield ruleset.drive(seed=seed + (number << 64), skill=skill)
+            yield ruleset.drive(seed=seed + number * SEED_STRIDE, skill=skill)
     except Undrivable as error:
         raise CommandError(error) from error

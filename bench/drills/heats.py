@@ -1,0 +1,132 @@
+"""Faults in mid-heat, while bots race. No lap may be lost, and the heat must end."""
+
+import random
+import secrets
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from datetime import datetime
+from typing import Any, NamedTuple, TypeVar
+
+import httpx
+import msgspec
+import psutil
+
+from bench.drills import faults
+from bench.drills.ledger import Broken, require
+from leaderboard.driver.laps import drive
+from scripts.services import Service
+from scripts.throwaway import Embedded
+from trackgen.track import Track
+
+T = TypeVar("T")
+
+BOTS = 6
+SKILL = 0.8
+SEED_STRIDE = 2**64  # as `rally drive` has it
+PATIENCE_S = 120
+# A lap of it takes a few seconds.
+SHORT_TRACK = "track-short"
+_GAME_FILE = "[tracks.short]\ncells = [[0,0], [1,0], [2,0], [3,0], [3,1], [2,1], [1,1], [0,1]]\n"
+
+
+class HeatFault(NamedTuple):
+    """It strikes in mid-heat, and lasts until the heat has ended."""
+
+    name: str
+    during: Callable[[Any], AbstractContextManager[object]]
+
+
+class HeatOutcome(NamedTuple):
+    recovery_s: float  # from the last bot's finish until the bots were told that the heat had ended
+    late_laps: int
+
+
+@contextmanager
+def _web_process_killed(server: Embedded) -> Iterator[None]:
+    """The one with the most connections. Its server starts another."""
+
+    def connections(process: psutil.Process) -> int:
+        return sum(each.laddr.port == server.port for each in process.net_connections("tcp"))
+
+    max(server.web.family()[1:], key=connections).kill()
+    yield
+
+
+ON_STACK = [
+    HeatFault("a web process killed in mid-heat", _web_process_killed),
+    HeatFault("Redis killed in mid-heat", lambda stack: faults.down(stack.redis)),
+]
+EMBEDDED = [HeatFault("embedded process killed in mid-heat", _web_process_killed)]
+
+
+def publish_short_track(server: Embedded) -> None:
+    (server.folder / "short.toml").write_text(_GAME_FILE)
+    server.rally("apply", "short.toml")
+
+
+@contextmanager
+def bots_in(server: Embedded, code: str, *options: object) -> Iterator[Service]:
+    command = ["drive", f"room-{code}", "--live", "--submit", server.url, *map(str, options)]
+    bots = server.add_rally(f"bots-{code}", command, says="Ctrl-C")
+    try:
+        bots.start()
+        yield bots
+    finally:
+        bots.stop()
+        server.services.remove(bots)
+
+
+def run_heat(server: Embedded, at_once: Sequence[HeatFault]) -> HeatOutcome:
+    """Raises `Broken` if the promise is not kept. The server must have the short track."""
+    with httpx.Client(base_url=f"{server.url}/api/v1/", timeout=10) as api, ExitStack() as held:
+
+        def read(path: str) -> Any:
+            return _until(lambda: api.get(path).raise_for_status().json(), f"{path} is not served")
+
+        maker = api.post("players", json={"name": f"Bot {secrets.token_hex(6)}", "bot": True})
+        api.headers["Authorization"] = f"Bearer {maker.json()['token']}"
+        room = api.post("rooms", json={"track": SHORT_TRACK}).raise_for_status().json()
+        track, seed = msgspec.convert(read(f"tracks/{room['track']}"), Track), secrets.randbits(60)
+        seeds = range(seed, seed + BOTS * SEED_STRIDE, SEED_STRIDE)
+        times_ms = sorted(drive(track, seed=each, skill=SKILL).time_ms for each in seeds)
+
+        options = "--count", BOTS, "--seed", seed, "--skill", SKILL
+        bots = held.enter_context(bots_in(server, room["code"], *options))
+        heats = f"rooms/{room['code']}/heats?before=2"
+        [heat] = _until(lambda: read(heats)["heats"], "no heat starts")
+        starts_at = datetime.fromisoformat(heat["starts_at"]).timestamp()
+        strikes_at = starts_at + random.uniform(0.1, 0.9) * times_ms[0] / 1000
+        time.sleep(max(0, strikes_at - time.time()))
+        for fault in at_once:
+            held.enter_context(fault.during(server))
+        _until(lambda: "Heat 1:" in bots.output(), "no bot is told that the heat has ended")
+        recovery_s = time.time() - starts_at - times_ms[-1] / 1000
+
+        [ended] = read(heats)["heats"]
+        _check(ended, times_ms, read(f"boards/{room['board']}/ranking")["standings"])
+        return HeatOutcome(recovery_s, sum(result["late"] for result in ended["results"]))
+
+
+def _check(heat: Any, times_ms: list[int], standings: Any) -> None:
+    results = heat["results"]
+    require(heat["state"] == "ended", "the heat has not ended")
+    counted = [each["time_ms"] for each in results if each["status"] in ("finished", "late")]
+    require(sorted(counted) == times_ms, f"the bots drove {times_ms}, and the heat has {results}")
+    placed = [(each["place"], each["time_ms"]) for each in results if each["status"] == "finished"]
+    right = list(enumerate(sorted(time_ms for _, time_ms in placed), 1))
+    require(placed == right, f"the places are {placed}")
+    bests = {row["player"]["id"]: row["time_ms"] for row in standings}
+    for each in results:  # The next heat may have brought a faster lap by now.
+        best_ms = bests.get(each["player"]["id"])
+        require(best_ms and best_ms <= each["time_ms"], f"the room's ranking misses {each}")
+
+
+def _until(look: Callable[[], T], problem: str) -> T:
+    deadline = time.monotonic() + PATIENCE_S
+    while time.monotonic() < deadline:
+        with suppress(httpx.HTTPError):
+            if found := look():
+                return found
+        time.sleep(0.1)
+    raise Broken(problem)
