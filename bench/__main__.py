@@ -17,6 +17,8 @@ TABLE = {
 LONG = {
     "drills": "bench.drills.series.run",
     "events": "bench.events.run",
+    "live": "bench.live.rooms.run",
+    "streams": "bench.live.streams.run",
     "soak": "bench.soak.run",
     "workers": "bench.workers.run",
     "circuits": "bench.engine.every_circuit",

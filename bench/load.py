@@ -41,10 +41,8 @@ class Load:
 def run(port: int, main: Load, beside: Load | None = None) -> float:
     """Runs until `main` is answered, and returns the seconds taken."""
     gc.freeze()  # Or a pause to walk the prepared laps would count against the server.
-    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     loads = [main, beside] if beside else [main]
-    idle = [[_connect(port) for _ in range(load.connections)] for load in loads]
+    idle = [[connect(port) for _ in range(load.connections)] for load in loads]
     bodies: dict[bytes, bytes] = {}  # Equal replies share their memory.
     busy: dict[socket.socket, tuple[int, int, bytearray]] = {}
     at_first: set[socket.socket] = set()
@@ -94,7 +92,9 @@ def run(port: int, main: Load, beside: Load | None = None) -> float:
     return elapsed_s
 
 
-def _connect(port: int) -> socket.socket:
+def connect(port: int) -> socket.socket:
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     link = socket.create_connection(("127.0.0.1", port))
     link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return link

@@ -171,6 +171,9 @@ class World:
                     spent[service.log.stem] += sum(process.cpu_times()[:4])
         return spent
 
+    def web_kb(self) -> float:
+        return sum(each.memory_info().rss for each in self.server.web.family()) / 1e3
+
     def largest_mb(self, service: str, kind: str = "rss") -> float:
         family = getattr(self.server, service).family()
         return float(max(getattr(each.memory_full_info(), kind) for each in family)) / 1e6
