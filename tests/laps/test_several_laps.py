@@ -5,6 +5,7 @@ import json
 from itertools import accumulate
 
 import pytest
+from django.core.management import call_command
 
 from leaderboard import limits
 from leaderboard.laps import verifying
@@ -12,6 +13,7 @@ from leaderboard.replay.inputs import pack
 from tests.accounts.conftest import Studio
 from tests.fairplay.test_certain_copies import ranked, screen, waiting
 from tests.fixtures import RACE1, refusal
+from tests.management.test_audit_of_events import key
 from trackgen.course import TUNED_TICKS
 
 
@@ -52,7 +54,7 @@ def test_a_game_with_the_first_rules_is_told_to_update(game, cup):
     assert refusal(sent)[1] == "other_rules"
 
 
-def test_the_longest_and_busiest_lap_is_taken_by_every_way_in(game, cup, monkeypatch):
+def test_the_longest_and_busiest_lap_is_taken_by_every_way_in(game, cup, monkeypatch, tmp_path):
     driven = game.lap(cup)["inputs"]
     idle = TUNED_TICKS - sum(ticks for ticks, _, _ in driven)
     runs = [[1, -7 - tick % 2, 0] for tick in range(idle - 9)] + [[9, 0, 0]]
@@ -70,6 +72,11 @@ def test_the_longest_and_busiest_lap_is_taken_by_every_way_in(game, cup, monkeyp
     assert game.read(f"laps/{lap_id}")["rank"] == 1
     assert game.read(f"laps/{sent['id']}")["reason"] == "copy"
     assert game.read(f"laps/{lap_id}/ghost")["ticks"] == TUNED_TICKS
+
+    file = tmp_path / "round.jsonl"
+    file.write_bytes(game.get("events/cup/rounds/today/laps.jsonl", key(game)).getvalue())
+    call_command("audit", str(file))  # It raises unless it confirms the round.
+    assert file.stat().st_size > 8 * idle
 
 
 @pytest.mark.parametrize("over", ["ticks", "packed ticks", "time"])
