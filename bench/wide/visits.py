@@ -172,10 +172,13 @@ class Visitor:
                 body = {"toml": '[events.timed]\ntracks = ["random-dirt"]', "dry_run": True}
             case "add_device":
                 body = self._make("players/me/device-codes", token_of(ids["other"]))
+            case "join_quick_race":  # The first to ask opens the room.
+                self.web.send(self._build("POST", path, token_of(REGULAR))).raise_for_status()
             case "leave_room" | "close_room" | "start_rematch":
                 ids |= {"code": self._make("rooms", secret, {})["code"], "player": "me"}
         return self._build(endpoint.method, path.format(**ids), secret, endpoint.body and body)
 
 
 def _makes_room(endpoint: Endpoint) -> bool:
-    return endpoint.view.__name__ in ("make_room", "leave_room", "close_room", "start_rematch")
+    makers = ("make_room", "leave_room", "close_room", "start_rematch", "join_quick_race")
+    return endpoint.view.__name__ in makers
