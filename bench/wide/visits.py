@@ -18,7 +18,8 @@ from bench.wide.timing import MOST_RUNS, Timing, Timings, measure
 from bench.world import World, token_of
 from leaderboard.api import urls  # noqa: F401 (It declares the endpoints.)
 from leaderboard.api.endpoints import ENDPOINTS, Endpoint
-from leaderboard.models import Lap, Room
+from leaderboard.events.editing import editing, save_event
+from leaderboard.models import Event, Lap, Room
 from leaderboard.pages.urls import urlpatterns
 from leaderboard.players.tokens import issue_server_key
 from rally.probes import PROBES
@@ -36,6 +37,8 @@ PAGES = [
     "/boards/today-set",
     "/boards/{day}-race1?me={player}",
     "/laps/{lap}",
+    "/events",
+    "/events/visited",
     "/archive?month={day}",
     "/championship?week={day}",
     "/players/{player}",
@@ -84,6 +87,8 @@ class Visitor:
         self.key = issue_server_key("bench", datetime.now(UTC), manages=True)[1]
         own = Lap.objects.filter(player=REGULAR).order_by("time_ms").values_list("pk", flat=True)
         self.past_lap = own.filter(board__day=audited)[0]
+        with editing(now := datetime.now(UTC)):
+            save_event(Event("visited", "Visited", ["circuit-7"], repeat="weekly"), now)
         self.ids: dict[str, Any] = {
             "board": world.races[0].name,
             "track": world.races[0].name,

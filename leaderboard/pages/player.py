@@ -9,12 +9,14 @@ from leaderboard.players.lookup import find_player
 from leaderboard.players.shapes import player_ref
 
 ROWS = 28
+EVENT_ROWS = 12
 
 
 @page
 def player(context: DjangoContext, player_id: str) -> HttpResponse:
     shown, cursor = find_player(context.player_id(player_id)), asked(context, "cursor")
-    career = history.career(shown, context.now)
+    career = history.career(shown, context.now, with_events=True)
+    events_cursor = asked(context, "events")
     return show(
         "player",
         title=shown.name,
@@ -24,6 +26,8 @@ def player(context: DjangoContext, player_id: str) -> HttpResponse:
         wins=career.wins + career.set_wins,
         history=history.daily_results(shown, context.now, ROWS, cursor),
         cursor=cursor,
+        events=history.event_results(shown, context.now, EVENT_ROWS, events_cursor),
+        events_cursor=events_cursor,
         report_path=f"players/{shown.pk}/reports",
     )
 

@@ -12,6 +12,9 @@ from leaderboard.refusals import Refusal
 from trackgen.generate import generate
 from trackgen.track import Track
 
+RACE_LEADERS = 5
+SET_LEADERS = 10
+
 
 class Table(NamedTuple):
     board: Board

@@ -18,13 +18,18 @@ def track_title(spec: Spec) -> str:
     return f"Circuit {spec.seed}{', with hills' if spec.hills else ''}"
 
 
-def track_rules(spec: Spec) -> str:
-    """How a race differs from one lap in the stock truck, or "" if it does not."""
+def handling_changes(spec: Spec) -> list[tuple[str, str]]:
+    """Each way in which the vehicle differs from the stock truck, as a multiple."""
     handling = asdict(spec.vehicle) if spec.vehicle else {}
-    changes = [
-        f"{name} \N{MULTIPLICATION SIGN}{value / STOCK:g}"
+    return [
+        (name, f"\N{MULTIPLICATION SIGN}{value / STOCK:g}")
         for name, value in handling.items()
         if value != STOCK
     ]
+
+
+def track_rules(spec: Spec) -> str:
+    """How a race differs from one lap in the stock truck, or "" if it does not."""
+    changes = [f"{name} {multiple}" for name, multiple in handling_changes(spec)]
     laps = [f"{spec.laps} laps"] if spec.laps > 1 else []
     return ", ".join(laps + changes).capitalize()

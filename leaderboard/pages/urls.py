@@ -2,13 +2,15 @@
 
 from django.urls import path
 
-from leaderboard.pages import archive, board, championship, lap, play, player, rooms, today
+from leaderboard.pages import archive, board, championship, events, lap, play, player, rooms, today
 from leaderboard.pages.session import session
 
 urlpatterns = [
     path("", today.today),
     path("boards/<board_id>", board.board),
     path("laps/<lap_id>", lap.lap),
+    path("events", events.events),
+    path("events/<slug>", events.event),
     path("archive", archive.archive),
     path("championship", championship.championship),
     path("players/<player_id>", player.player),

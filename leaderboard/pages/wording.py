@@ -6,13 +6,26 @@ from django import template
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from leaderboard.events.reports import EventSummary
 from leaderboard.models import Board
+from leaderboard.pages.track_wording import handling_changes, name_in_words
 from leaderboard.players.countries import country_names
 from leaderboard.players.shapes import PlayerRef
 
 register = template.Library()
 
 _BOT = SafeString(' <span class="tag">bot</span>')
+_COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_SCHEDULES = {
+    "permanent": "One ranking that never starts again. Your best time stands until you beat it.",
+    "dated": "One round only. The fastest time when it closes wins.",
+    "daily": "A new round starts every day, with a fresh ranking.",
+    "weekly": "A new round starts every Monday, with a fresh ranking.",
+    "monthly": "A new round starts on the first of every month, with a fresh ranking.",
+}
+
+register.filter(handling_changes)
+register.filter(name_in_words)
 
 
 @register.filter
@@ -51,8 +64,33 @@ def race_name(board: Board) -> str:
 
 @register.filter
 def board_title(board: Board) -> str:
-    day = board.round and board.round.date
-    return f"{race_name(board)}, {day.day} {day:%B %Y}" if day else race_name(board)
+    round = board.round
+    if round is None:
+        return race_name(board)
+    day = f"{round.date.day} {round.date:%B %Y}"
+    if round.is_daily:
+        return f"{race_name(board)}, {day}"
+    race = race_name(board).lower() if len(round.tracks) > 1 else ""
+    return ", ".join(filter(None, (round.event.title, race, "" if round.is_permanent else day)))
+
+
+@register.filter
+def in_words(count: int) -> str:
+    """A number of races."""
+    return _COUNTS[count - 1]
+
+
+@register.filter
+def all_races(board: Board) -> str:
+    count = len(board.its_round.tracks)
+    return "both" if count == 2 else f"all {in_words(count)}"
+
+
+@register.filter
+def schedule_in_words(event: EventSummary) -> str:
+    if event.state == "finished":
+        return "This event has finished." if event.boards else "This event was never held."
+    return _SCHEDULES[event.schedule]
 
 
 @register.filter
