@@ -70,7 +70,7 @@ class EventForm(forms.ModelForm):  # type: ignore[type-arg]
             self.fields[
                 "opens"
             ].help_text = (
-                f"Such as {USUAL_FORM}, in {settings.RALLY_TIME_ZONE}. Leave it empty for now."
+                f"Such as {USUAL_FORM}, in {settings.RALLY_TIME_ZONE}. If empty, it opens at once."
             )
 
     def clean_slug(self) -> str:

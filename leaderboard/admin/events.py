@@ -84,7 +84,7 @@ class Events(Managed):
         return next(iter(self.chosen(request, [object_id])), None)
 
     def title_of(self, row: Event) -> str:
-        return f"{row.title} ({row.slug})"
+        return row.slug if row.title == row.slug else f"{row.title} ({row.slug})"
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
         return [*keys_of(obj), "state", "buttons"] if obj else ["slug", *keys_of(obj)]
