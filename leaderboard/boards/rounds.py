@@ -5,6 +5,7 @@ to be on time. A day of the daily race that passed without that is only derived 
 reading the past writes nothing.
 """
 
+import time
 from datetime import date, datetime
 
 from django.db.models import QuerySet
@@ -27,6 +28,8 @@ FIRST_DATE = date(2000, 1, 1)
 # The id of a derived day and of its boards. No row has it, so queries find such a board empty.
 UNSTORED = 0
 EVENTS_PER_STEP = 20
+# SQLite's writers poll for their turn, so transactions with no gap would keep laps waiting.
+PAUSE_S = 0.015
 
 
 def stock_daily_race() -> Event:
@@ -112,9 +115,15 @@ def next_opening(event: Event, now: datetime) -> datetime | None:
 def open_rounds(now: datetime) -> bool:
     """The job that opens rounds ahead of their first visitors, so that their medals are ready."""
     current_round(DAILY, now)
-    due = Event.objects.filter(next_round_at__lte=now).order_by("next_round_at")
+    return open_due(Event.objects.all(), now)
+
+
+def open_due(events: QuerySet[Event], now: datetime) -> bool:
+    """Catches up a few of these events, each in a transaction. Returns whether more may be due."""
+    due = events.filter(next_round_at__lte=now).order_by("next_round_at")
     slugs = list(due.values_list("slug", flat=True)[:EVENTS_PER_STEP])
-    for slug in slugs:
+    for done, slug in enumerate(slugs):
+        time.sleep(PAUSE_S if done else 0)
         with sql.exclusive(sql.Lock.CALENDAR):
             catch_up(find_event(slug), now)
     return len(slugs) == EVENTS_PER_STEP

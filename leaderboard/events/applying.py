@@ -6,7 +6,6 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 from django.conf import settings
-from django.db.models import Max
 
 from leaderboard.boards import rounds
 from leaderboard.events.changes import Changes, compare
@@ -14,7 +13,9 @@ from leaderboard.events.editing import editing, save_events
 from leaderboard.events.game_file import GameFile, read_game_file
 from leaderboard.events.outcome import Applied, outcome_of, summary
 from leaderboard.events.track_checks import check_tracks
-from leaderboard.models import Action, PublishedLayout, PublishedVehicle, Round
+from leaderboard.infra import sql
+from leaderboard.models import Action, Event, PublishedLayout, PublishedVehicle, Round
+from leaderboard.models.events import DAILY
 
 Clock = Callable[[], datetime]  # Checking tracks can take so long that a round opens meanwhile.
 
@@ -27,37 +28,34 @@ def apply_file(text: str, author: str, clock: Clock, *, dry_run: bool) -> Applie
 def apply_game(game: GameFile, author: str, clock: Clock, *, dry_run: bool) -> Applied:
     """Raises `BadGameFile` with every mistake. Only the writing holds a lock.
 
-    It starts again if another edit was made, or a round opened, since it read what is published.
+    It starts again if another edit was made meanwhile, or if a round that it concerns opened.
     """
     while True:
-        now = clock()
-        _open_due_rounds(now)
-        version = _version()
-        changes = compare(game, now)
+        read_at, last_edit = clock(), _last_edit()
+        rounds.current_round(DAILY, read_at)
+        changes = compare(game, read_at)
         check_tracks(changes, game.mistakes)
         game.mistakes.raise_any()
-        applied = outcome_of(game, changes, now, dry_run=dry_run)
+        edited = Event.objects.filter(slug__in=changes.slugs)
+        while rounds.open_due(edited, read_at):  # so that `editing` has little to do in its lock
+            pass
+        with sql.snapshot():  # The job may be opening the other events' rounds.
+            applied = outcome_of(game, changes, read_at, dry_run=dry_run)
         if dry_run or changes.is_empty:
             return applied
-        with editing(now := clock()):
-            if _version() != version:
+        with editing(now := clock(), edited):
+            opened = Round.objects.filter(event__in=edited, opens_at__gt=read_at, opens_at__lte=now)
+            if _last_edit() != last_edit or opened.exists():
                 continue
             _save(changes, now)
             Action.record(Action.Kind.GAME, summary(applied), author, now)
-        rounds.open_rounds(now)  # the first few at once, and the job opens the rest
+        rounds.open_due(edited, now)  # The job opens the rest of a large file's.
         return applied
 
 
-def _open_due_rounds(now: datetime) -> None:
-    """In short transactions, which leaves little for `editing` to do in its own."""
-    while rounds.open_rounds(now):
-        pass
-
-
-def _version() -> list[int | None]:
+def _last_edit() -> int | None:
     """Every edit adds a line to the log."""
-    tables = (Action.objects.filter(kind=Action.Kind.GAME), Round.objects.all())
-    return [rows.aggregate(last=Max("pk"))["last"] for rows in tables]
+    return Action.objects.filter(kind=Action.Kind.GAME).values_list("pk", flat=True).last()
 
 
 def _save(changes: Changes, now: datetime) -> None:

@@ -50,6 +50,11 @@ class Changes(NamedTuple):
         return [edit.event for edit in self.events if edit.keys]
 
     @property
+    def slugs(self) -> list[str]:
+        """Of the events that change in any way."""
+        return [edit.event.slug for edit in self.events if edit.keys or edit.cause]
+
+    @property
     def is_empty(self) -> bool:
         return not (self.vehicles or self.layouts or self.events_to_save)
 

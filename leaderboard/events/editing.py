@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from datetime import datetime
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from leaderboard.boards import editions, rounds
 from leaderboard.boards.schedule import GRACE
@@ -18,14 +19,15 @@ _SCHEDULE = ("repeat", "opens_at", "closes_at")
 
 
 @contextmanager
-def editing(now: datetime) -> Iterator[None]:
+def editing(now: datetime, events: QuerySet[Event] | None = None) -> Iterator[None]:
     """The transaction of a change to events, layouts or vehicles. Read what it changes within it.
 
     A round that has opened by the clock, but that nobody has asked for yet, is stored first.
+    `events` are all that the change can reach, if that is known.
     """
     with sql.exclusive(sql.Lock.CALENDAR):
         rounds.current_round(DAILY, now)
-        for event in Event.objects.filter(next_round_at__lte=now):
+        for event in (Event.objects if events is None else events).filter(next_round_at__lte=now):
             rounds.catch_up(event, now)
         yield
         transaction.on_commit(editions.forget_edition)

@@ -1,5 +1,6 @@
 """What an operator does to an event, beyond what a game file says. Each is a line of the log."""
 
+from contextlib import AbstractContextManager
 from datetime import datetime
 
 from leaderboard.boards import rounds
@@ -10,7 +11,7 @@ from leaderboard.refusals import Refusal
 
 
 def end(event: Event, author: str, now: datetime) -> Action:
-    with editing(now):
+    with _editing(event, now):
         end_event(event, now)
         return _log("Ended", event, author, now)
 
@@ -18,7 +19,7 @@ def end(event: Event, author: str, now: datetime) -> Action:
 def restart(event: Event, author: str, now: datetime) -> Action:
     if not event.ended_at:
         raise Refusal("nothing_to_do", f"{event.title} has not been ended.")
-    with editing(now):
+    with _editing(event, now):
         event.ended_at = None
         if not rounds.next_opening(event, now):
             detail = (
@@ -36,10 +37,14 @@ def set_hidden(event: Event, author: str, now: datetime, *, hidden: bool) -> Act
         raise Refusal(
             "nothing_to_do", f"{event.title} is already {'hidden' if hidden else 'shown'}."
         )
-    with editing(now):
+    with _editing(event, now):
         event.hidden = hidden
         save_event(event, now)
         return _log("Hid" if hidden else "Unhid", event, author, now)
+
+
+def _editing(event: Event, now: datetime) -> AbstractContextManager[None]:
+    return editing(now, Event.objects.filter(slug=event.slug))
 
 
 def _log(verb: str, event: Event, author: str, now: datetime) -> Action:

@@ -46,7 +46,7 @@ class Applied(msgspec.Struct):
 
 
 def outcome_of(game: GameFile, changes: Changes, now: datetime, *, dry_run: bool) -> Applied:
-    """Call it before the changes are saved, and after the rounds that are due have been."""
+    """Call it before the changes are saved, and after their events' due rounds have been."""
     opened = Round.objects.filter(event=OuterRef("pk"), opens_at__lte=now).order_by("-closes_at")
     newest = Event.objects.annotate(last=Subquery(opened.values("pk")[:1]))
     latest = {each.event_id: each for each in Round.objects.filter(pk__in=newest.values("last"))}

@@ -229,13 +229,28 @@ def test_tracks_are_checked_outside_any_transaction_and_an_edit_meanwhile_is_see
         apply(MUDDY)
 
 
+def test_a_round_that_opens_while_tracks_are_checked_keeps_the_old_rules(game, apply, monkeypatch):
+    apply(f'{PERMANENT}repeat = "daily"')
+
+    def pass_midnight(specs):
+        game.wait(hours=13)
+        return [*map(examine, specs)]
+
+    monkeypatch.setattr(track_checks, "_in_child_process", pass_midnight)
+    assert "next round, which opens at 2026-09-09 00:00 UTC" in apply(MUDDY)
+    assert game.board("event-cup-2026-09-08-race1").spec.layout.surfaces == ()
+
+
 def test_a_thousand_events_fit_and_are_saved_in_a_few_statements(game, apply):
     text = "".join(f'[events.e{n}]\ntracks = ["circuit-{n}"]\n' for n in range(1_000))
     with CaptureQueriesContext(connection) as queries:
         assert apply(text).count(": added.") == 1_000
     assert sum(each["sql"].startswith('INSERT INTO "event"') for each in queries) < 30
+    opened = Round.objects.count()
+    assert apply(text + "title = 'The last'").count(": unchanged.") == 999
+    assert Round.objects.count() == opened + 1 < 30  # An edit waits for no other event's round.
     assert game.board("event-e999-race1").spec.id == "circuit-999"
-    assert Action.objects.get().reason.endswith("added the event e19, and made 980 more changes.")
+    assert Action.objects.first().reason.endswith("the event e19, and made 980 more changes.")
 
 
 def test_a_file_may_change_only_so_many_races(refused, monkeypatch):
