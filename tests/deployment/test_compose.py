@@ -161,6 +161,13 @@ def check_a_stream_passes(racer):
         assert any(event["standings"][0]["player"]["name"] == "Renamed" for event in events)
 
 
+def check_the_largest_game_file_passes(site, racer):
+    key = site.rally("serverkey", "create", "--manage", "Builds").stdout.strip()
+    body = {"toml": "[daily]\n".ljust(limits.GAME_FILE_BYTES), "dry_run": True}
+    applied = racer.api.post("/server/game", json=body, headers={"Authorization": f"Bearer {key}"})
+    assert applied.json()["events"][0]["name"] == "daily"
+
+
 def check_a_socket_passes(racer, url, tls):
     code = racer.api.post("/rooms", json={"seed": 1}).json()["code"]
     token = racer.api.headers["Authorization"].split()[1]
@@ -186,6 +193,7 @@ def test_the_compose_commands_and_the_proxy_run_a_race_over_tls(services):
             assert racer.verdict(*racer.drive()) == "verified"
 
         check_a_stream_passes(racer)
+        check_the_largest_game_file_passes(site, racer)
         check_a_socket_passes(racer, f"wss://localhost:{site.https_port}", tls)
         tls.set_alpn_protocols(["h2"])
         with tls.wrap_socket(socket.socket(), server_hostname="localhost") as modern:
