@@ -22,8 +22,6 @@ from trackgen.track import Track
 T = TypeVar("T")
 
 BOTS = 6
-SKILL = 0.8
-SEED_STRIDE = 2**64  # as `rally drive` has it
 PATIENCE_S = 120
 # A lap of it takes a few seconds.
 SHORT_TRACK = "track-short"
@@ -87,32 +85,32 @@ def run_heat(server: Embedded, at_once: Sequence[HeatFault]) -> HeatOutcome:
         maker = api.post("players", json={"name": f"Bot {secrets.token_hex(6)}", "bot": True})
         api.headers["Authorization"] = f"Bearer {maker.json()['token']}"
         room = api.post("rooms", json={"track": SHORT_TRACK}).raise_for_status().json()
-        track, seed = msgspec.convert(read(f"tracks/{room['track']}"), Track), secrets.randbits(60)
-        seeds = range(seed, seed + BOTS * SEED_STRIDE, SEED_STRIDE)
-        times_ms = sorted(drive(track, seed=each, skill=SKILL).time_ms for each in seeds)
+        track = msgspec.convert(read(f"tracks/{room['track']}"), Track)
+        expert_s = drive(track, seed=0, skill=1).time_ms / 1000
 
-        options = "--count", BOTS, "--seed", seed, "--skill", SKILL
-        bots = held.enter_context(bots_in(server, room["code"], *options))
+        bots = held.enter_context(bots_in(server, room["code"], "--count", BOTS))
         heats = f"rooms/{room['code']}/heats?before=2"
         [heat] = _until(lambda: read(heats)["heats"], "no heat starts")
         starts_at = datetime.fromisoformat(heat["starts_at"]).timestamp()
-        strikes_at = starts_at + random.uniform(0.1, 0.9) * times_ms[0] / 1000
+        strikes_at = starts_at + random.uniform(0.1, 0.9) * expert_s
         time.sleep(max(0, strikes_at - time.time()))
         for fault in at_once:
             held.enter_context(fault.during(server))
         _until(lambda: "Heat 1:" in bots.output(), "no bot is told that the heat has ended")
-        recovery_s = time.time() - starts_at - times_ms[-1] / 1000
+        told_after_s = time.time() - starts_at
 
         [ended] = read(heats)["heats"]
-        _check(ended, times_ms, read(f"boards/{room['board']}/ranking")["standings"])
-        return HeatOutcome(recovery_s, sum(result["late"] for result in ended["results"]))
+        _check(ended, read(f"boards/{room['board']}/ranking")["standings"])
+        slowest_s = max(result["time_ms"] for result in ended["results"]) / 1000
+        late_laps = sum(result["late"] for result in ended["results"])
+        return HeatOutcome(told_after_s - slowest_s, late_laps)
 
 
-def _check(heat: Any, times_ms: list[int], standings: Any) -> None:
+def _check(heat: Any, standings: Any) -> None:
     results = heat["results"]
     require(heat["state"] == "ended", "the heat has not ended")
-    counted = [each["time_ms"] for each in results if each["status"] in ("finished", "late")]
-    require(sorted(counted) == times_ms, f"the bots drove {times_ms}, and the heat has {results}")
+    verified = sum(each["status"] in ("finished", "late") for each in results)
+    require(verified == BOTS, f"{BOTS} bots drove, and the heat has {results}")
     placed = [(each["place"], each["time_ms"]) for each in results if each["status"] == "finished"]
     right = list(enumerate(sorted(time_ms for _, time_ms in placed), 1))
     require(placed == right, f"the places are {placed}")

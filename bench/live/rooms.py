@@ -19,7 +19,8 @@ from leaderboard.limits import ROOM_PLAYERS
 
 ROOMS = 80
 MEASURED_S = 30
-WARM_UP_S = 7  # past the countdown
+COUNTDOWN_S = 5
+PATIENCE_S = 120
 LAPS_PER_S = 20
 POSE_EVERY_S = 0.1
 PACE_S = 0.002
@@ -112,7 +113,7 @@ def _fill_rooms(world: World, rooms: int) -> list[str]:
 
 
 def _measure_poses(world: World, codes: list[str]) -> None:
-    from leaderboard.models import Heat
+    from leaderboard.models import Heat, Member
 
     load.run(world.server.port, traffic.single_laps(world.drive(200), 200))
     laps, before_kb = world.drive(LAPS_PER_S * MEASURED_S), world.web_kb()
@@ -124,20 +125,26 @@ def _measure_poses(world: World, codes: list[str]) -> None:
             sockets[player] = Socket(world.server.port, path, hello)
             links.enter_context(sockets[player].link)
         players = Players(sockets)
-        players.drive(_after(2))
+        give_up = _after(PATIENCE_S)
+        while Member.objects.exclude(offline_since=None).exists():
+            require(not give_up(), "a player never came online")
+            players.drive(_after(1))
         for maker in list(sockets.values())[::ROOM_PLAYERS]:
             maker.send(b'{"type":"start"}')
-        players.drive(_after(WARM_UP_S))
-        require(Heat.objects.count() == len(codes), "a room's heat did not start")
+        while Heat.objects.count() < len(codes):
+            require(not give_up(), "a room's heat did not start")
+            players.drive(_after(1))
+        players.drive(_after(COUNTDOWN_S))
 
         name = "A lap beside them is told its rank, p99"
         with laps_beside(world, laps, LAPS_PER_S, name, at_most_ms=100) as is_done:
+            players.drive(_after(1))  # This reads the frames that piled up while the laps started.
             began = time.perf_counter()
             turns = players.drive(is_done)
             due = (time.perf_counter() - began) / POSE_EVERY_S
         each_kb = (world.web_kb() - before_kb) / len(sockets)
 
-    require(turns > 0.98 * due, f"the load sent only {turns} of {due:.0f} poses for each player")
+    report("Poses that the load sent, of those due", 100 * turns / due, "%", at_least=98)
     waits_ms = players.waits_ms
     name = f"A pose to the others' screens, {len(sockets):,} players, p99"
     note = f"median {percentile(waits_ms, 50):.0f} ms, in {len(codes)} rooms"

@@ -75,7 +75,7 @@ def test_a_mistake_is_named(server, host, arguments, says):
 
 def test_a_bot_is_as_high_as_the_road_beneath_it_and_ends_at_its_laps_last_tick():
     track = generate(circuit_spec(1))
-    lap = Rehearsal(track, lambda ruleset: ruleset.drive(seed=1, skill=0.8))
+    lap = Rehearsal(track, seed=1, skill=0.8)
     poses = [lap.pose_at(ms) for ms in range(0, lap.time_ms + 200, 100)]
     top = max(poses, key=lambda pose: pose.height)
     x, height, z = max(track.points, key=lambda point: point[1])

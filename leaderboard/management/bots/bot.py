@@ -31,7 +31,7 @@ async def run_bot(crew: Crew, player: SignedIn) -> None:
             crew.move_to(code)
             code = await Stay(crew, player, code).run()
     finally:
-        crew.ids.remove(player.id)
+        del crew.skills[player.id]
 
 
 class Stay:
@@ -82,7 +82,7 @@ class Stay:
     async def _race(self, track: Track) -> None:
         driven = 0
         while True:
-            lap = await self.crew.rehearse(track)
+            lap = await self.crew.rehearse(track, self.me)
             while not (self.heat and self.heat.number > driven):
                 if self.has_had_last_heat or (self.room and not self.room.open):
                     return await asyncio.sleep(REMATCH_WAIT_S)
@@ -94,7 +94,7 @@ class Stay:
         """A heat starts once all who are online are ready, so it first waits for the other bots."""
         wait_s = LOOK_EVERY_S
         if (room := self.room) and not room.racing:
-            crew = {each.id: each for each in room.players if each.id in self.crew.ids}
+            crew = {each.id: each for each in room.players if each.id in self.crew.skills}
             if self.me not in crew:  # A public room frees the seat of one who was long offline.
                 await self._join()
                 wait_s = READY_AGAIN_AFTER_S

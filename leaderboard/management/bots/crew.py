@@ -1,12 +1,13 @@
 """What the bots of one command share."""
 
 import asyncio
+import random
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import httpx
 
-from leaderboard.management.bots.rehearsal import Drive, Rehearsal
+from leaderboard.management.bots.rehearsal import Rehearsal
 from leaderboard.rooms.results import HeatReport
 from trackgen.track import Track
 
@@ -15,17 +16,18 @@ from trackgen.track import Track
 class Crew:
     url: str
     http: httpx.AsyncClient
-    drive: Drive
+    seeds: random.Random
     say: Callable[[str], None]
-    ids: set[int]  # of the bots that are still running
+    skills: dict[int, float]  # by the id of each bot that is still running
     codes: list[str]  # of the rooms in which they have seats, the latest last
     _rehearsing: asyncio.Lock = field(default_factory=asyncio.Lock)
     _reported: set[tuple[str, int]] = field(default_factory=set)
 
-    async def rehearse(self, track: Track) -> Rehearsal:
+    async def rehearse(self, track: Track, bot: int) -> Rehearsal:
         """One at a time, so that the bots that are driving keep their pace."""
         async with self._rehearsing:
-            return await asyncio.to_thread(Rehearsal, track, self.drive)
+            seed = self.seeds.getrandbits(63)
+            return await asyncio.to_thread(Rehearsal, track, seed, self.skills[bot])
 
     def move_to(self, code: str) -> None:
         if code not in self.codes:

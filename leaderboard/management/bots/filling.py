@@ -1,6 +1,7 @@
 """`rally drive --live`: fills a room with bots, and frees their seats when it stops."""
 
 import asyncio
+import random
 import signal
 from contextlib import closing, suppress
 
@@ -13,14 +14,15 @@ from leaderboard.api.views.players import SignedIn
 from leaderboard.boards.ids import RoomId, parse_board_id
 from leaderboard.management.bots.bot import run_bot
 from leaderboard.management.bots.crew import Crew
-from leaderboard.management.bots.rehearsal import Drive
 from leaderboard.management.racing import Say
 from leaderboard.management.remote import TIMEOUT_S, Remote
 from leaderboard.refusals import Refusal
 from leaderboard.rooms.shapes import RoomReport
 
+SKILL_SPREAD = 0.5
 
-def fill_room(url: str, name: str, count: int, drive: Drive, say: Say) -> None:
+
+def fill_room(url: str, name: str, count: int, seed: int, skill: float, say: Say) -> None:
     server, codes = Remote(url), [_code_in(name)]
     bots: list[SignedIn] = []
     with closing(server.http):
@@ -35,7 +37,7 @@ def fill_room(url: str, name: str, count: int, drive: Drive, say: Say) -> None:
                 server.use_token(bots[-1].token)
                 server.ask("POST", f"rooms/{room.code}/players", RoomReport)
             say(f"Bots in {server.url}/rooms/{room.code}: {len(bots)}. Ctrl-C takes them out.")
-            asyncio.run(_race(server.url, codes, bots, drive, say))
+            asyncio.run(_race(server.url, codes, bots, seed, skill, say))
         finally:
             signal.signal(signal.SIGTERM, on_sigterm)
             _leave(server, codes, bots)
@@ -48,7 +50,9 @@ def _code_in(name: str) -> str:
     raise CommandError(f"--live needs a room, such as room-CF7HK3Q, and not {name!r}.")
 
 
-async def _race(url: str, codes: list[str], bots: list[SignedIn], drive: Drive, say: Say) -> None:
+async def _race(
+    url: str, codes: list[str], bots: list[SignedIn], seed: int, skill: float, say: Say
+) -> None:
     """Runs bots in the first room of `codes`, to which it adds each rematch."""
 
     async def run(bot: SignedIn) -> bool:
@@ -60,7 +64,9 @@ async def _race(url: str, codes: list[str], bots: list[SignedIn], drive: Drive, 
         return True
 
     async with httpx.AsyncClient(timeout=TIMEOUT_S) as http:
-        crew = Crew(url, http, drive, say, {bot.id for bot in bots}, codes)
+        # Bots of one skill would drive in a heap, so each is a little worse than the one before.
+        skills = {bot.id: skill * (1 - SKILL_SPREAD * n / len(bots)) for n, bot in enumerate(bots)}
+        crew = Crew(url, http, random.Random(seed), say, skills, codes)
         if not any(await asyncio.gather(*map(run, bots))):
             raise CommandError("No bot is left in the room.")
     say("The room takes no more heats, and no rematch has come.")

@@ -1,19 +1,20 @@
 """A lap that a bot has worked out beforehand, to play back in real time."""
 
-from collections.abc import Callable
+from django.core.management import CommandError
 
 from leaderboard.live.messages import Pose
-from leaderboard.rulesets.interface import DrivenLap, Ruleset
+from leaderboard.rulesets.interface import Undrivable
 from leaderboard.rulesets.lookup import ruleset_of_track
 from trackgen.track import UNITS_PER_CIRCUIT_UNIT, DirtTrack, Track
 
-Drive = Callable[[Ruleset], DrivenLap]  # gives a new lap each time
-
 
 class Rehearsal:
-    def __init__(self, track: Track, drive: Drive) -> None:
+    def __init__(self, track: Track, seed: int, skill: float) -> None:
         ruleset = ruleset_of_track(track)
-        lap = drive(ruleset)
+        try:
+            lap = ruleset.drive(seed=seed, skill=skill)
+        except Undrivable as error:
+            raise CommandError(error) from error
         packed = ruleset.pack(lap.inputs)
         self._track, self._trace, self.time_ms = track, ruleset.trace(packed), lap.time_ms
         self.body = {"inputs": packed, "time_ms": lap.time_ms, "rules_version": ruleset.version}

@@ -1,6 +1,5 @@
 """`rally drive`: print laps driven by a bot."""
 
-import itertools
 import secrets
 from argparse import ArgumentParser
 from collections.abc import Iterator
@@ -15,7 +14,6 @@ from leaderboard.rulesets.interface import DrivenLap, Ruleset, Undrivable
 from leaderboard.rulesets.lookup import ruleset_of_track
 
 DEFAULT_SKILL = 0.8
-SEED_STRIDE = 2**64  # between laps, so that runs with nearby seeds share none
 
 
 class Command(BaseCommand):
@@ -64,9 +62,7 @@ class Command(BaseCommand):
                 raise CommandError("--live needs --submit URL, and its bots take no --token.")
             from leaderboard.management.bots.filling import fill_room
 
-            seeds = itertools.count(seed, SEED_STRIDE)
-            where = options["submit"], name, options["count"]
-            fill_room(*where, lambda ruleset: next(laps(ruleset, seed=next(seeds))), self._say)
+            fill_room(options["submit"], name, options["count"], seed, options["skill"], self._say)
             return
         if options["submit"] is not None:
             from leaderboard.management.racing import race  # Offline runs need none of it.
@@ -83,7 +79,8 @@ class Command(BaseCommand):
 
 def _laps(ruleset: Ruleset, seed: int, skill: float, count: int) -> Iterator[DrivenLap]:
     try:
+        # Later laps stride far from `seed`, so that runs with nearby seeds share none.
         for number in range(count):
-            yield ruleset.drive(seed=seed + number * SEED_STRIDE, skill=skill)
+            yield ruleset.drive(seed=seed + (number << 64), skill=skill)
     except Undrivable as error:
         raise CommandError(error) from error
