@@ -148,7 +148,7 @@ class World:
             sql.run("VACUUM ANALYZE")
 
     def await_verdicts(self) -> None:
-        self._await("SELECT 1 FROM lap WHERE verdict = 'pending' ORDER BY id LIMIT 1", 0.02)
+        self._await("SELECT 1 FROM lap WHERE verdict = 'pending' ORDER BY queue, id LIMIT 1", 0.02)
 
     def await_medals(self) -> None:
         self._await("SELECT 1 FROM board WHERE planned_at IS NULL AND track_spec IS NOT NULL", 0.2)

@@ -25,6 +25,8 @@ from leaderboard.fairplay.screening import FINGERPRINTS_KEPT, WATCHED_FOR, scree
 from leaderboard.fairplay.top_scan import scan_top_laps
 from leaderboard.infra import sql
 from leaderboard.laps.arrivals import first_id_since
+from leaderboard.laps.claims import MODULE_BATCH_LAPS
+from leaderboard.laps.module_queues import verify_abandoned_module_laps, verify_module_laps
 from leaderboard.laps.planning import plan_next_board
 from leaderboard.laps.verifying import verify_abandoned_laps, verify_new_laps
 from leaderboard.models import Fingerprint
@@ -111,6 +113,8 @@ JOBS = [
     Job("fast", lift_expired_bans, every_s=1),
     Job("fast", advance_due_rooms, every_s=1),
     Job("fast", remove_certain_copies, every_s=1, share=0.5),
+    Job("modules", verify_module_laps, every_s=1, on_wake=True, full_batch=MODULE_BATCH_LAPS),
+    Job("modules", verify_abandoned_module_laps, every_s=1),
     Job("slow", open_rounds, every_s=2),
     Job("slow", screen_new_bests, every_s=1, share=0.1),
     Job("slow", announce_leaders, every_s=2),

@@ -27,7 +27,6 @@ if not apps.ready:  # as under `celery -A rally`
 from leaderboard import jobs
 from leaderboard.infra import redis_client, wakeups
 from leaderboard.jobs import Job
-from leaderboard.rulesets.lookup import warm_up
 from rally import processes, scheduler
 
 TASK_OVERDUE_S = 1
@@ -143,7 +142,7 @@ def work(lane: str) -> None:
     """One process of `rally worker`. Each lane has its own, so planning never delays a verdict."""
     if lane == "slow":
         os.nice(settings.RALLY_SLOW_LANE_NICENESS)
-    warm_up()
+    scheduler.prepare(lane)
     processes.freeze_heap()
     processes.start_vital_thread("sweep", scheduler.run, lane, _step, TASK_OVERDUE_S)
     warnings.simplefilter("ignore", SecurityWarning)  # About root and pickle; we accept only JSON.

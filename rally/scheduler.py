@@ -15,9 +15,15 @@ from leaderboard.rulesets.lookup import warm_up
 from rally import processes
 
 
+def prepare(lane: str) -> None:
+    """Only the lane of modules does without the built-in physics, and the memory that it takes."""
+    if lane != "modules":
+        warm_up()
+
+
 def run(lane: str, step: Callable[[Job], bool], slack_s: float = 0) -> NoReturn:
     """Calls `step` for each job that is due, or `slack_s` overdue, until it has no more work."""
-    warm_up()
+    prepare(lane)
     table, woken = [job for job in jobs.JOBS if job.lane == lane], EVENTS[lane]
     busy: list[Job] = []
 

@@ -131,6 +131,8 @@ INSTALLED_APPS = [
 ]
 
 # The async endpoints, which Django does not serve, get the headers of these too.
+DATA_UPLOAD_MAX_MEMORY_SIZE = None  # The router holds each body to its own route's limit.
+
 HEADER_MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "corsheaders.middleware.CorsMiddleware",

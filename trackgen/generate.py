@@ -29,7 +29,8 @@ def track_of(spec: Spec) -> AnyTrack:
     """As `generate`, for a spec of any kind."""
     if spec.kind != "studio":
         return generate(spec)
-    assert spec.ruleset is not None
+    if spec.ruleset is None:
+        raise ValueError("The built-in physics cannot race a studio's own track.")
     return StudioTrack(
         id=spec.id,
         seed=whole_seed(spec),

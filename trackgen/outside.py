@@ -6,15 +6,34 @@ from trackgen import course
 from trackgen.course_checking import check_course, check_rules
 from trackgen.dirt.masks import mask_file
 from trackgen.marks import Place, rail
-from trackgen.track import FORWARD_LENGTH, TILE_UNITS, CircuitTrack, DirtTrack, Pose, Track
+from trackgen.spec import MAX_LAPS, STUDIO_SEEDS, version_of
+from trackgen.track import (
+    FORWARD_LENGTH,
+    TILE_UNITS,
+    AnyTrack,
+    CircuitTrack,
+    DirtTrack,
+    Pose,
+    StudioTrack,
+)
 
 MAX_PIECES = 2000  # tiles, points, gates or grid slots
 
 
-def check(track: Track) -> None:
+def check(track: AnyTrack) -> None:
     """Raise ValueError, naming the fault, unless the track is safe to use."""
+    if track.ruleset:
+        if track.rules_version != version_of(track.ruleset):
+            raise ValueError("Its `rules_version` must be that of its `ruleset`.")
+        if not (isinstance(track.seed, int) and 0 <= track.seed < STUDIO_SEEDS):
+            raise ValueError(f"Its seed must be a number from 0 to {STUDIO_SEEDS - 1}.")
+        if not 1 <= track.laps <= MAX_LAPS:
+            raise ValueError(f"It must have 1 to {MAX_LAPS} laps.")
+    if isinstance(track, StudioTrack):
+        return
     check_course(track.course)
-    check_rules(track)
+    if not track.ruleset:
+        check_rules(track)
     west, north, east, south = track.bounds
     if (
         min(east - west, south - north) < TILE_UNITS

@@ -15,8 +15,10 @@ STOCK_RULES, TUNED_RULES = 1, 2
 RULES_VERSIONS = (STOCK_RULES, TUNED_RULES)
 # The built-in physics runs neither of these, so a game that has only it refuses such a track.
 WEBASSEMBLY_RULES, TRUSTED_RULES = 3, 4
+KNOWN_RULES = (*RULES_VERSIONS, WEBASSEMBLY_RULES, TRUSTED_RULES)
 MASK_SET = 1
 CIRCUIT_SEEDS = 2**30
+STUDIO_SEEDS = 2**31
 MAX_LAPS = 10
 
 Kind = Literal["dirt", "circuit", "studio"]
@@ -91,13 +93,17 @@ def hand_made_spec(name: str, layout: Layout) -> Spec:
     return _named_by_content(replace(spec, layout=layout))
 
 
+def version_of(ruleset: StudioRuleset) -> int:
+    return TRUSTED_RULES if isinstance(ruleset, Trusted) else WEBASSEMBLY_RULES
+
+
 def with_rules(
     spec: Spec, vehicle: Vehicle | None, laps: int, ruleset: StudioRuleset | None = None
 ) -> Spec:
     """The same layout under other rules, and the same id. A studio's ruleset has no vehicle."""
     vehicle = None if ruleset or vehicle == Vehicle() else vehicle
     if ruleset:
-        version = TRUSTED_RULES if isinstance(ruleset, Trusted) else WEBASSEMBLY_RULES
+        version = version_of(ruleset)
     else:
         version = STOCK_RULES if vehicle is None and laps == 1 else TUNED_RULES
     return replace(spec, vehicle=vehicle, laps=laps, rules_version=version, ruleset=ruleset)

@@ -19,10 +19,11 @@ from bench.world import World, token_of
 from leaderboard.api import urls  # noqa: F401 (It declares the endpoints.)
 from leaderboard.api.endpoints import ENDPOINTS, Endpoint
 from leaderboard.events.editing import editing, save_event
-from leaderboard.models import Event, Lap, Room
+from leaderboard.models import Event, Lap, Room, StoredFile
 from leaderboard.pages.urls import urlpatterns
 from leaderboard.players.tokens import issue_server_key
 from rally.probes import PROBES
+from trackgen.rulesets import File
 
 BATCH_LAPS = 100
 SESSION = "/session"
@@ -78,6 +79,7 @@ QUERIES = {
     "read_rivals": ["around=me"],
     "find_players": ["name=bot 7"],
 }
+A_FILE = bytes(100_000)
 
 
 class Visitor:
@@ -97,6 +99,7 @@ class Visitor:
             "other": world.players - 1,
             "code": Room.objects.earliest("pk").code,
             "medal": "gold",
+            "sha256": StoredFile.objects.create(sha256=File.of(A_FILE).sha256, content=A_FILE).pk,
             "slug": "daily",
             "token": "current",
         } | dict.fromkeys(("day", "week", "month"), audited)

@@ -15,8 +15,9 @@ from leaderboard.events.applying import apply_game
 from leaderboard.events.game_file import DailyRules, EventDefinition, GameFile, read_tables
 from leaderboard.events.instants import USUAL_FORM
 from leaderboard.events.mistakes import BadGameFile, BadValue, Mistakes
-from leaderboard.models import Event, PublishedLayout, PublishedVehicle
+from leaderboard.models import Event, PublishedLayout, PublishedRuleset, PublishedVehicle
 from leaderboard.models.events import DAILY, Repeat
+from trackgen.rulesets import TRUSTED
 from trackgen.spec import MAX_LAPS
 
 LISTED_TRACKS = 20
@@ -31,6 +32,15 @@ def _vehicles() -> list[tuple[str, str]]:
     return [("", "The stock truck"), *published]
 
 
+def _rulesets() -> list[tuple[str, str]]:
+    published = PublishedRuleset.objects.order_by("name").values_list("name", "name")
+    return [
+        ("", "Rally's physics"),
+        *published,
+        (TRUSTED, "Trusted: your game's server times laps"),
+    ]
+
+
 class EventForm(forms.ModelForm):  # type: ignore[type-arg]
     slug = forms.CharField(
         label="Name",
@@ -40,6 +50,7 @@ class EventForm(forms.ModelForm):  # type: ignore[type-arg]
     tracks = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}))
     vehicle = forms.ChoiceField(required=False, choices=_vehicles)
     laps = forms.IntegerField(initial=1, min_value=1, max_value=MAX_LAPS)
+    ruleset = forms.ChoiceField(required=False, choices=_rulesets)
     repeat = forms.ChoiceField(required=False, choices=[("", "Never"), *Repeat.choices])
     opens = forms.CharField(required=False)
     closes = forms.CharField(

@@ -120,7 +120,9 @@ class Events(Managed):
     @admin.display(description="Races")
     def races(self, event: Event) -> str:
         laps = f"{event.laps} laps" if event.laps > 1 else ""
-        return "; ".join(filter(None, [", ".join(event.tracks), event.vehicle, laps]))
+        return "; ".join(
+            filter(None, [", ".join(event.tracks), event.vehicle, event.ruleset, laps])
+        )
 
     @admin.display(description="Schedule")
     def schedule(self, event: Event) -> str:

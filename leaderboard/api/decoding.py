@@ -4,13 +4,13 @@ import re
 from codecs import BOM_UTF8
 from functools import cache
 from types import NoneType
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, cast, get_args
 from urllib.parse import parse_qsl
 
 import msgspec
 
 from leaderboard.refusals import Refusal
-from leaderboard.rulesets.inputs import RUN_RULE
+from leaderboard.rulesets.inputs import RUN_RULE, OtherRuns, in_whole_numbers
 
 T = TypeVar("T")
 
@@ -31,6 +31,8 @@ def decode(body: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T:
             return decoder.decode(_in_plain_json(text, decoder.type))
     except msgspec.ValidationError as error:
         problem = f"This JSON is not what the request takes. {_in_our_words(str(error))}"
+        if "`$.inputs[" in problem:
+            return _with_other_runs(text, decoder, problem)
         raise Refusal("malformed", problem) from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         cause = _PERCENT_ENCODED if text[:3].upper() == b"%7B" else error
@@ -38,6 +40,18 @@ def decode(body: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T:
         raise Refusal("malformed", problem) from None
     except RecursionError:
         raise Refusal("malformed", "The body is nested too deeply.") from None
+
+
+def _with_other_runs(text: bytes, decoder: msgspec.json.Decoder[T], fault: str) -> T:
+    """A lap whose runs are left for its board's ruleset, which is not known yet, to read."""
+    lap: Any = decode(text, _any_runs(decoder.type))
+    lap.inputs = OtherRuns(bytes(lap.inputs), fault)
+    return cast(T, lap)
+
+
+@cache
+def _any_runs(shape: Any) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(msgspec.defstruct("Lap", [("inputs", msgspec.Raw)], bases=(shape,)))
 
 
 def _in_plain_json(text: bytes, shape: Any) -> bytes:
@@ -61,14 +75,8 @@ def _undecoded(shape: Any) -> Any:
 
 def _in_our_words(fault: str) -> str:
     """Every number in a body is whole, although it may be written as a float."""
-    fault = re.sub(r"`float` that's a multiple of 1\.0", "a whole number", fault)
-    fault = re.sub(r"`(?:int|float)` ([<>]=) ([-+.0-9e]+)", _bound_in_words, fault)
-    fault = re.sub(r"Expected `int \| float( \| null)?`", "Expected a whole number", fault)
+    fault = in_whole_numbers(fault)
     return f"{fault}. {RUN_RULE}" if ".inputs[" in fault else fault
-
-
-def _bound_in_words(bound: re.Match[str]) -> str:
-    return f"a whole number of at {'least' if bound[1] == '>=' else 'most'} {float(bound[2]):.0f}"
 
 
 def decode_query(shape: type[T], text: str) -> T:

@@ -71,6 +71,7 @@ def path_parameters(today: date) -> dict[str, dict[str, str]]:
         "medal": ("`bronze`, `silver`, `gold` or `par`.", "gold"),
         "month": ("A month such as 2026-09, any of its dates, or `today`.", "today"),
         "player": ("A player's id or, with a token, `me`.", "1"),
+        "sha256": ("The hash of a module or a file, as a track gives it.", "0" * 64),
         "slug": ("An event's name in the game file, or `daily`.", "daily"),
         "token": ("A token's id, or `current`.", "2"),
         "track": (

@@ -23,6 +23,7 @@ for module in (
     "me",
     "players",
     "tracks",
+    "files",
     "events",
     "catalogue",
     "practice",

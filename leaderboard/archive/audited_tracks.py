@@ -10,9 +10,10 @@ from leaderboard.boards.ids import NAME
 from leaderboard.boards.rounds import DAILY_RACES
 from leaderboard.models import Round
 from leaderboard.models.events import DAILY
+from trackgen import outside
 from trackgen import spec as specs
-from trackgen.generate import generate
-from trackgen.spec import CIRCUIT_SEEDS, MASK_SET, RULES_VERSIONS, Spec
+from trackgen.generate import track_of
+from trackgen.spec import CIRCUIT_SEEDS, KNOWN_RULES, MASK_SET, Spec
 
 
 def checked_specs(head: Head, published_hash: str | None) -> list[Spec]:
@@ -52,33 +53,37 @@ def _checked_spec(round: Round, race: int, board: Listed) -> Spec:
     given = board.spec
     if given is None:
         raise Unreadable(f"{board.id} has no spec.")
-    if given.rules_version not in RULES_VERSIONS or not 1 <= given.mask_set <= MASK_SET:
+    if given.rules_version not in KNOWN_RULES or not 1 <= given.mask_set <= MASK_SET:
         raise Unreadable(
             f"{board.id} has rules version {given.rules_version} and mask set "
-            f"{given.mask_set}. This Rally has {max(RULES_VERSIONS)} and {MASK_SET}."
+            f"{given.mask_set}. This Rally has {max(KNOWN_RULES)} and {MASK_SET}."
         )
     if round.is_daily or given.id == board.id:
         # The operator chooses the kind, surfaces, art and rules. The layout follows from the seed.
         plain = random_spec(round, race, given.kind, hills=given.hills, surfaces=given.surfaces)
-        spec = specs.with_rules(plain, given.vehicle, given.laps)
+        spec = specs.with_rules(plain, given.vehicle, given.laps, given.ruleset)
         if replace(spec, mask_set=given.mask_set) != given:
             raise Differs(f"{board.id} is not the {spec.kind} track of its seed, {spec.seed!r}.")
     elif _reusable_spec(given) != given:
         raise Differs(f"The track of {board.id} is not the one that {given.id[:80]!r} names.")
     try:
-        generate(given)
+        track = track_of(given)
+        if given.ruleset:
+            outside.check(track)
     except ValueError as error:
         raise Differs(f"The track of {board.id} is not allowed. {error}") from None
     return given
 
 
 def _reusable_spec(given: Spec) -> Spec | None:
-    """What a server makes of the same layout, vehicle and laps. Its id is a hash of them."""
+    """What a server makes of the same layout and rules. Its id is a hash of them."""
     if given.layout and NAME.fullmatch(str(given.seed)):
         plain = specs.hand_made_spec(str(given.seed), given.layout)
     elif isinstance(given.seed, int) and 0 <= given.seed < CIRCUIT_SEEDS:
         plain = specs.circuit_spec(given.seed, hills=given.hills)
     else:
         return None
-    spec = specs.reusable_spec(replace(plain, mask_set=given.mask_set), given.vehicle, given.laps)
+    spec = specs.reusable_spec(
+        replace(plain, mask_set=given.mask_set), given.vehicle, given.laps, given.ruleset
+    )
     return replace(spec, mask_set=given.mask_set)

@@ -5,13 +5,17 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import TextIO
 
+import msgspec
+
 from leaderboard.archive.audited_tracks import checked_specs
-from leaderboard.archive.reading import Differs, Lines, name_of
+from leaderboard.archive.reading import Differs, Lines, Unreadable, name_of
 from leaderboard.archive.round_file import End, Head, Listed, Place, RankedLap
 from leaderboard.rankings import keys
-from leaderboard.rulesets.interface import Ruleset
-from leaderboard.rulesets.lookup import ruleset_for
+from leaderboard.rulesets.interface import ReadFile, Ruleset
+from leaderboard.rulesets.lookup import check_outside_ruleset, ruleset_for
 from leaderboard.rulesets.verdicts import explain
+from trackgen.generate import track_of
+from trackgen.spec import Spec
 
 # What has been seen is kept in a temporary file, so memory does not grow with the round.
 _LEDGER = """
@@ -24,14 +28,24 @@ _LEDGER = """
 """
 
 
-def audit(file: TextIO, published: str | None, progress: Callable[[int, int], object]) -> Head:
+def audit(
+    file: TextIO,
+    published: str | None,
+    progress: Callable[[int, int], object],
+    finder: Callable[[str], ReadFile],
+) -> Head:
     """Checks all that the file allows, and raises at its first fault.
 
-    The laps of a private race are not replayed. `progress` hears lines done and due.
+    The laps of a private race are not replayed. `progress` hears lines done and due. `finder`
+    gets files from a URL that ends where their hashes begin.
     """
     lines = Lines(file)
     head = lines.take(Head, "the day's head, or the round's")
-    rulesets = [ruleset_for(spec) for spec in checked_specs(head, published)]
+    races, read_file = (
+        zip(head.boards, checked_specs(head, published), strict=False),
+        finder(head.files_url),
+    )
+    rulesets = [_ruleset(board, spec, read_file) for board, spec in races]
     done, due = 0, sum(board.total for board in head.boards)
     with closing(sqlite3.connect("")) as ledger:
         ledger.executescript(_LEDGER)
@@ -48,6 +62,15 @@ def audit(file: TextIO, published: str | None, progress: Callable[[int, int], ob
     if lines.next() is not None:
         raise Differs(f"Line {lines.number} comes after the end mark.")
     return head
+
+
+def _ruleset(board: Listed, spec: Spec, read_file: ReadFile) -> Ruleset:
+    try:
+        if board.has_inputs:
+            check_outside_ruleset(track_of(spec), read_file)
+    except ValueError as error:
+        raise Differs(f"The track of {board.id} is not allowed. {error}") from None
+    return ruleset_for(spec, read_file)
 
 
 def _in_order(lines: Lines, board: Listed) -> Iterator[Place]:
@@ -68,7 +91,10 @@ def _in_order(lines: Lines, board: Listed) -> Iterator[Place]:
 
 def _replay(ruleset: Ruleset, lap: RankedLap) -> int | None:
     try:
-        [verdict] = ruleset.judge([(ruleset.pack(lap.inputs), lap.time_ms)])
+        inputs = msgspec.json.decode(lap.inputs, type=ruleset.inputs_type(), strict=False)
+        [verdict] = ruleset.judge([(ruleset.pack(inputs), lap.time_ms)])
+    except msgspec.ValidationError as error:
+        raise Unreadable(f"The `inputs` of {name_of(lap)} are not its track's: {error}.") from None
     except ValueError as error:
         raise Differs(f"{name_of(lap)} does not count. {error}") from None
     if verdict.reason:

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterator
-from typing import Annotated, cast
+from typing import Annotated
 
 import msgspec
 
@@ -14,7 +14,6 @@ from leaderboard.players.shapes import PlayerRef
 from leaderboard.rankings import keys
 from leaderboard.rankings.snapshots import RankingSnapshot
 from leaderboard.refusals import Refusal
-from leaderboard.rulesets.inputs import Runs
 from trackgen.spec import Spec
 
 FORMAT = 1
@@ -50,6 +49,7 @@ class Head(Line, tag="day", omit_defaults=True):
     seal: Seal | None
     boards: Annotated[list[Listed], msgspec.Meta(max_length=limits.EVENT_TRACKS + 1)]
     archived: bool = True
+    files_url: str = ""  # followed by its hash, the URL of a module or a track's file
 
     @property
     def forbids_copies(self) -> bool:
@@ -74,7 +74,7 @@ class Place(Line, tag="standing"):
 
 
 class RankedLap(Place, tag="lap"):
-    inputs: Runs
+    inputs: msgspec.Raw  # Its runs are of its board's ruleset.
 
 
 class End(Line, tag="end"):
@@ -90,13 +90,14 @@ def check_archived(round: Round, now: dt.datetime) -> None:
 
 
 def round_file(
-    round: Round, *snapshots: RankingSnapshot, archived: bool, all_inputs: bool
+    round: Round, *snapshots: RankingSnapshot, archived: bool, all_inputs: bool, files_url: str
 ) -> Iterator[bytes]:
     """`snapshots` are those of the races and then the set."""
     encode = msgspec.json.Encoder().encode_lines
     seal = Seal(seals.commitment(round.secret), round.secret) if round.secret else None
     boards = [_listed(each, all_inputs=all_inputs) for each in snapshots]
-    head = Head(FORMAT, round.date, seal, boards, archived)
+    has_files = any(each.board.ruleset.files() for each in snapshots[:-1])
+    head = Head(FORMAT, round.date, seal, boards, archived, files_url if has_files else "")
     if not round.is_daily:
         head = RoundHead(
             **msgspec.structs.asdict(head),
@@ -114,7 +115,8 @@ def round_file(
             if inputs:
                 laps, unpack = zip(places, inputs, strict=True), snapshot.board.ruleset.unpack
                 yield encode(
-                    RankedLap(*place, cast("Runs", unpack(packed))) for place, packed in laps
+                    RankedLap(*place, msgspec.Raw(msgspec.json.encode(unpack(packed))))
+                    for place, packed in laps
                 )
             else:
                 yield encode(Place(*place) for place in places)

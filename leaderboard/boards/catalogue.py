@@ -14,12 +14,13 @@ from trackgen.rulesets import TRUSTED, StudioRuleset, Trusted, WebAssembly
 from trackgen.spec import Kind, Layout, Spec
 from trackgen.track import Vehicle
 
+RANDOM_SEED = "random-seed"  # for a studio's ruleset
 # Tracks that are new in each round: the kind of each, and whether it has hills.
 RANDOM_TRACKS: dict[str, tuple[Kind, bool]] = {
     "random-dirt": ("dirt", False),
     "random-circuit": ("circuit", False),
     "random-circuit-hills": ("circuit", True),
-    "random-seed": ("studio", False),
+    RANDOM_SEED: ("studio", False),
 }
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from leaderboard import limits
 from leaderboard.infra import throttle
 from leaderboard.infra.caches import Cache
+from leaderboard.models.files import stored_ruleset
 from leaderboard.rulesets.interface import Ruleset
-from leaderboard.rulesets.lookup import ruleset_for
 from trackgen.generate import track_of
 from trackgen.spec import Spec
 from trackgen.track import AnyTrack
@@ -33,7 +33,7 @@ class CpuBudget(NamedTuple):
     def ruleset(self, spec: Spec) -> Ruleset:
         """For judging or tracing a lap, which needs the track."""
         self.track(spec)
-        return ruleset_for(spec)
+        return stored_ruleset(spec)
 
     def replay(self, rate: limits.Rate, driven_ms: float) -> None:
         """An interpreted replay costs by its length: a single run can hold the whole time limit."""

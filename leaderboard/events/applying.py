@@ -1,27 +1,42 @@
 """Makes the server match a game file or a form of the admin, all or nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import msgspec
 from django.conf import settings
 
 from leaderboard.boards import rounds
+from leaderboard.events.attachments import Source
 from leaderboard.events.changes import Changes, compare
 from leaderboard.events.editing import editing, save_events
 from leaderboard.events.game_file import GameFile, read_game_file
 from leaderboard.events.outcome import Applied, outcome_of, summary
+from leaderboard.events.reference_laps import check_reference_laps
+from leaderboard.events.rulesets import check_modules
 from leaderboard.events.track_checks import check_tracks
 from leaderboard.infra import sql
-from leaderboard.models import Action, Event, PublishedLayout, PublishedVehicle, Round
+from leaderboard.models import (
+    Action,
+    Event,
+    PublishedLayout,
+    PublishedRuleset,
+    PublishedVehicle,
+    ReferenceMedal,
+    Round,
+    StoredFile,
+)
 from leaderboard.models.events import DAILY
 
 Clock = Callable[[], datetime]  # Checking tracks can take so long that a round opens meanwhile.
 
 
-def apply_file(text: str, author: str, clock: Clock, *, dry_run: bool) -> Applied:
-    game = read_game_file(text, ZoneInfo(settings.RALLY_TIME_ZONE))
+def apply_file(
+    text: str, author: str, clock: Clock, *, dry_run: bool, files: Source | None = None
+) -> Applied:
+    game = read_game_file(text, ZoneInfo(settings.RALLY_TIME_ZONE), files)
     return apply_game(game, author, clock, dry_run=dry_run)
 
 
@@ -35,6 +50,9 @@ def apply_game(game: GameFile, author: str, clock: Clock, *, dry_run: bool) -> A
         rounds.current_round(DAILY, read_at)
         changes = compare(game, read_at)
         check_tracks(changes, game.mistakes)
+        check_modules(changes.rulesets, game.attachments, game.mistakes)
+        game.mistakes.raise_any()
+        check_reference_laps(game, changes, read_at)
         game.mistakes.raise_any()
         edited = Event.objects.filter(slug__in=changes.slugs)
         while rounds.open_due(edited, read_at):  # so that `editing` has little to do in its lock
@@ -47,6 +65,7 @@ def apply_game(game: GameFile, author: str, clock: Clock, *, dry_run: bool) -> A
             opened = Round.objects.filter(event__in=edited, opens_at__gt=read_at, opens_at__lte=now)
             if _last_edit() != last_edit or opened.exists():
                 continue
+            _store_files(game.attachments.contents)
             _save(changes, now)
             Action.record(Action.Kind.GAME, summary(applied), author, now)
         rounds.open_due(edited, now)  # The job opens the rest of a large file's.
@@ -58,13 +77,23 @@ def _last_edit() -> int | None:
     return Action.objects.filter(kind=Action.Kind.GAME).values_list("pk", flat=True).last()
 
 
+def _store_files(contents: Mapping[str, bytes]) -> None:
+    stored = StoredFile.objects.filter(pk__in=contents).values_list("pk", flat=True)
+    for sha256 in contents.keys() - set(stored):
+        StoredFile.objects.create(sha256=sha256, content=contents[sha256])
+
+
 def _save(changes: Changes, now: datetime) -> None:
-    PublishedVehicle.objects.filter(name__in=changes.vehicles).delete()
-    PublishedVehicle.objects.bulk_create(
-        PublishedVehicle(name, msgspec.to_builtins(each)) for name, each in changes.vehicles.items()
-    )
-    PublishedLayout.objects.filter(name__in=changes.layouts).delete()
-    PublishedLayout.objects.bulk_create(
-        PublishedLayout(name, msgspec.to_builtins(each)) for name, each in changes.layouts.items()
-    )
+    _publish(PublishedVehicle, changes.vehicles)
+    _publish(PublishedLayout, changes.layouts)
+    _publish(PublishedRuleset, changes.rulesets)
+    ReferenceMedal.objects.filter(track_id__in=changes.medals).delete()
+    ReferenceMedal.objects.bulk_create(each for given in changes.medals.values() for each in given)
     save_events(changes.events_to_save, now)
+
+
+def _publish(model: Any, by_name: Mapping[str, object]) -> None:
+    model.objects.filter(name__in=by_name).delete()
+    model.objects.bulk_create(
+        model(name, msgspec.to_builtins(each)) for name, each in by_name.items()
+    )

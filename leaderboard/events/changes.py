@@ -5,15 +5,22 @@ from datetime import datetime
 from typing import NamedTuple
 
 from leaderboard.boards import rounds
-from leaderboard.boards.catalogue import RANDOM_TRACKS, Catalogue, published
+from leaderboard.boards.catalogue import RANDOM_SEED, RANDOM_TRACKS, Catalogue, published
 from leaderboard.boards.ids import parse_circuit
 from leaderboard.events.editing import note_schedule
 from leaderboard.events.game_file import DailyRules, EventDefinition, GameFile
 from leaderboard.events.mistakes import nearest
 from leaderboard.events.toml_lines import KeyPath
-from leaderboard.models import Event, PublishedLayout, PublishedVehicle
+from leaderboard.models import (
+    Event,
+    PublishedLayout,
+    PublishedRuleset,
+    PublishedVehicle,
+    ReferenceMedal,
+)
 from leaderboard.models.events import DAILY
-from trackgen.spec import Layout
+from trackgen.rulesets import TRUSTED, WebAssembly
+from trackgen.spec import Layout, StudioLayout
 from trackgen.track import Vehicle
 
 # The file's keys, and the fields that keep them.
@@ -24,7 +31,7 @@ FIELDS = {key: key for key in EventDefinition._fields} | {
 
 
 class EventEdit(NamedTuple):
-    """An event that the file names, or changes through a track or a vehicle."""
+    """An event that the file names, or changes through a track, vehicle or ruleset."""
 
     event: Event  # as it will be
     is_new: bool
@@ -43,7 +50,9 @@ class Changes(NamedTuple):
     catalogue: Catalogue  # as it will be
     vehicles: dict[str, Vehicle]  # the new and the changed ones
     layouts: dict[str, Layout]
+    rulesets: dict[str, WebAssembly]
     events: list[EventEdit]
+    medals: dict[str, list[ReferenceMedal]]  # by the id of each track whose medals change
 
     @property
     def events_to_save(self) -> list[Event]:
@@ -56,7 +65,9 @@ class Changes(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        return not (self.vehicles or self.layouts or self.events_to_save)
+        return not any(
+            (self.vehicles, self.layouts, self.rulesets, self.medals, self.events_to_save)
+        )
 
 
 def compare(game: GameFile, now: datetime) -> Changes:
@@ -64,14 +75,21 @@ def compare(game: GameFile, now: datetime) -> Changes:
     before = published(
         PublishedLayout.objects.values_list("name", flat=True),
         PublishedVehicle.objects.values_list("name", flat=True),
+        PublishedRuleset.objects.values_list("name", flat=True),
     )
-    after = Catalogue({**before.layouts, **game.tracks}, {**before.vehicles, **game.vehicles})
+    after = Catalogue(
+        {**before.layouts, **game.tracks},
+        {**before.vehicles, **game.vehicles},
+        {**before.rulesets, **game.rulesets},
+    )
     changes = Changes(
         before,
         after,
         {name: each for name, each in game.vehicles.items() if before.vehicles.get(name) != each},
         {name: each for name, each in game.tracks.items() if before.layouts.get(name) != each},
+        {name: each for name, each in game.rulesets.items() if before.rulesets.get(name) != each},
         events=[],
+        medals={},
     )
     stored = {DAILY: rounds.stock_daily_race()} | Event.objects.order_by("slug").in_bulk()
     definitions: dict[str, EventDefinition | DailyRules] = {**game.events}
@@ -84,6 +102,8 @@ def compare(game: GameFile, now: datetime) -> Changes:
         keys = _define(event, definition) if definition else []
         note_schedule(event, old, now)
         if definition and not _names_exist(event, after, game):
+            continue
+        if not _suits_its_tracks(event, changes, game):
             continue
         edit = EventEdit(event, not old, keys, _cause(event, old, keys, changes))
         if edit.cause and old and old.is_permanent:
@@ -124,8 +144,27 @@ def _names_exist(event: Event, known: Catalogue, game: GameFile) -> bool:
     if not has_vehicle and not mistakes.concern("vehicles", event.vehicle):
         hint = f"{nearest(event.vehicle, known.vehicles)} Leave it out for the stock truck."
         mistakes.add((*table, "vehicle"), f'No vehicle is named "{event.vehicle}".{hint}')
+    has_ruleset = event.ruleset in ("", TRUSTED, *known.rulesets)
+    if not has_ruleset and not mistakes.concern("rulesets", event.ruleset):
+        hint = nearest(event.ruleset, [*known.rulesets, TRUSTED])
+        mistakes.add((*table, "ruleset"), f'No ruleset is named "{event.ruleset}".{hint}')
     used = [table, ("vehicles", event.vehicle), *(("tracks", name) for name in event.tracks)]
-    return has_vehicle and not unknown and not any(mistakes.concern(*each) for each in used)
+    used += [("rulesets", event.ruleset)]
+    is_sound = not any(mistakes.concern(*each) for each in used)
+    return has_vehicle and has_ruleset and not unknown and is_sound
+
+
+def _suits_its_tracks(event: Event, changes: Changes, game: GameFile) -> bool:
+    """Rally's physics needs one of Rally's layouts, also in an event that the file leaves out."""
+    for index, name in enumerate([] if event.ruleset else event.tracks):
+        if name == RANDOM_SEED or isinstance(changes.catalogue.layouts.get(name), StudioLayout):
+            is_named = event.slug in game.events
+            game.mistakes.add(
+                (*_table_of(event), "tracks", index) if is_named else ("tracks", name),
+                f"Rally's physics cannot race {name}, so the event {event.slug} needs a `ruleset`.",
+            )
+            return False
+    return True
 
 
 def _cause(event: Event, old: Event | None, keys: list[str], changes: Changes) -> KeyPath:
@@ -138,6 +177,8 @@ def _cause(event: Event, old: Event | None, keys: list[str], changes: Changes) -
     handling = changes.catalogue.vehicle(event.vehicle) or Vehicle()
     if handling != (changes.before.vehicle(old.vehicle) or Vehicle()):
         return (*table, "vehicle") if "vehicle" in keys else ("vehicles", event.vehicle)
+    if event.ruleset in changes.rulesets:
+        return ("rulesets", event.ruleset)
     return next((("tracks", name) for name in event.tracks if name in changes.layouts), ())
 
 

@@ -10,11 +10,14 @@ from zoneinfo import ZoneInfo
 
 from leaderboard import limits
 from leaderboard.events import names, values
+from leaderboard.events.attachments import Attachments, Source
 from leaderboard.events.instants import instant
 from leaderboard.events.layouts import TRACK_KEYS, layout_of
 from leaderboard.events.mistakes import BadValue, Mistakes, fold, nearest
+from leaderboard.events.rulesets import ruleset_keys, ruleset_name, ruleset_of
 from leaderboard.events.syntax import parse_toml, plain_text
 from leaderboard.events.toml_lines import KeyPath
+from trackgen.rulesets import WebAssembly
 from trackgen.spec import MAX_LAPS, Layout
 from trackgen.track import STOCK, Vehicle
 from trackgen.vehicles import RANGES
@@ -25,12 +28,13 @@ Readers = Mapping[str, Callable[[Any], Any]]
 
 
 class EventDefinition(NamedTuple):
-    """Its tracks and vehicle are names, which an earlier file may have published."""
+    """Its tracks, vehicle and ruleset are names, which an earlier file may have published."""
 
     title: str
     tracks: tuple[str, ...]
     vehicle: str = ""
     laps: int = 1
+    ruleset: str = ""
     repeat: str = ""
     opens: datetime | None = None
     closes: datetime | None = None
@@ -41,6 +45,7 @@ class EventDefinition(NamedTuple):
 class DailyRules(NamedTuple):
     vehicle: str = ""
     laps: int = 1
+    ruleset: str = ""
 
 
 @dataclass
@@ -48,9 +53,12 @@ class GameFile:
     """It lacks whatever is wrong in the file, so call `mistakes.raise_any()` before using it."""
 
     mistakes: Mistakes
+    attachments: Attachments
+    rulesets: dict[str, WebAssembly] = field(default_factory=dict)
     vehicles: dict[str, Vehicle] = field(default_factory=dict)
     tracks: dict[str, Layout] = field(default_factory=dict)
     events: dict[str, EventDefinition] = field(default_factory=dict)
+    reference_laps: dict[str, bytes] = field(default_factory=dict)  # each event's file
     daily: DailyRules | None = None
 
 
@@ -65,20 +73,29 @@ def _track_names(value: object) -> tuple[str, ...]:
     return values.items(listed, names.track_reference, "track names", 1, limits.EVENT_TRACKS)
 
 
+def _name_or_none(value: object) -> str:
+    return "" if value == "" else values.name(value)
+
+
 _VEHICLE_KEYS = {key: partial(_thousandths, key) for key in RANGES}
 _DAILY_KEYS: Readers = {
-    "vehicle": lambda value: "" if value == "" else values.name(value),
+    "vehicle": _name_or_none,
     "laps": partial(values.whole_number, least=1, most=MAX_LAPS),
+    "ruleset": _name_or_none,
 }
 
 
-def read_game_file(text: str, zone: ZoneInfo) -> GameFile:
+def read_game_file(text: str, zone: ZoneInfo, files: Source | None = None) -> GameFile:
     """Raises `BadGameFile` at once only for text that is not TOML, or is full of mistakes."""
     text = plain_text(text)
-    return read_tables(parse_toml(text), zone, Mistakes(text))
+    return read_tables(parse_toml(text), zone, Mistakes(text), files)
 
 
-def read_tables(document: dict[str, Any], zone: ZoneInfo, mistakes: Mistakes) -> GameFile:
+def read_tables(
+    document: dict[str, Any], zone: ZoneInfo, mistakes: Mistakes, files: Source | None = None
+) -> GameFile:
+    attachments = Attachments(files)
+    track_keys: Readers = {**TRACK_KEYS, "file": attachments.file}
     event_keys: Readers = {
         "title": values.title,
         "tracks": _track_names,
@@ -88,16 +105,27 @@ def read_tables(document: dict[str, Any], zone: ZoneInfo, mistakes: Mistakes) ->
         "closes": partial(instant, zone=zone),
         "publish_inputs": values.flag,
         "copy_checks": values.flag,
+        "reference_laps": attachments.content,
     }
     section = partial(_section, mistakes)
     sections: Readers = {
         "vehicles": partial(section, "vehicles", limits.GAME_VEHICLES, values.name, _VEHICLE_KEYS),
-        "tracks": partial(section, "tracks", limits.GAME_TRACKS, names.track_name, TRACK_KEYS),
+        "tracks": partial(section, "tracks", limits.GAME_TRACKS, names.track_name, track_keys),
+        "rulesets": partial(
+            section, "rulesets", limits.GAME_RULESETS, ruleset_name, ruleset_keys(attachments)
+        ),
         "events": partial(section, "events", limits.GAME_EVENTS, names.event_name, event_keys),
         "daily": partial(_table, mistakes, ("daily",), _DAILY_KEYS),
     }
     read = _table(mistakes, (), sections, document)
-    game = GameFile(mistakes, daily=DailyRules(**read["daily"]) if "daily" in read else None)
+    game = GameFile(mistakes, attachments)
+    if "daily" in read:
+        game.daily = DailyRules(**read["daily"])
+        _check_rules(("daily",), game.daily, mistakes)
+    for name, given in read.get("rulesets", {}).items():
+        with mistakes.at("rulesets", name):
+            if not mistakes.concern("rulesets", name):
+                game.rulesets[name] = ruleset_of(name, given)
     for name, given in read.get("vehicles", {}).items():
         game.vehicles[name] = Vehicle(**given)
     for name, given in read.get("tracks", {}).items():
@@ -105,12 +133,21 @@ def read_tables(document: dict[str, Any], zone: ZoneInfo, mistakes: Mistakes) ->
             if not mistakes.concern("tracks", name):
                 game.tracks[name] = layout_of(given)
     for name, given in read.get("events", {}).items():
+        if "reference_laps" in given:
+            game.reference_laps[name] = given.pop("reference_laps")
         game.events[name] = EventDefinition(**{"title": name, "tracks": ()} | given)
         _check_event(name, game.events[name], mistakes)
     return game
 
 
+def _check_rules(table: KeyPath, rules: EventDefinition | DailyRules, mistakes: Mistakes) -> None:
+    if rules.vehicle and rules.ruleset:
+        text = "A vehicle is for Rally's own physics. Give either `vehicle` or `ruleset`."
+        mistakes.add((*table, "vehicle"), text)
+
+
 def _check_event(name: str, event: EventDefinition, mistakes: Mistakes) -> None:
+    _check_rules(("events", name), event, mistakes)
     if not event.tracks and not mistakes.concern("events", name, "tracks"):
         mistakes.add(("events", name, "tracks"), 'An event needs tracks, such as ["random-dirt"].')
     if event.repeat and (event.opens or event.closes):

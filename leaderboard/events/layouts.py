@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from leaderboard.events import values
 from leaderboard.events.mistakes import BadValue
-from trackgen.spec import Layout, Spline, TileLoop
+from trackgen.spec import STUDIO_SEEDS, Layout, Spline, StudioLayout, TileLoop
 from trackgen.track import Surface
 
 # Only so that nothing absurd is hashed or built. `trackgen` has the rules, which are stricter.
@@ -25,16 +25,21 @@ TRACK_KEYS = {
     "checkpoints": partial(_list, read=_whole, what="indexes of cells"),
     "points": partial(_list, read=_point, what="points"),
     "half_width": _real,
+    "seed": partial(values.whole_number, least=0, most=STUDIO_SEEDS - 1),
 }
+_KINDS: dict[str, type[Layout]] = {"cells": TileLoop, "points": Spline, "file": StudioLayout}
 
 
 def layout_of(given: dict[str, Any]) -> Layout:
-    if ("cells" in given) == ("points" in given):
+    kinds = [kind for key, kind in _KINDS.items() if key in given]
+    if len(kinds) > 1 or not (kinds or "seed" in given):
         raise BadValue(
-            "A track has either `cells`, for a loop of tiles, or `points`, for a circuit."
+            "A track has either `cells`, for a loop of tiles, or `points`, for a circuit. For a "
+            "ruleset of your own, it may have a `file` or only a `seed` instead."
         )
-    kind, other = (TileLoop, "points") if "cells" in given else (Spline, "cells")
+    kind = kinds[0] if kinds else StudioLayout
     for key in given:
         if key not in kind.__struct_fields__:
+            other = next(mark for mark, each in _KINDS.items() if key in each.__struct_fields__)
             raise BadValue(f"This key is only for a track that has `{other}`.", key)
     return kind(**given)

@@ -36,13 +36,18 @@ class AppliedEvent(AppliedItem):
 
 
 class Applied(msgspec.Struct):
-    """`events` also has those that the file leaves out, but changes through a track or vehicle."""
+    """`events` also has those that the file leaves out, but changes through what they use.
+
+    `medals` has the id of each track whose reference laps set other medals than before.
+    """
 
     dry_run: bool
     changed: bool
     vehicles: list[AppliedItem]
     tracks: list[AppliedItem]
     events: list[AppliedEvent]
+    rulesets: list[AppliedItem]
+    medals: list[AppliedItem]
 
 
 def outcome_of(game: GameFile, changes: Changes, now: datetime, *, dry_run: bool) -> Applied:
@@ -56,6 +61,8 @@ def outcome_of(game: GameFile, changes: Changes, now: datetime, *, dry_run: bool
         _items(game.vehicles, changes.vehicles, changes.before.vehicles),
         _items(game.tracks, changes.layouts, changes.before.layouts),
         [_event(edit, latest.get(edit.event.slug), now) for edit in changes.events],
+        _items(game.rulesets, changes.rulesets, changes.before.rulesets),
+        [AppliedItem(track_id, "changed") for track_id in changes.medals],
     )
 
 
@@ -125,6 +132,8 @@ def summary(applied: Applied) -> str:
     sections: dict[str, Sequence[AppliedItem]] = {
         "vehicle": applied.vehicles,
         "track": applied.tracks,
+        "ruleset": applied.rulesets,
+        "medals of": applied.medals,
         "event": applied.events,
     }
     parts = [

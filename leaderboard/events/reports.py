@@ -27,8 +27,9 @@ class EventSummary(msgspec.Struct, kw_only=True):
     """An event's open round, or else its coming one, or else its last.
 
     `schedule` is `permanent`, `dated`, `daily`, `weekly` or `monthly`. A permanent round has no
-    `closes_at`. `tracks` and `vehicle` are names in the game file, and no vehicle means the stock
-    truck. `boards` are in the order of `tracks`, and there are none until the round opens.
+    `closes_at`. `tracks`, `vehicle` and `ruleset` are names in the game file. Null means the stock
+    truck, or Rally's physics. `boards` are in the order of `tracks`, and there are none
+    until the round opens.
     """
 
     slug: str
@@ -41,6 +42,7 @@ class EventSummary(msgspec.Struct, kw_only=True):
     accepts_until: dt.datetime | None
     tracks: list[str]
     vehicle: str | None
+    ruleset: str | None
     laps: int
     boards: list[str]
     set: str | None
@@ -68,6 +70,7 @@ def summary_of(listing: Listing) -> EventSummary:
         accepts_until=unless_forever(round.accepts_until) if round else None,
         tracks=rules.tracks,
         vehicle=rules.vehicle or None,
+        ruleset=rules.ruleset or None,
         laps=rules.laps,
         boards=opened.race_names if opened else [],
         set=opened.set_name if opened else None,

@@ -21,14 +21,18 @@ from leaderboard.infra.caches import Cache
 from leaderboard.models import Event
 from leaderboard.refusals import Refusal
 from trackgen.generate import LONGEST
-from trackgen.spec import STOCK_RULES, Spec, with_rules
+from trackgen.spec import STOCK_RULES, Spec, StudioLayout, with_rules
 
 _findings: Cache[Finding] = Cache(2 * limits.GAME_RACES)
 
 
 def check_tracks(changes: Changes, mistakes: Mistakes) -> None:
     """Call it outside any lock first. It remembers what it found, so a second call is quick."""
-    layouts = {name: changes.catalogue.reusable_spec(name) for name in changes.layouts}
+    layouts = {
+        name: changes.catalogue.reusable_spec(name)
+        for name, layout in changes.layouts.items()
+        if not isinstance(layout, StudioLayout)
+    }
     races = list(_races(changes))
     specs = {spec.id: spec for spec in [*layouts.values(), *(spec for *_, spec in races)]}
     if len(specs) > limits.GAME_RACES:
@@ -48,7 +52,7 @@ def _races(changes: Changes) -> Iterator[tuple[KeyPath, Event, str, Spec]]:
     specs: dict[tuple[str, str, int], Spec] = {}
     for edit in changes.events:
         event = edit.event
-        for name in event.tracks if edit.cause else ():
+        for name in event.tracks if edit.cause and not event.ruleset else ():
             if (race := (name, event.vehicle, event.laps)) not in specs:
                 specs[race] = _spec(changes.catalogue, *race)
             if specs[race].layout or specs[race].rules_version != STOCK_RULES:

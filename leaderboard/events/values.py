@@ -42,7 +42,7 @@ def number(value: object, least: float, most: float, *, whole: bool = False) -> 
     # No comparison holds for nan.
     if type(found) in (int, float) and least <= found <= most and not (whole and found % 1):
         return float(found) or 0.0  # never -0.0, which would give a track another id
-    raise expected(f"a {'whole ' if whole else ''}number from {least:,g} to {most:,g}", value)
+    raise expected(f"a {'whole ' if whole else ''}number from {least:,.12g} to {most:,.12g}", value)
 
 
 def whole_number(value: object, least: int, most: int) -> int:

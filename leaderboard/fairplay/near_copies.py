@@ -1,5 +1,6 @@
 """Compares laps, and queues each certain copy to be disqualified."""
 
+import time
 from typing import Any
 
 from django.db.models import F
@@ -12,6 +13,7 @@ from leaderboard.rulesets.interface import Outline, Ruleset
 from leaderboard.rulesets.likeness import Likeness
 
 OWN_LAPS = 200
+EXAMINING_S = 10  # of CPU time, which only a costly module needs
 
 _SPARES = f"""
     SELECT id FROM lap WHERE player_id = %s AND board_id = %s AND id > %s
@@ -31,7 +33,7 @@ def examine(lap: Lap) -> Evidence | None:
     ruleset = lap.board.ruleset
     suspect = Source(lap.pk, lap.player_id, lap.time_ms, lap.tick or 0, bytes(lap.inputs))
     own = ruleset.outline(suspect.inputs)
-    alike, compared = [], 0
+    alike, compared, ends = [], 0, time.thread_time() + EXAMINING_S
     # The earliest come first, so a copy is traced to the original rather than to another copy.
     for compared, source in enumerate(sources_for(lap), 1):
         found = ruleset.likeness(own, ruleset.outline(source.inputs))
@@ -41,6 +43,8 @@ def examine(lap: Lap) -> Evidence | None:
             return _evidence(source, found, compared)
         if found.degree >= 1:
             alike.append((source, found))
+        if time.thread_time() > ends:
+            break
     if not alike:
         return None
     return _evidence(*max(alike, key=lambda each: each[1].degree), compared)

@@ -2,7 +2,7 @@
 
 import threading
 
-LANES = ("fast", "slow")
+LANES = ("fast", "modules", "slow")
 EVENTS = {lane: threading.Event() for lane in LANES}
 
 

@@ -1,4 +1,4 @@
-"""Whether workers have fallen so far behind that new laps must wait."""
+"""Whether workers have fallen so far behind with a queue that its new laps must wait."""
 
 from datetime import datetime
 
@@ -6,13 +6,16 @@ from leaderboard import limits
 from leaderboard.infra import sql
 from leaderboard.infra.caches import Cache
 
-_this_second: Cache[bool] = Cache(1)
+_this_second: Cache[bool] = Cache(256)
+
+_PAST_THE_LIMIT = """
+    SELECT id FROM lap WHERE verdict = 'pending' AND queue = %s ORDER BY queue, id LIMIT 1 OFFSET %s
+"""
 
 
-def is_full(now: datetime) -> bool:
-    second = int(now.timestamp())
-    full = _this_second.get(second)
+def is_full(queue: int, now: datetime) -> bool:
+    key = queue, int(now.timestamp())
+    full = _this_second.get(key)
     if full is None:
-        statement = "SELECT id FROM lap WHERE verdict = 'pending' ORDER BY id LIMIT 1 OFFSET %s"
-        full = _this_second.put(second, bool(sql.run(statement, limits.BACKLOG_LAPS - 1)))
+        full = _this_second.put(key, bool(sql.run(_PAST_THE_LIMIT, queue, limits.BACKLOG_LAPS - 1)))
     return full

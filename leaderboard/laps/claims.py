@@ -8,13 +8,17 @@ count the attempts of a worker that dies, and would deadlock with a moderator's 
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import F
+from django.db.models import F, Q
 
 from leaderboard.infra import sql
 from leaderboard.models import Claim
+from leaderboard.rulesets.interface import MAIN_QUEUE
 
 LEASE = timedelta(seconds=4)
 BATCH_LAPS = 1_000
+# One lap of a module may take seconds.
+MODULE_LEASE = timedelta(seconds=10)
+MODULE_BATCH_LAPS = 400
 # A batch that has failed this often may hold a lap that kills workers.
 SUSPECT_AFTER_ATTEMPTS = 2
 
@@ -36,34 +40,49 @@ class Batch(NamedTuple):
 # Statistics may say that few laps are pending, and the planner would then read and sort the whole
 # backlog for each batch. The sub-select for the limit keeps it on the index.
 _PENDING = """
-    SELECT id, board_id, inputs, time_ms, player_id FROM lap WHERE verdict = 'pending' {conditions}
-    ORDER BY id LIMIT (SELECT %s)
+    SELECT id, board_id, inputs, time_ms, player_id FROM lap
+    WHERE verdict = 'pending' AND queue = %s {conditions} ORDER BY queue, id LIMIT (SELECT %s)
 """
+
+_NEXT_QUEUE = (
+    "SELECT queue FROM lap WHERE verdict = 'pending' AND queue > %s ORDER BY queue LIMIT 1"
+)
 
 _CLAIM = """
-    INSERT INTO claim (first_lap_id, last_lap_id, attempts, expires_at) VALUES (%s, %s, 1, %s)
-    ON CONFLICT DO NOTHING RETURNING first_lap_id
+    INSERT INTO claim (first_lap_id, last_lap_id, queue, attempts, expires_at)
+    VALUES (%s, %s, %s, 1, %s) ON CONFLICT DO NOTHING RETURNING first_lap_id
 """
 
 
-def claim_new(now: datetime) -> Batch | None:
+def next_module_queue(after: int) -> int:
+    """The next queue that has pending laps, or 0."""
+    found = sql.run(_NEXT_QUEUE, after)
+    return int(found[0][0]) if found else 0
+
+
+def claim_new(now: datetime, queue: int = MAIN_QUEUE) -> Batch | None:
     """The oldest laps that no worker holds."""
     while True:
-        held = sql.run("SELECT first_lap_id, last_lap_id FROM claim")
-        laps = _pending("".join(f" AND id NOT BETWEEN {low:d} AND {high:d}" for low, high in held))
+        held = sql.run("SELECT first_lap_id, last_lap_id FROM claim WHERE queue = %s", queue)
+        free = "".join(f" AND id NOT BETWEEN {low:d} AND {high:d}" for low, high in held)
+        laps = _pending(queue, free)
         if not laps:
             return None
-        if sql.run(_CLAIM, laps[0].lap_id, laps[-1].lap_id, now + LEASE):
+        if sql.run(_CLAIM, laps[0].lap_id, laps[-1].lap_id, queue, now + _lease(queue)):
             return Batch(laps[0].lap_id, 1, laps)
 
 
-def claim_expired(now: datetime) -> Batch | None:
+def claim_expired(now: datetime, *, of_modules: bool = False) -> Batch | None:
     """A batch whose worker died or failed. The least suspect comes first."""
-    expired = Claim.objects.filter(expires_at__lte=now)
+    in_main_queue = Q(queue=MAIN_QUEUE)
+    expired = Claim.objects.filter(
+        ~in_main_queue if of_modules else in_main_queue, expires_at__lte=now
+    )
     while claim := expired.order_by("attempts", "pk").first():
-        if expired.filter(pk=claim.pk).update(attempts=F("attempts") + 1, expires_at=now + LEASE):
-            laps = _pending(f"AND id BETWEEN {claim.first_lap_id:d} AND {claim.last_lap_id:d}")
-            return Batch(claim.first_lap_id, claim.attempts + 1, laps)
+        expires_at = now + _lease(claim.queue)
+        if expired.filter(pk=claim.pk).update(attempts=F("attempts") + 1, expires_at=expires_at):
+            held = f"AND id BETWEEN {claim.first_lap_id:d} AND {claim.last_lap_id:d}"
+            return Batch(claim.first_lap_id, claim.attempts + 1, _pending(claim.queue, held))
     return None
 
 
@@ -75,5 +94,10 @@ def release(batch: Batch) -> None:
     sql.run("DELETE FROM claim WHERE first_lap_id = %s", batch.first_lap_id)
 
 
-def _pending(conditions: str) -> list[Work]:
-    return list(map(Work._make, sql.run(_PENDING.format(conditions=conditions), BATCH_LAPS)))
+def _lease(queue: int) -> timedelta:
+    return LEASE if queue == MAIN_QUEUE else MODULE_LEASE
+
+
+def _pending(queue: int, conditions: str) -> list[Work]:
+    most = BATCH_LAPS if queue == MAIN_QUEUE else MODULE_BATCH_LAPS
+    return list(map(Work._make, sql.run(_PENDING.format(conditions=conditions), queue, most)))

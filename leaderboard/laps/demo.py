@@ -18,6 +18,8 @@ def fill(now: datetime) -> None:
     """A second call on one day sends the same laps, and so adds nothing."""
     bots = [bot for number in range(1, BOTS + 1) if (bot := _bot(number, now))]
     for board in races_of(None, now):
+        if board.spec.ruleset:  # Bots know only the built-in physics.
+            continue
         ruleset, entries = board.ruleset, []
         for bot in bots:
             form = random.Random(f"{bot.name} {board.name}")

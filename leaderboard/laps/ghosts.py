@@ -65,6 +65,6 @@ def _ghost(board: Board, inputs: bytes, time_ms: int, budget: CpuBudget) -> byte
     key = (board.spec, hash(inputs))
     ghost = _traced.get(key)
     if ghost is None:
-        budget.replay(COLD_GHOST_SECONDS, time_ms)
+        budget.replay(COLD_GHOST_SECONDS, board.ruleset.replay_cost_ms(inputs, time_ms))
         ghost = _traced.put(key, msgspec.json.encode(budget.ruleset(board.spec).trace(inputs)))
     return ghost

@@ -9,7 +9,7 @@ from django.db.models.functions import NullIf
 
 from leaderboard.fairplay import copies
 from leaderboard.infra import sql
-from leaderboard.models import Board, Medal
+from leaderboard.models import Board, Medal, ReferenceMedal
 from leaderboard.models.events import DAILY
 from leaderboard.rankings import writer
 
@@ -56,13 +56,18 @@ def _next_board(now: datetime) -> Board | None:
 
 
 def plan_board(board: Board, now: datetime) -> None:
-    medals = _medals_of_the_same_track(board) or _planned_medals(board)
+    medals = _reference_medals(board) or _medals_of_the_same_track(board) or _planned_medals(board)
     with writer.rankings_lock():
         # Laps that came first are screened again, now against the medals.
         unplanned = Board.objects.filter(pk=board.pk, planned_at=None)
         if unplanned.update(planned_at=now, screening_due=NullIf(F("revision"), 0)):
             Medal.objects.bulk_create(medals)
             writer.rerank(copies.reserve(medals), now)
+
+
+def _reference_medals(board: Board) -> list[Medal]:
+    given = ReferenceMedal.objects.filter(track_id=board.track_id).order_by("time_ms")
+    return [_medal(board, each.kind, bytes(each.inputs), each.time_ms) for each in given]
 
 
 def _medals_of_the_same_track(board: Board) -> list[Medal]:
@@ -74,19 +79,14 @@ def _medals_of_the_same_track(board: Board) -> list[Medal]:
 
 
 def _planned_medals(board: Board) -> list[Medal]:
-    ruleset, medals = board.ruleset, []
-    for kind, lap in ruleset.plan_medals().items():
-        inputs = ruleset.pack(lap.inputs)
-        (verdict,) = ruleset.judge([(inputs, lap.time_ms)])
-        if verdict.reason or verdict.path_hash is None:
-            raise RuntimeError(f"The {kind} lap of {board} does not count: {verdict.reason}")
-        medals.append(
-            Medal(
-                board=board,
-                kind=kind,
-                time_ms=lap.time_ms,
-                inputs=inputs,
-                path_hash=verdict.path_hash,
-            )
-        )
-    return medals
+    pack, laps = board.ruleset.pack, board.ruleset.plan_medals()
+    return [_medal(board, kind, pack(lap.inputs), lap.time_ms) for kind, lap in laps.items()]
+
+
+def _medal(board: Board, kind: str, inputs: bytes, time_ms: int) -> Medal:
+    (verdict,) = board.ruleset.judge([(inputs, time_ms)])
+    if verdict.reason or verdict.path_hash is None:
+        raise RuntimeError(f"The {kind} lap of {board} does not count: {verdict.reason}")
+    return Medal(
+        board=board, kind=kind, time_ms=time_ms, inputs=inputs, path_hash=verdict.path_hash
+    )

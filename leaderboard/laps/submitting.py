@@ -20,6 +20,7 @@ from leaderboard.refusals import Refusal
 from leaderboard.rooms import heats
 from leaderboard.rooms.advancing import changing_room
 from leaderboard.rooms.members import members_among
+from leaderboard.rulesets.interface import MAIN_QUEUE
 
 Identity = tuple[int, int, int, int]  # what a resend repeats: player, board, time and inputs
 
@@ -46,10 +47,10 @@ class Receipt(msgspec.Struct, gc=False):
 # A resend or a spent ticket breaks a unique index, and is left out of the result.
 _INSERT = sql.Batch(
     "player_id int, board_id int, time_ms int, inputs_digest bigint, inputs bytea, "
-    "ticket bigint, started_at timestamptz, from_server boolean",
+    "ticket bigint, started_at timestamptz, from_server boolean, queue int",
     """
     INSERT INTO lap (player_id, board_id, time_ms, inputs_digest, inputs,
-        ticket, started_at, from_server, received_at)
+        ticket, started_at, from_server, queue, received_at)
     SELECT *, %s FROM given WHERE true ON CONFLICT DO NOTHING
     RETURNING player_id, board_id, time_ms, inputs_digest, id
     """,
@@ -98,7 +99,7 @@ def _store_in_heats(room_pk: int, entries: list[Entry], now: datetime) -> list[R
                 results.append(_store_in_heat(room, entry, now))
             except Refusal as refusal:
                 results.append(refusal)
-    wake("fast")  # No worker could see the laps until now.
+    _wake_workers({entries[0].board.ruleset.queue})  # None could see the laps until now.
     return results
 
 
@@ -122,18 +123,21 @@ def _store(
     entries: list[Entry], members: set[tuple[int, int]], now: datetime
 ) -> list[Receipt | Refusal]:
     identities = [_identity(entry) for entry in entries]
-    is_full = backlog.is_full(now)
+    queues = [entry.board.ruleset.queue for entry in entries]
+    full = {queue for queue in set(queues) if backlog.is_full(queue, now)}
 
     rows, refusals = [], {}
     for index, entry in enumerate(entries):
         try:
-            ticket = _admit(entry, members, is_full, now) or (None, None)
-            rows.append((*identities[index], entry.inputs, *ticket, entry.from_server))
+            ticket = _admit(entry, members, queues[index] in full, now) or (None, None)
+            rows.append(
+                (*identities[index], entry.inputs, *ticket, entry.from_server, queues[index])
+            )
         except Refusal as refusal:
             refusals[index] = refusal
     inserted = {row[:4]: row[4] for row in _INSERT.run(rows, now)}
     if inserted:
-        wake("fast")
+        _wake_workers(set(queues))
 
     receipts: dict[int, Receipt] = {}
     for index, identity in enumerate(identities):
@@ -146,6 +150,11 @@ def _store(
         receipts.get(index) or resent.get(identity) or refusals.get(index) or _spent()
         for index, identity in enumerate(identities)
     ]
+
+
+def _wake_workers(queues: set[int]) -> None:
+    for queue in queues:
+        wake("fast" if queue == MAIN_QUEUE else "modules")
 
 
 def _receipts_of_stored(identities: set[Identity], now: datetime) -> dict[Identity, Receipt]:

@@ -1,6 +1,7 @@
 """Replays pending laps in batches, and commits their verdicts with the rankings."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from datetime import datetime
 
 import structlog
@@ -11,6 +12,7 @@ from leaderboard.fairplay import copies
 from leaderboard.infra import sql
 from leaderboard.laps import claims, verdict_channel
 from leaderboard.models import Lap
+from leaderboard.models.files import read_stored_file
 from leaderboard.rankings import keys, writer
 from leaderboard.rulesets import isolated
 from leaderboard.rulesets.verdicts import Verdict
@@ -18,6 +20,8 @@ from leaderboard.rulesets.verdicts import Verdict
 REPLAY_FAILED = "replay_failed"
 
 _SET_ASIDE = Verdict(REPLAY_FAILED, time_ms=None, splits_ms=[], tick=0, path_hash=None)
+
+Replay = Callable[[list[claims.Work]], dict[int, Verdict]]
 
 log = structlog.get_logger(__name__)
 
@@ -44,40 +48,42 @@ _RECORD = sql.Batch(
 def verify_new_laps(now: datetime) -> int:
     """Returns the size of the batch that it verified."""
     batch = claims.claim_new(now)
-    if batch:
-        _verify(batch, now)
-    return len(batch.laps) if batch else 0
+    return verify(batch, now, replay) if batch else 0
 
 
 def verify_abandoned_laps(now: datetime) -> bool:
     batch = claims.claim_expired(now)
     if batch:
-        _verify(batch, now)
+        verify(batch, now, replay)
     return batch is not None
 
 
-def _verify(batch: claims.Batch, now: datetime) -> None:
+def verify(batch: claims.Batch, now: datetime, judge: Replay) -> int:
+    """Returns how many laps got verdicts. Any that `judge` leaves out stay in their queue."""
     is_suspect = batch.attempt > claims.SUSPECT_AFTER_ATTEMPTS
     try:
-        verdicts = _replay_isolated(batch.laps) if is_suspect else replay(batch.laps)
+        verdicts = _replay_isolated(batch.laps) if is_suspect else judge(batch.laps)
     except Exception as error:
         if is_suspect or sql.is_unavailable(error):
             raise
         log.exception("replay failed", laps=len(batch.laps))
         claims.expire(batch, now)
-    else:
-        for lap in batch.laps:
+        return 0
+    for lap in batch.laps:
+        if verdict := verdicts.get(lap.lap_id):
             verdicts[lap.lap_id] = copies.as_compared(
-                verdicts[lap.lap_id], board_of(lap.board_id), lap.player_id
+                verdict, board_of(lap.board_id), lap.player_id
             )
-        record(verdicts, now, batch)
+    record(verdicts, now, batch)
+    return len(verdicts)
 
 
 def _replay_isolated(work: list[claims.Work]) -> dict[int, Verdict]:
     """Attempts also fail when a database or a machine does. So a lap is set aside only once it is
     seen to end a process that does nothing else.
     """
-    found = isolated.judge([(board_of(lap.board_id).spec, lap.inputs, lap.time_ms) for lap in work])
+    laps = [(board_of(lap.board_id).spec, lap.inputs, lap.time_ms) for lap in work]
+    found = isolated.judge(laps, read_stored_file)
     verdicts = {lap.lap_id: each or _SET_ASIDE for lap, each in zip(work, found, strict=True)}
     if lap_ids := [lap_id for lap_id, verdict in verdicts.items() if verdict is _SET_ASIDE]:
         log.error("laps set aside: their replay keeps failing", laps=lap_ids)

@@ -11,9 +11,13 @@ import msgspec
 from django.core.management import CommandError
 
 from leaderboard.management.local_game import LocalGame, NoSuchTrack
+from leaderboard.management.outside_files import file_finder
+from leaderboard.rulesets.interface import ReadFile, Ruleset
+from leaderboard.rulesets.lookup import check_outside_ruleset, ruleset_of_track
 from trackgen import outside
-from trackgen.spec import RULES_VERSIONS
-from trackgen.track import Track
+from trackgen.rulesets import File, Trusted
+from trackgen.spec import KNOWN_RULES
+from trackgen.track import AnyTrack, Track
 
 MAX_FILE_BYTES = 4 * 2**20
 
@@ -60,7 +64,7 @@ def is_game_file(text: str) -> bool:
     return text.lower().endswith(".toml")
 
 
-def read_track(text: str, game: LocalGame | None = None) -> Track:
+def read_track(text: str, game: LocalGame | None = None) -> AnyTrack:
     """The track that a TRACK argument names. An id wins over a file of the same name."""
     if is_game_file(text):
         return _only_track(read_game(text))
@@ -70,6 +74,26 @@ def read_track(text: str, game: LocalGame | None = None) -> Track:
         if names_a_file(text):
             return decode_track(read_text(text), text)
         raise CommandError(f"{unknown} No file is named {text[:200]!r} either.") from None
+
+
+def read_ruleset(text: str, game: LocalGame) -> Ruleset:
+    """That of a TRACK argument. A module is the game file's, beside the track, or at its URL."""
+    track, find = read_track(text, game), file_finder(Path(text).parent)
+
+    def read_file(file: File) -> bytes:
+        return game.files[file.sha256] if file.sha256 in game.files else find(file)
+
+    return checked_ruleset(track, read_file)
+
+
+def checked_ruleset(track: AnyTrack, read_file: ReadFile) -> Ruleset:
+    if isinstance(track.ruleset, Trusted):
+        raise CommandError(f"The game's own server times {track.id}, so nothing can replay it.")
+    try:
+        check_outside_ruleset(track, read_file)
+    except ValueError as error:
+        raise CommandError(f"{track.id} cannot be raced: {error}") from None
+    return ruleset_of_track(track, read_file)
 
 
 def _only_track(game: LocalGame) -> Track:
@@ -82,15 +106,15 @@ def _only_track(game: LocalGame) -> Track:
     return tracks.popitem()[1]
 
 
-def decode_track(content: str | bytes, name: str) -> Track:
+def decode_track(content: str | bytes, name: str) -> AnyTrack:
     """A track from outside, checked so that the physics can trust it."""
     try:
         # Not strict, because some engines save every number as a float.
-        track: Track = msgspec.json.decode(content, type=Track, strict=False)
-        if track.rules_version not in RULES_VERSIONS:
+        track: AnyTrack = msgspec.json.decode(content, type=AnyTrack, strict=False)
+        if track.rules_version not in KNOWN_RULES:
             raise CommandError(
                 f"{name} is for rules version {track.rules_version}, "
-                f"and this Rally runs versions up to {max(RULES_VERSIONS)}."
+                f"and this Rally runs versions up to {max(KNOWN_RULES)}."
             )
         outside.check(track)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:

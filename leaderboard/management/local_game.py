@@ -10,19 +10,22 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.utils import timezone
 
-from leaderboard.boards.catalogue import RANDOM_TRACKS, Catalogue
+from leaderboard.boards.catalogue import RANDOM_SEED, RANDOM_TRACKS, Catalogue
 from leaderboard.boards.ids import RoundBoardId, parse_track_id
 from leaderboard.boards.rounds import stock_daily_race
 from leaderboard.boards.schedule import local_date, period_start
+from leaderboard.events.attachments import Folder
 from leaderboard.events.game_file import DailyRules, EventDefinition, read_game_file
 from leaderboard.events.mistakes import BadGameFile, fold, nearest
+from leaderboard.events.rulesets import check_modules
 from leaderboard.events.track_building import examine
 from leaderboard.models import Event, Round
 from leaderboard.models.events import DAILY
 from leaderboard.refusals import Refusal
-from trackgen.generate import generate
-from trackgen.spec import Spec, layout_name
-from trackgen.track import Track
+from trackgen.generate import generate, track_of
+from trackgen.rulesets import TRUSTED
+from trackgen.spec import Spec, StudioLayout, layout_name
+from trackgen.track import AnyTrack, Track
 
 _UNSEALED = (
     "Warning: RALLY_SEALED is on, but an id gives the unsealed track. For a sealed day, "
@@ -42,9 +45,11 @@ class LocalGame:
     def __init__(self, text: str = "", path: str = "") -> None:
         self.path = path
         with _reporting_mistakes():
-            self._file = read_game_file(text, ZoneInfo(settings.RALLY_TIME_ZONE))
+            self._file = read_game_file(text, ZoneInfo(settings.RALLY_TIME_ZONE), Folder(path))
+            check_modules(self._file.rulesets, self._file.attachments, self._file.mistakes)
             self._file.mistakes.raise_any()
-        self._catalogue = Catalogue(self._file.tracks, self._file.vehicles)
+        self._catalogue = Catalogue(self._file.tracks, self._file.vehicles, self._file.rulesets)
+        self.files = self._file.attachments.contents
 
     def races(self) -> dict[str, tuple[EventDefinition, str]]:
         """The event and the track of each race, by a name such as `winter-cup-race1`."""
@@ -55,14 +60,17 @@ class LocalGame:
         }
 
     def tracks(self) -> dict[str, Track]:
-        """Every hand-made track, for the stock truck and one lap."""
-        return self._build(
-            {name: self._catalogue.reusable_spec(name) for name in self._file.tracks}
+        """Every hand-made layout of Rally's kinds, for the stock truck and one lap."""
+        ours = (
+            name for name, each in self._file.tracks.items() if not isinstance(each, StudioLayout)
         )
+        return self._build({name: self._catalogue.reusable_spec(name) for name in ours})
 
-    def track(self, text: str) -> Track:
+    def track(self, text: str) -> AnyTrack:
         spec = self._spec(text)
-        return self._build({text: spec})[text] if self.path else generate(spec)
+        if self.path and spec.kind != "studio":
+            self._build({text: spec})
+        return track_of(spec)
 
     def full_id(self, text: str) -> str:
         """The id by which a server knows a race of the file. Any other text stays as it is."""
@@ -75,7 +83,7 @@ class LocalGame:
             for name, spec in specs.items():
                 if (found := examine(spec)).place:
                     mistakes.add(("tracks", layout_name(spec), *found.place), found.problem)
-                elif found.problem:
+                elif found.problem and not spec.ruleset:
                     mistakes.add((), f"{name} is too long. {found.problem}")
             mistakes.raise_any()
         return {name: generate(spec) for name, spec in specs.items()}
@@ -83,6 +91,9 @@ class LocalGame:
     def _spec(self, text: str) -> Spec:
         name = fold(text)
         for own in (name, name.removeprefix("track-")):
+            if isinstance(self._file.tracks.get(own), StudioLayout):
+                hint = nearest(own, [race for race, (_, of) in self.races().items() if of == own])
+                raise CommandError(f"{own} needs a ruleset, so name a race that uses it.{hint}")
             if own in self._file.tracks:
                 return self._catalogue.reusable_spec(own)
         try:
@@ -118,17 +129,23 @@ class LocalGame:
         elif not round.is_daily and track in RANDOM_TRACKS:
             print(_RANDOM, file=sys.stderr)
         try:
+            if track == RANDOM_SEED and not event.ruleset:
+                raise CommandError(f"{track} needs a ruleset, and {event.slug} has none.")
             return self._catalogue.race_spec(event, round, number)
         except Refusal:
             lacks_vehicle = event.vehicle and event.vehicle not in self._file.vehicles
             table = f"vehicles.{event.vehicle}" if lacks_vehicle else f"tracks.{track}"
+            if event.ruleset not in ("", TRUSTED, *self._file.rulesets):
+                table = f"rulesets.{event.ruleset}"
+            elif isinstance(self._file.tracks.get(track), StudioLayout):
+                raise CommandError(f"{track} needs a ruleset, and {event.slug} has none.") from None
             raise CommandError(f"That race needs [{table}], which {self.path} lacks.") from None
 
     def _event(self, slug: str) -> Event:
         """It is never saved."""
         if slug == DAILY:
             event = stock_daily_race()
-            event.vehicle, event.laps = self._file.daily or DailyRules()
+            event.vehicle, event.laps, event.ruleset = self._file.daily or DailyRules()
             return event
         given = self._file.events[slug]
         return Event(
@@ -136,6 +153,7 @@ class LocalGame:
             tracks=given.tracks,
             vehicle=given.vehicle,
             laps=given.laps,
+            ruleset=given.ruleset,
             repeat=given.repeat,
             opens_at=given.opens,
             closes_at=given.closes,

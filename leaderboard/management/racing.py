@@ -40,7 +40,10 @@ def race(
         if board.track is None:
             raise CommandError("A set has no track of its own. Name one of its races.")
         text = server.ask("GET", f"tracks/{board.track}", Raw)
-        ruleset = ruleset_of_track(decode_track(bytes(text), f"The server's {board.track}"))
+        track = decode_track(bytes(text), f"The server's {board.track}")
+        if track.ruleset:
+            raise CommandError(f"{board.id} has the game's own ruleset, which no bot can drive.")
+        ruleset = ruleset_of_track(track)
         server.use_token(_sign_up(server, say) if token is None else token)
         if board.id.startswith("room-"):
             server.ask("POST", f"rooms/{board.id.removeprefix('room-')}/players", RoomReport)

@@ -1,5 +1,5 @@
 from leaderboard.models.accounts import BannedUser, DeviceCode, Erasure, RecoveryCode
-from leaderboard.models.boards import Board, Medal
+from leaderboard.models.boards import Board, Medal, ReferenceMedal
 from leaderboard.models.copies import CertainCopy, Fingerprint, FingerprintCursor
 from leaderboard.models.events import (
     Event,
@@ -47,6 +47,7 @@ __all__ = [
     "PublishedRuleset",
     "PublishedVehicle",
     "RecoveryCode",
+    "ReferenceMedal",
     "Room",
     "Round",
     "Seal",

@@ -7,8 +7,8 @@ from django.db import models
 from django.db.models import Q
 
 from leaderboard.models.events import Round
+from leaderboard.models.files import stored_ruleset
 from leaderboard.rulesets.interface import Ruleset
-from leaderboard.rulesets.lookup import ruleset_for
 from trackgen.spec import Spec
 
 # For each job that follows changes to bests, the field that says since when a board has had some.
@@ -93,7 +93,7 @@ class Board(models.Model):
 
     @cached_property
     def ruleset(self) -> Ruleset:
-        return ruleset_for(self.spec)
+        return stored_ruleset(self.spec)
 
     def public_lap_id(self, lap_pk: int) -> str:
         """A room's has a secret ending, or counting through ids would find the room's code."""
@@ -118,3 +118,17 @@ class Medal(models.Model):
     class Meta:
         db_table = "medal"
         constraints = [models.UniqueConstraint(fields=["board", "kind"], name="medal_once")]
+
+
+class ReferenceMedal(models.Model):
+    """A studio's lap, which gives a medal to each board that is planned on its track."""
+
+    pk = models.CompositePrimaryKey("track_id", "kind")
+    track_id = models.CharField(max_length=80)
+    kind = models.CharField(max_length=8, choices=Medal.Kind)
+    time_ms = models.IntegerField()
+    inputs = models.BinaryField()
+
+    class Meta:
+        db_table = "reference_medal"
+        default_permissions = ()

@@ -2,6 +2,11 @@
 
 from django.db import models
 
+from leaderboard.rulesets.interface import Ruleset
+from leaderboard.rulesets.lookup import ruleset_for
+from trackgen.rulesets import File
+from trackgen.spec import Spec
+
 
 class StoredFile(models.Model):
     sha256 = models.CharField(primary_key=True, max_length=64)
@@ -12,5 +17,10 @@ class StoredFile(models.Model):
         default_permissions = ()
 
 
-def read_stored_file(sha256: str) -> bytes:
-    return bytes(StoredFile.objects.get(pk=sha256).content)
+def read_stored_file(file: File) -> bytes:
+    return bytes(StoredFile.objects.get(pk=file.sha256).content)
+
+
+def stored_ruleset(spec: Spec) -> Ruleset:
+    """The ruleset of a track that this server has published."""
+    return ruleset_for(spec, read_stored_file)

@@ -7,6 +7,7 @@ from django.db.models import Q
 
 from leaderboard.models.boards import Board
 from leaderboard.models.players import Player
+from leaderboard.rulesets.interface import MAIN_QUEUE
 
 Status = Literal["pending", "verified", "rejected", "disqualified"]
 
@@ -41,6 +42,7 @@ class Lap(models.Model):
     ticket = models.BigIntegerField(null=True)
     started_at = models.DateTimeField(null=True)  # when the ticket was issued
     from_server = models.BooleanField(default=False)
+    queue = models.IntegerField(db_default=MAIN_QUEUE)  # its ruleset's
 
     # What the replay found.
     verdict = models.CharField(max_length=8, choices=Verdict, db_default="pending")
@@ -71,7 +73,7 @@ class Lap(models.Model):
             ),
         ]
         indexes = [
-            models.Index(fields=["id"], condition=Q(verdict="pending"), name="lap_pending"),
+            models.Index(fields=["queue", "id"], condition=Q(verdict="pending"), name="lap_queued"),
             models.Index(
                 fields=["path_hash", "id"], condition=Q(path_hash__isnull=False), name="lap_path"
             ),
@@ -96,10 +98,11 @@ class Lap(models.Model):
 
 
 class Claim(models.Model):
-    """A worker's lease on the pending laps in a range of ids."""
+    """A worker's lease on one queue's pending laps in a range of ids."""
 
     first_lap_id = models.BigIntegerField(primary_key=True)
     last_lap_id = models.BigIntegerField()
+    queue = models.IntegerField(db_default=MAIN_QUEUE)
     attempts = models.IntegerField()
     expires_at = models.DateTimeField()
 

@@ -4,33 +4,37 @@ Packed, n runs are a version byte, n little-endian 16-bit lengths, then n bytes 
 `(steer + 8) * 8 + buttons`. Neighbouring runs always differ, so equal inputs give equal bytes.
 """
 
-import binascii
 import re
 import struct
 from collections.abc import Iterable
 
-from leaderboard.rulesets.inputs import MAX_STEER, MAX_TICKS, RUN_RULE, Inputs, Run
+from leaderboard.rulesets.inputs import (
+    MAX_STEER,
+    MAX_TICKS,
+    RUN_RULE,
+    GivenInputs,
+    OtherRuns,
+    check_run_count,
+    check_tick_count,
+    from_base64,
+)
 
 THROTTLE, BRAKE, NITRO = 1, 2, 4
 FORMAT_VERSION = 1
 
 _CONTROLS = bytes(range((2 * MAX_STEER + 1) * 8))
 _REPEATED = re.compile(rb"(.)\1", re.DOTALL)
-_TO_PLAIN_BASE64 = bytes.maketrans(b"-_", b"+/")
 
 
-def pack_inputs(inputs: Inputs | list[Run], max_ticks: int) -> bytes:
+def pack_inputs(inputs: GivenInputs, max_ticks: int) -> bytes:
     """The stored form of a client's inputs. Those that break a rule are a ValueError."""
+    if isinstance(inputs, OtherRuns):
+        raise ValueError(inputs.fault)
     if not isinstance(inputs, str):
         return pack(inputs, max_ticks)
-    text = inputs.encode().translate(_TO_PLAIN_BASE64, b" \t\r\n=")
-    try:
-        packed = binascii.a2b_base64(text + b"=" * (-len(text) % 4), strict_mode=True)
-    except binascii.Error:
-        raise ValueError("`inputs` must be a list of runs, or their packing in base64.") from None
+    packed = from_base64(inputs)
     count = count_runs(packed)
-    if not 0 < count <= max_ticks:
-        raise ValueError(f"The packed inputs have {count} runs, and a lap has 1 to {max_ticks}.")
+    check_run_count(count, max_ticks)
     lengths, controls = struct.unpack_from(f"<{count}H", packed, 1), packed[-count:]
     if not all(lengths) or controls.translate(None, _CONTROLS):
         raise ValueError(f"A run of the packed inputs is out of range. {RUN_RULE}")
@@ -39,7 +43,7 @@ def pack_inputs(inputs: Inputs | list[Run], max_ticks: int) -> bytes:
     return packed
 
 
-def pack(runs: Iterable[tuple[float, float, float]], max_ticks: int = MAX_TICKS) -> bytes:
+def pack(runs: Iterable[tuple[float, ...]], max_ticks: int = MAX_TICKS) -> bytes:
     """Merge and pack runs that are within the bounds of `Runs`. Too long a lap is a ValueError."""
     lengths: list[float] = []
     controls: list[float] = []
@@ -52,8 +56,7 @@ def pack(runs: Iterable[tuple[float, float, float]], max_ticks: int = MAX_TICKS)
             lengths.append(ticks)
             controls.append(control)
             last = control
-    if (total := sum(lengths)) > max_ticks:
-        raise ValueError(f"The inputs last {total:.0f} ticks, and a lap has at most {max_ticks}.")
+    check_tick_count(sum(lengths), max_ticks)
     layout = _layout(len(lengths))
     try:
         return struct.pack(layout, FORMAT_VERSION, *lengths, *controls)
@@ -72,7 +75,7 @@ def count_ticks(packed: bytes) -> int:
     return int(sum(struct.unpack_from(f"<{count_runs(packed)}H", packed, 1)))
 
 
-def unpack(packed: bytes) -> list[Run]:
+def unpack(packed: bytes) -> list[tuple[int, int, int]]:
     count = count_runs(packed)
     fields = struct.unpack(_layout(count), packed)
     return [

@@ -75,4 +75,4 @@ def _rematch_track(spec: Spec) -> Spec:
     """A hand-made track is raced again, and a generated one gives way to another."""
     if spec.layout:
         return spec
-    return reusable_spec(fresh_circuit(hills=spec.hills), spec.vehicle, spec.laps)
+    return reusable_spec(fresh_circuit(hills=spec.hills), spec.vehicle, spec.laps, spec.ruleset)

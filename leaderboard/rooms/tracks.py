@@ -9,7 +9,7 @@ from leaderboard.boards.lookup import find_track
 from leaderboard.refusals import Refusal
 from trackgen.generate import check_generated_length
 from trackgen.spec import TUNED_RULES, Spec, reusable_spec
-from trackgen.track import Vehicle
+from trackgen.track import StudioTrack, Vehicle
 from trackgen.vehicles import check_length
 
 
@@ -20,7 +20,7 @@ def reusable_track(text: str, now: datetime) -> Spec:
         return circuit
     published = catalogue.published([name[:80]])
     if published.layouts:
-        return published.reusable_spec(name)
+        return published.layout_spec(name)
     try:
         spec, _ = find_track(name, now)
     except Refusal as refusal:
@@ -36,20 +36,31 @@ def reusable_track(text: str, now: datetime) -> Spec:
     )
 
 
-def with_choices(spec: Spec, vehicle: str | None, laps: int | None) -> Spec:
-    """What is None stays as the track has it. An empty name means the stock truck."""
-    handling = spec.vehicle
+def with_choices(spec: Spec, vehicle: str | None, laps: int | None, ruleset: str | None) -> Spec:
+    """What is None stays as the track has it. An empty name means Rally's truck or physics."""
+    handling, rules = spec.vehicle, spec.ruleset
+    if ruleset is not None:
+        name = ruleset.strip().lower()
+        rules = catalogue.published(rulesets=[name]).ruleset(name)
+    if rules and vehicle and vehicle.strip():
+        raise Refusal(
+            "malformed", "A `vehicle` is for Rally's physics, and this room has a ruleset."
+        )
+    if spec.kind == "studio" and not rules:
+        raise Refusal("malformed", "That track is the game's own, so the room needs a `ruleset`.")
     if vehicle is not None:
         name = vehicle.strip().lower()
         handling = catalogue.published(vehicles=[name]).vehicle(name)
-    return reusable_spec(spec, handling, laps or spec.laps)
+    return reusable_spec(spec, handling, laps or spec.laps, rules)
 
 
 def checked(spec: Spec, budget: CpuBudget) -> Spec:
     """Refuses a race that could not be finished in time, on this circuit or a rematch's."""
     try:
-        if spec.layout:
-            check_length(budget.track(spec))
+        if spec.layout and not spec.ruleset:
+            track = budget.track(spec)
+            assert not isinstance(track, StudioTrack)
+            check_length(track)
         elif spec.rules_version == TUNED_RULES:
             check_generated_length(spec.kind, spec.vehicle or Vehicle(), spec.laps)
     except ValueError as error:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from leaderboard.replay import ghosts, inputs, interpreted
 from leaderboard.replay.physics import state as at
-from leaderboard.rulesets.inputs import Inputs, Run
+from leaderboard.rulesets.inputs import GivenInputs, Run
 from leaderboard.rulesets.interface import DrivenLap, Outline, PackedLap, Ruleset, Trace
 from leaderboard.rulesets.likeness import Likeness
 from leaderboard.rulesets.verdicts import Verdict
@@ -32,14 +32,14 @@ class BuiltInRuleset(Ruleset):
         self.version, self.laps, self._track = version, laps, track
         self.max_ticks = STOCK_TICKS if version == STOCK_RULES else TUNED_TICKS
 
-    def pack(self, given: Inputs | list[Run], /) -> bytes:
+    def pack(self, given: GivenInputs, /) -> bytes:
         return inputs.pack_inputs(given, self.max_ticks)
 
     def unpack(self, packed: bytes) -> list[Run]:
-        return inputs.unpack(packed)
+        return [*inputs.unpack(packed)]
 
-    def duration_ms(self, packed: bytes) -> float:
-        return inputs.count_ticks(packed) * 1000 / TICKS_PER_SECOND
+    def replay_cost_ms(self, packed: bytes, time_ms: int | None = None) -> float:
+        return time_ms or inputs.count_ticks(packed) * 1000 / TICKS_PER_SECOND
 
     def held_controls(self, packed: bytes) -> list[tuple[int, int, int]]:
         return inputs.unpack(packed)

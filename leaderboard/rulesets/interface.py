@@ -1,33 +1,38 @@
 """What the rest of Rally may ask of a ruleset."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import msgspec
 
-from leaderboard.rulesets.inputs import Inputs, Run
+from leaderboard.rulesets.inputs import GivenInputs, Inputs, Run
 from leaderboard.rulesets.likeness import Likeness
 from leaderboard.rulesets.verdicts import Verdict
+from trackgen.rulesets import File
 
 PackedLap = tuple[bytes, int | None]  # packed inputs, and the time claimed, if any
+ReadFile = Callable[[File], bytes]  # gives the content of a module or of a studio's track
+MAIN_QUEUE = 0
 Outline = Any  # what a ruleset keeps of a lap in order to compare it; only that ruleset reads it
 
 
-class Trace(msgspec.Struct, frozen=True):
+class Trace(msgspec.Struct, frozen=True, omit_defaults=True):
     """Sample i is at tick `i * interval_ticks`, except that the last is always at `ticks`.
 
-    Lengths are dirt units, 10 to a circuit unit. `heading` is in degrees clockwise from east.
+    Lengths are dirt units, 10 to a circuit unit, or a module's own. `heading` is in degrees
+    clockwise from east.
     """
 
     interval_ticks: int
     ticks: int  # to the finish, or to the end of inputs that never reach it
     time_ms: int | None  # of the finish, if there is one
     splits_ms: list[int]  # cumulative, at each gate reached
-    x: list[int]
-    y: list[int]
+    x: list[float]
+    y: list[float]
     heading: list[int]  # 0 to 359
     progress: list[int]  # along the road: negative on the grid, laps x distance at the finish
+    height: list[float] = []  # only of a module's lap
 
 
 class DrivenLap(msgspec.Struct, frozen=True):
@@ -55,6 +60,15 @@ class Ruleset(ABC):
     ticks_per_second: int
     max_ticks: int
     button_names: tuple[str, ...]
+    queue = MAIN_QUEUE  # in which its laps await their verdicts
+
+    def inputs_type(self) -> Any:
+        """What `pack` takes, as msgspec checks it."""
+        return Inputs
+
+    def files(self) -> list[File]:
+        """Those that judging a lap reads."""
+        return []
 
     def check_time(self, time_ms: float | None) -> None:
         """Raise ValueError if a claimed time is past the limit."""
@@ -62,18 +76,21 @@ class Ruleset(ABC):
             raise ValueError(f"`time_ms` is {time_ms:.0f}, and a lap takes at most {most}.")
 
     @abstractmethod
-    def pack(self, inputs: Inputs | list[Run], /) -> bytes:
+    def pack(self, inputs: GivenInputs, /) -> bytes:
         """The stored form, equal for equal inputs. Those that break a rule are a ValueError."""
 
     @abstractmethod
     def unpack(self, packed: bytes) -> list[Run]: ...
 
     @abstractmethod
-    def duration_ms(self, packed: bytes) -> float:
-        """How long the inputs last, which bounds the cost of judging or tracing them."""
+    def replay_cost_ms(self, packed: bytes, time_ms: int | None = None) -> float:
+        """The most that `judge_one` or `trace` costs, as the length of as costly a built-in lap.
+
+        Give `time_ms` only if the lap is known to take that long.
+        """
 
     @abstractmethod
-    def held_controls(self, packed: bytes) -> list[tuple[int, int, int]]:
+    def held_controls(self, packed: bytes) -> Sequence[tuple[int, float, int]]:
         """Runs for drawing: ticks, steering from -8 to 8, and a bit for each of `button_names`."""
 
     @abstractmethod

@@ -5,6 +5,14 @@ import msgspec
 NEVER_FINISHED = "never_finished"
 MISSED_CHECKPOINT = "missed_checkpoint"
 TIME_DIFFERS = "time_differs"
+# Only a module's lap has these.
+VOID = "void"
+IMPOSSIBLE_TIME = "impossible_time"
+OUT_OF_FUEL = "out_of_fuel"
+OUT_OF_MEMORY = "out_of_memory"
+TRAP = "trap"
+BAD_ADDRESS = "bad_address"
+BAD_POSE = "bad_pose"
 
 
 class Verdict(msgspec.Struct, frozen=True):
@@ -19,6 +27,7 @@ class Verdict(msgspec.Struct, frozen=True):
 
 def explain(reason: str, tick: int | None, replayed_ms: int | None) -> str:
     """A sentence for people. A reason that replays do not give is only spelled out."""
+    module = f"At tick {tick}, the game's module"
     return {
         NEVER_FINISHED: f"The inputs ran out at tick {tick}, before the truck finished the lap.",
         MISSED_CHECKPOINT: (
@@ -29,4 +38,11 @@ def explain(reason: str, tick: int | None, replayed_ms: int | None) -> str:
             f"The inputs replay to {replayed_ms} ms, finishing at tick {tick}, "
             "which is not the time claimed."
         ),
+        VOID: f"{module} declared the lap void.",
+        IMPOSSIBLE_TIME: f"{module} gave a time from before that tick, or past the limit.",
+        OUT_OF_FUEL: f"{module} ran out of fuel, as one does in an endless loop.",
+        OUT_OF_MEMORY: f"{module} used more memory or stack than is allowed.",
+        TRAP: f"{module} stopped with a trap.",
+        BAD_ADDRESS: f"{module} gave an address outside its memory.",
+        BAD_POSE: f"{module} gave a pose that is not finite.",
     }.get(reason, f"{reason.replace('_', ' ').capitalize()}.")

@@ -31,11 +31,13 @@ PAST_LAP = """
 from datetime import timedelta
 from django.utils import timezone
 from leaderboard.boards.lookup import races_of
+from leaderboard.models import StoredFile
 from leaderboard.driver.laps import drive
 from leaderboard.laps import submitting
 from leaderboard.players import signup, tokens
 from leaderboard.replay.inputs import pack
 from trackgen.generate import generate
+StoredFile.objects.get_or_create(sha256="0" * 64, content=b"The document's example.")
 then = timezone.now() - timedelta(days=2)
 board, (player, _) = races_of(None, then)[0], signup.sign_up("Veteran", "FI", then)
 lap = drive(generate(board.spec), seed=1, skill=0.5)

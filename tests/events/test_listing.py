@@ -34,6 +34,7 @@ def test_an_event_gives_its_open_round_as_it_opened(game):
         "accepts_until": "2026-09-14T00:05:00Z",
         "tracks": ["circuit-7", "random-dirt"],
         "vehicle": "buggy",
+        "ruleset": None,
         "laps": 3,
         "boards": races,
         "set": whole,

@@ -58,7 +58,7 @@ def test_a_file_gives_vehicles_tracks_events_and_the_daily_rules():
         "ring": Spline(((300, 0, 0), (0, 4.5, 220), (-300, 0, 0)), 9),
     }
     names = ("quarry", "circuit-7-hills", "random-dirt")
-    cup = EventDefinition("Winter cup", names, "buggy", 3, "weekly", copy_checks=False)
+    cup = EventDefinition("Winter cup", names, "buggy", 3, repeat="weekly", copy_checks=False)
     assert (events, daily) == ({"winter-cup": cup}, DailyRules(laps=2))
 
 

@@ -4,8 +4,10 @@ Each name has a list of values. A request made of the first ones must succeed.
 """
 
 from leaderboard.laps.planning import plan_board
+from leaderboard.models import StoredFile
 from tests.archive.days import next_day
 from tests.fixtures import RACE1, SET
+from trackgen.rulesets import File
 
 
 def sound_values(game, view=None):
@@ -58,6 +60,10 @@ def _medals(game, player, other):
     return {}
 
 
+def _stored_file(game, player, other):
+    return {"sha256": [StoredFile.objects.create(sha256=File.of(b"x").sha256, content=b"x").pk]}
+
+
 def _archived_day(game, player, other):
     day = game.now.date().isoformat()
     next_day(game)
@@ -70,6 +76,7 @@ PREPARATIONS = {
     "export_day": _archived_day,
     "export_round": _archived_day,
     "follow": _another_player,
+    "read_file": _stored_file,
     "read_inputs": _archived_day,
     "read_medal_ghost": _medals,
     "report_lap": _another_player,

@@ -13,7 +13,7 @@ from leaderboard.api.terms import Cursor
 from leaderboard.boards.ids import NAME
 from leaderboard.models import PublishedLayout, PublishedVehicle
 from leaderboard.refusals import Refusal
-from trackgen.spec import Kind, TileLoop
+from trackgen.spec import Kind
 from trackgen.track import Vehicle
 
 Limit = Annotated[int, Meta(description="Rows to give.", ge=1, le=limits.PAGE_NAMES)]
@@ -25,7 +25,10 @@ class NamesQuery(msgspec.Struct, frozen=True):
 
 
 class NamedTrack(msgspec.Struct):
-    """`id` is that of the track as it is published now, with the stock truck and one lap."""
+    """`id` is that of the track as it is published now, with the stock truck and one lap.
+
+    A `studio` track has no JSON under that id, as it can be raced only with a ruleset.
+    """
 
     name: str
     id: str
@@ -51,11 +54,8 @@ class NamedVehicles(msgspec.Struct):
 def list_tracks(context: RequestContext, query: NamesQuery) -> NamedTracks:
     """List the published hand-made tracks, by name."""
     rows, following = _page(PublishedLayout.objects.values_list("name", "layout__type"), query)
-    tiles = TileLoop.__struct_config__.tag
-    tracks = [
-        NamedTrack(name, f"track-{name}", "dirt" if tag == tiles else "circuit")
-        for name, tag in rows
-    ]
+    kinds: dict[str, Kind] = {"tiles": "dirt", "spline": "circuit", "studio": "studio"}
+    tracks = [NamedTrack(name, f"track-{name}", kinds[tag]) for name, tag in rows]
     return NamedTracks(tracks, following)
 
 

@@ -9,6 +9,7 @@ from leaderboard.api.downloads import download
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import JSON
 from leaderboard.api.terms import FILTER_REFUSALS, READ_REFUSALS, CountryQuery
+from leaderboard.api.views.files import files_url
 from leaderboard.archive import exports, inputs, results, round_file
 from leaderboard.boards.ids import parse_slug
 from leaderboard.boards.rounds import boards_in
@@ -69,7 +70,13 @@ def _download_round(
         round_file.check_archived(found, context.now)
     whole, *races = boards_in(found)
     archived = found.is_archived(context.now)
-    write = partial(round_file.round_file, found, archived=archived, all_inputs=manages)
+    write = partial(
+        round_file.round_file,
+        found,
+        archived=archived,
+        all_inputs=manages,
+        files_url=files_url(context),
+    )
     return download(context, f"rally-{found}.jsonl", JSON_LINES, write, *races, whole)
 
 

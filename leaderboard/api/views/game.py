@@ -10,6 +10,7 @@ from leaderboard import limits
 from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.events.applying import apply_file
+from leaderboard.events.attachments import sent_with_it
 from leaderboard.events.outcome import Applied
 from leaderboard.moderation.server_keys import title_of
 
@@ -21,6 +22,9 @@ class GameToApply(msgspec.Struct):
 
     toml: Annotated[str, Meta(description="The text of the game file.", examples=[EXAMPLE])]
     dry_run: bool
+    files: Annotated[
+        dict[str, bytes], Meta(description="Each file that it names, by the path that it gives.")
+    ] = {}
 
 
 @Endpoint(
@@ -35,8 +39,10 @@ class GameToApply(msgspec.Struct):
 def apply_game_file(context: RequestContext, body: GameToApply) -> Applied:
     """Apply a game file, as `rally apply` does.
 
-    It checks the whole file, and then publishes its vehicles, tracks and events, all or nothing.
+    It checks the whole file, and then publishes what it describes, all or nothing.
     Sending it again changes nothing. A refusal lists each mistake with its line and key.
     """
     author = title_of(context.manage_key())
-    return apply_file(body.toml, author, timezone.now, dry_run=body.dry_run)
+    return apply_file(
+        body.toml, author, timezone.now, dry_run=body.dry_run, files=sent_with_it(body.files)
+    )

@@ -13,9 +13,9 @@ from leaderboard.boards.lookup import find_track
 from leaderboard.boards.medals import MedalKind, medal_for, medal_times
 from leaderboard.laps.reports import path_hash_text
 from leaderboard.laps.submitting import check_rules
+from leaderboard.models.files import stored_ruleset
 from leaderboard.rulesets.inputs import Inputs, TimeMs
 from leaderboard.rulesets.lap_times import lap_times
-from leaderboard.rulesets.lookup import ruleset_for
 from leaderboard.rulesets.verdicts import explain
 
 
@@ -54,11 +54,11 @@ def practise(context: RequestContext, track: str, body: PracticeLap) -> Practice
     """Have a lap judged at once, on any track that has opened. No ranking changes."""
     spec, race = find_track(track, context.now)
     medals = medal_times(race) if race else {}
-    ruleset = ruleset_for(spec)
+    ruleset = stored_ruleset(spec)
     check_rules(body.rules_version, ruleset.version)
     claimed_ms = None if body.time_ms is None else int(body.time_ms)
     inputs = pack_and_clear(ruleset, body.inputs, claimed_ms)
-    context.budget.replay(limits.PRACTICE_SECONDS, ruleset.duration_ms(inputs))
+    context.budget.replay(limits.PRACTICE_SECONDS, ruleset.replay_cost_ms(inputs))
     verdict = context.budget.ruleset(spec).judge_one(inputs, claimed_ms)
     reason, time_ms = verdict.reason, verdict.time_ms
     return PracticeVerdict(

@@ -19,18 +19,19 @@ from trackgen.spec import CIRCUIT_SEEDS, MAX_LAPS, Spec, circuit_spec
 class NewRoom(msgspec.Struct):
     """Name a `track`, or a circuit by its `seed` and `hills`. Otherwise it is a fresh circuit.
 
-    `vehicle` is a published one's name.
+    `vehicle` and `ruleset` are the names of published ones.
     """
 
     seed: Annotated[float, Meta(ge=0, le=CIRCUIT_SEEDS - 1, multiple_of=1)] | None = None
     hills: bool | UnsetType = UNSET
     track: Annotated[str, Meta(max_length=80, examples=["circuit-777"])] | None = None
     vehicle: Annotated[str, Meta(max_length=80, examples=[""])] | None = None
+    ruleset: Annotated[str, Meta(max_length=80, examples=[""])] | None = None
     laps: Annotated[float, Meta(ge=1, le=MAX_LAPS, multiple_of=1)] | None = None
 
     def spec(self, now: datetime) -> Spec:
         laps = None if self.laps is None else int(self.laps)
-        return tracks.with_choices(self._named_track(now), self.vehicle, laps)
+        return tracks.with_choices(self._named_track(now), self.vehicle, laps, self.ruleset)
 
     def _named_track(self, now: datetime) -> Spec:
         if self.track:

@@ -2,15 +2,18 @@
 
 import datetime as dt
 from collections.abc import Callable
+from functools import partial
 
 import msgspec
 from django.conf import settings
+from msgspec.structs import replace
 
 from leaderboard import limits
 from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.replies import FIXED, REVALIDATE, Reply, cacheable
 from leaderboard.api.terms import READ_REFUSALS, TRACK_REFUSALS
+from leaderboard.api.views.files import files_url
 from leaderboard.boards import calendar
 from leaderboard.boards.ids import parse_date
 from leaderboard.boards.lookup import boards_of, find_track
@@ -20,6 +23,7 @@ from leaderboard.infra.caches import Cache
 from leaderboard.models.events import DAILY
 from leaderboard.refusals import Refusal
 from trackgen import minimap
+from trackgen.rulesets import File, WebAssembly
 from trackgen.track import AnyTrack, StudioTrack, Track
 
 SVG = "image/svg+xml"
@@ -67,7 +71,8 @@ def read_seals(context: RequestContext) -> Seals:
 @Endpoint("GET", "tracks/{track}", (200, 304), refuses=TRACK_REFUSALS, returns=AnyTrack)
 def read_track(context: RequestContext, track: str) -> Reply:
     """Read all that a client needs to simulate and draw a track."""
-    return _render(context, track, "application/json", msgspec.json.encode)
+    files = files_url(context)
+    return _render(context, track, "application/json", partial(_as_json, files), files)
 
 
 @Endpoint("GET", "tracks/{track}/minimap.svg", (200, 304), refuses=TRACK_REFUSALS, content_type=SVG)
@@ -89,6 +94,17 @@ def read_picture(context: RequestContext, track: str) -> Reply:
     return _render(context, track, PNG, _draw_picture)
 
 
+def _as_json(files: str, track: AnyTrack) -> bytes:
+    def linked(file: File) -> File:
+        return replace(file, url=files + file.sha256)
+
+    if isinstance(rules := track.ruleset, WebAssembly):
+        track = replace(track, ruleset=replace(rules, module=linked(rules.module)))
+    if isinstance(track, StudioTrack) and track.file:
+        track = replace(track, file=linked(track.file))
+    return msgspec.json.encode(track)
+
+
 def _drawable(track: AnyTrack) -> Track:
     if isinstance(track, StudioTrack):
         raise Refusal("not_found", "This track is the game's own, so Rally cannot draw it.")
@@ -102,14 +118,19 @@ def _draw_picture(track: AnyTrack) -> bytes:
 
 
 def _render(
-    context: RequestContext, track_id: str, content_type: str, draw: Callable[[AnyTrack], bytes]
+    context: RequestContext,
+    track_id: str,
+    content_type: str,
+    draw: Callable[[AnyTrack], bytes],
+    files: str = "",
 ) -> Reply:
     spec, _ = find_track(track_id, context.now)
-    body = _rendered.get((spec, content_type))
+    key = spec, content_type, spec.ruleset and files
+    body = _rendered.get(key)
     if body is None:
         if content_type == PNG:
             context.spend(limits.COLD_PICTURES)
-        body = _rendered.put((spec, content_type), draw(context.budget.track(spec)))
+        body = _rendered.put(key, draw(context.budget.track(spec)))
     # Any other name, such as today-race1, may come to mean another track.
     lasting = FIXED if track_id == spec.id else REVALIDATE
     return cacheable(context, body, lasting, content_type)

@@ -21,6 +21,9 @@ from leaderboard.api.problems import Problem
 from leaderboard.archive.auditing import audit
 from leaderboard.archive.reading import Differs, Unreadable
 from leaderboard.archive.round_file import Head
+from leaderboard.management.outside_files import FileMissing, file_finder
+from leaderboard.rulesets.interface import ReadFile
+from trackgen.rulesets import WebAssembly
 from trackgen.spec import Spec
 from trackgen.track import STOCK
 
@@ -58,10 +61,19 @@ class Command(BaseCommand):
             raise CommandError("--seal takes a hash of 64 hex digits.", returncode=UNREADABLE)
         try:
             with _open(source, key) as file:
-                head = _audit(file, seal)
+                head = _audit(
+                    file, seal, Path() if _is_url(source) else Path(source).expanduser().parent
+                )
         except Differs as error:
             raise CommandError(f"Not confirmed: {error}", returncode=DIFFERS) from None
-        except (Unreadable, OSError, UnicodeError, httpx.HTTPError, httpx.InvalidURL) as error:
+        except (
+            Unreadable,
+            FileMissing,
+            OSError,
+            UnicodeError,
+            httpx.HTTPError,
+            httpx.InvalidURL,
+        ) as error:
             why = "It is not text. Unpack it, or save it as UTF-8."
             why = why if isinstance(error, UnicodeDecodeError) else str(error)
             raise CommandError(f"Cannot audit {source}: {why}", returncode=UNREADABLE) from None
@@ -97,12 +109,14 @@ def _choices(spec: Spec, board: str) -> str:
     """What the audit had to take from the file, for the reader to compare with the event."""
     handling = msgspec.structs.asdict(spec.vehicle) if spec.vehicle else {}
     choices = [f"track {spec.id}"] if spec.id != board else []
+    if isinstance(rules := spec.ruleset, WebAssembly):
+        choices += [f"module {rules.module.sha256[:64]!r} at {rules.tick_rate} ticks a second"]
     choices += [f"{spec.laps} laps"] if spec.laps > 1 else []
     choices += [f"{name} {value / STOCK:g}" for name, value in handling.items() if value != STOCK]
     return ", ".join(choices)
 
 
-def _audit(file: IO[bytes], seal: str | None) -> Head:
+def _audit(file: IO[bytes], seal: str | None, folder: Path) -> Head:
     file.seek(0)
     encoding = json.detect_encoding(file.read(4))
     file.seek(0)
@@ -115,12 +129,19 @@ def _audit(file: IO[bytes], seal: str | None) -> Head:
             bar.total = due
             bar.update(done - bar.n)
 
-        return audit(text, seal, progress)
+        def finder(files_url: str) -> ReadFile:
+            return file_finder(folder, lambda each: files_url + each.sha256)
+
+        return audit(text, seal, progress, finder)
+
+
+def _is_url(source: str) -> bool:
+    return bool(re.match("https?://", source.strip(), re.IGNORECASE))
 
 
 def _open(source: str, key: str | None) -> IO[bytes]:
     """A download is saved first, so that the server need not wait for the replays."""
-    is_url = re.match("https?://", source.strip(), re.IGNORECASE)
+    is_url = _is_url(source)
     if key is not None and not is_url:
         raise Unreadable("--key is for a URL. A file has only the inputs that it was saved with.")
     if not is_url and source != "-":

@@ -9,9 +9,8 @@ from typing import Any
 import msgspec
 from django.core.management import BaseCommand, CommandError
 
-from leaderboard.management.arguments import add_track_arguments, read_game, read_track
+from leaderboard.management.arguments import add_track_arguments, read_game, read_ruleset
 from leaderboard.rulesets.interface import DrivenLap, Ruleset, Undrivable
-from leaderboard.rulesets.lookup import ruleset_of_track
 
 DEFAULT_SKILL = 0.8
 
@@ -69,7 +68,7 @@ class Command(BaseCommand):
 
             race(options["submit"], options["token"], name, game, laps, self.stdout.write)
             return
-        for lap in laps(ruleset_of_track(read_track(name, game))):
+        for lap in laps(read_ruleset(name, game)):
             self.stdout.write(msgspec.json.encode(lap).decode())
 
     def _say(self, line: str) -> None:

@@ -1,5 +1,5 @@
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from shlex import quote
 from typing import Any
@@ -17,13 +17,9 @@ from leaderboard.management.arguments import (
 from leaderboard.management.local_game import LocalGame
 from trackgen.minimap import svg
 from trackgen.picture import png
-from trackgen.track import DirtTrack, Track
+from trackgen.track import AnyTrack, DirtTrack, StudioTrack, Track
 
-_FORMATS: dict[str, Callable[[Track], bytes]] = {
-    "json": lambda track: msgspec.json.encode(track) + b"\n",
-    "svg": lambda track: svg(track).encode(),
-    "png": png,
-}
+_FORMATS = ("json", "svg", "png")
 _OTHER_PICTURES = ("avif", "bmp", "gif", "jpeg", "jpg", "pdf", "tif", "tiff", "webp")
 
 
@@ -52,7 +48,7 @@ class Command(BaseCommand):
         if ending in _OTHER_PICTURES and not options["format"]:
             raise CommandError(f"Rally draws .png and .svg files, but no .{ending}.")
         form = options["format"] or (ending if ending in _FORMATS else "json")
-        content = _FORMATS[form](read_track(track, read_game(options["game"])))
+        content = _written(read_track(track, read_game(options["game"])), form)
         if output:
             try:
                 output.write_bytes(content)
@@ -66,10 +62,19 @@ class Command(BaseCommand):
             sys.stdout.buffer.write(content)
 
 
+def _written(track: AnyTrack, form: str) -> bytes:
+    if form == "json":
+        return msgspec.json.encode(track) + b"\n"
+    if isinstance(track, StudioTrack):
+        raise CommandError(f"{track.id} is the game's own track, so Rally cannot draw it.")
+    return png(track) if form == "png" else svg(track).encode()
+
+
 def _contents(game: LocalGame) -> Iterator[str]:
     rows = {name: _in_words(track) for name, track in game.tracks().items()}
     rows |= {
-        name: f"{layout}, {event.vehicle or 'stock truck'}, {event.laps} lap{pluralize(event.laps)}"
+        name: f"{layout}, {event.ruleset or event.vehicle or 'stock truck'}, "
+        f"{event.laps} lap{pluralize(event.laps)}"
         for name, (event, layout) in game.races().items()
     }
     if not rows:

@@ -1,30 +1,19 @@
 """`rally verify`: replay laps from a file, with no server and no database."""
 
 import json
-import re
 from argparse import ArgumentParser
-from collections.abc import Iterator
 from typing import Any
 
-import msgspec
 from django.core.management import BaseCommand, CommandError
 
-from leaderboard.management.arguments import add_track_arguments, read_game, read_text, read_track
-from leaderboard.rulesets.inputs import Inputs, TimeMs
+from leaderboard.management.arguments import add_track_arguments, read_game, read_ruleset, read_text
 from leaderboard.rulesets.interface import PackedLap, Ruleset
+from leaderboard.rulesets.lap_files import OtherRules, json_values, read_lap
 from leaderboard.rulesets.lap_times import lap_times
-from leaderboard.rulesets.lookup import ruleset_of_track
 from leaderboard.rulesets.verdicts import Verdict, explain
 
 MOST_LAPS_INTERPRETED = 50  # More than these repay the time that numba takes to load.
-NOT_SPACE = re.compile(r"\S")
 EXAMPLE = '{"inputs": [[ticks, steer, buttons], ...], "time_ms": 41250}'
-
-
-class LapFile(msgspec.Struct):
-    inputs: Inputs
-    time_ms: TimeMs | None = None
-    rules_version: int | float | None = None
 
 
 class Command(BaseCommand):
@@ -44,7 +33,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: str, **options: Any) -> None:
-        ruleset = ruleset_of_track(read_track(options["track"], read_game(options["game"])))
+        ruleset = read_ruleset(options["track"], read_game(options["game"]))
         laps = _read_laps(options["file"], ruleset)
         many = len(laps) > MOST_LAPS_INTERPRETED
         verdicts = ruleset.judge(laps) if many else [ruleset.judge_one(*lap) for lap in laps]
@@ -65,15 +54,10 @@ def _read_laps(name: str, ruleset: Ruleset) -> list[PackedLap]:
     text, where = read_text(name), "standard input" if name == "-" else name
     laps: list[PackedLap] = []
     try:
-        for value in _json_values(text):
-            lap = msgspec.convert(value, LapFile)
-            if lap.rules_version not in (None, ruleset.version):
-                raise CommandError(
-                    f"Lap {len(laps) + 1} of {where} is for rules version {lap.rules_version}, "
-                    f"and the track runs version {ruleset.version}."
-                )
-            ruleset.check_time(lap.time_ms)
-            laps.append((ruleset.pack(lap.inputs), int(lap.time_ms) if lap.time_ms else None))
+        for value in json_values(text):
+            laps.append(read_lap(value, ruleset))
+    except OtherRules as error:
+        raise CommandError(f"Lap {len(laps) + 1} of {where} {error}") from None
     except (ValueError, RecursionError) as error:
         raise CommandError(
             f"Cannot read lap {len(laps) + 1} of {where}: {str(error).rstrip('.')}. "
@@ -82,14 +66,6 @@ def _read_laps(name: str, ruleset: Ruleset) -> list[PackedLap]:
     if not laps:
         raise CommandError(f"There is no lap in {where}. A lap is JSON such as {EXAMPLE}.")
     return laps
-
-
-def _json_values(text: str) -> Iterator[object]:
-    """Values that follow one another, however they are spread over lines, or a list's items."""
-    decoder, end = json.JSONDecoder(), 0
-    while start := NOT_SPACE.search(text, end):
-        value, end = decoder.raw_decode(text, start.start())
-        yield from value if isinstance(value, list) else [value]
 
 
 def _report(ruleset: Ruleset, verdict: Verdict) -> dict[str, object]:

@@ -1,0 +1,138 @@
+"""Runs a studio's module in wasmtime. Each lap gets a store and an instance of its own."""
+
+import struct
+from collections.abc import Callable
+from functools import lru_cache
+from threading import Condition
+from typing import NamedTuple
+
+import wasmtime
+from cachetools import LRUCache, cached
+from wasmtime import Instance, Memory, Module, Store, Trap, TrapCode
+
+from leaderboard.rulesets import verdicts
+from leaderboard.rulesets.webassembly import bounds
+from leaderboard.rulesets.webassembly import tick_loop as loop
+from trackgen.rulesets import Control, File
+
+# Compiled modules are kept up to this much of their source, and none counts as less than this.
+KEPT_BYTES, LEAST_WEIGHT = 32 * 2**20, 256 * 1024
+
+_TRAPS = {
+    TrapCode.OUT_OF_FUEL: verdicts.OUT_OF_FUEL,
+    TrapCode.STACK_OVERFLOW: verdicts.OUT_OF_MEMORY,
+}
+_STOPS = {
+    loop.TOO_MUCH_MEMORY: verdicts.OUT_OF_MEMORY,
+    loop.BAD_ADDRESS: verdicts.BAD_ADDRESS,
+    loop.BAD_POSE: verdicts.BAD_POSE,
+}
+
+
+def _engine(*, multi_memory: bool) -> wasmtime.Engine:
+    config = wasmtime.Config()
+    config.consume_fuel = True
+    config.max_wasm_stack = bounds.STACK_BYTES
+    config.cranelift_nan_canonicalization = True
+    config.wasm_relaxed_simd_deterministic = True
+    config.wasm_multi_memory = multi_memory
+    config.wasm_threads = config.wasm_memory64 = config.wasm_gc = config.wasm_exceptions = False
+    config.parallel_compilation = False  # It would take every core from the other lanes.
+    return wasmtime.Engine(config)
+
+
+_ENGINE = _engine(multi_memory=True)  # for the tick loop, which has two
+_VALIDATOR = _engine(multi_memory=False)
+_HOST_MEMORY = wasmtime.MemoryType(wasmtime.Limits(loop.MEMORY_PAGES, loop.MEMORY_PAGES))
+
+
+class Program(NamedTuple):
+    module: Module
+    has_track: bool
+    size: int
+
+
+class Playback(NamedTuple):
+    fault: str | None
+    tick: int  # the last that began
+    result: int  # of the last step
+    split_ticks: tuple[int, ...]
+    poses: bytes  # from tick 0, and without that of a tick that had a fault
+
+
+def compile_module(content: bytes) -> Program:
+    """Raises WasmtimeError for anything but a binary module that uses only allowed features."""
+    Module.validate(_VALIDATOR, content)
+    module = Module(_ENGINE, content)
+    return Program(module, any(each.name == "track" for each in module.exports), len(content))
+
+
+@cached(
+    LRUCache(KEPT_BYTES, lambda program: max(program.size, LEAST_WEIGHT)),
+    key=lambda file, read_file: file.sha256,
+    condition=Condition(),  # Threads that want the same module wait for one compilation.
+)
+def program_of(file: File, read_file: Callable[[File], bytes]) -> Program:
+    return compile_module(read_file(file))
+
+
+@lru_cache(maxsize=128)
+def _tick_loop(controls: tuple[Control, ...], has_track: bool) -> Module:
+    return Module(_ENGINE, loop.source(controls, has_track=has_track))
+
+
+def new_store() -> Store:
+    store = Store(_ENGINE)
+    # A `memory.grow` that is refused only returns -1. So let the memory pass its limit, where
+    # that can be seen, and reject the lap for it.
+    store.set_limits(2 * bounds.MEMORY_BYTES, bounds.TABLE_ELEMENTS, tables=bounds.TABLES)
+    store.set_fuel(bounds.STRETCH_FUEL)
+    return store
+
+
+def play(
+    program: Program,
+    controls: tuple[Control, ...],
+    seed: int,
+    track: bytes | None,
+    packed: bytes,
+    runs: int,
+) -> Playback:
+    """`packed` must be sound. No fault of the module raises, but a fault of this machine does."""
+    with new_store() as store:
+        memory = Memory(store, _HOST_MEMORY)
+        view = memoryview(memory.get_buffer_ptr(store, loop.MEMORY_PAGES * loop.PAGE_BYTES))
+        with view, view.cast("B") as shared:
+            size = loop.NO_TRACK if track is None else len(track)
+            loop.HEADER.pack_into(shared, 0, runs, seed, size, loop.NEW, 0, 0, 0)
+            shared[loop.INPUTS : loop.INPUTS + len(packed)] = packed
+            if track and program.has_track:
+                shared[loop.TRACK : loop.TRACK + size] = track
+            trap = _run(store, program, _tick_loop(controls, program.has_track), memory, shared)
+            *_, status, tick, result, splits = loop.HEADER.unpack_from(shared)
+            fault = trap or _STOPS.get(status)
+            end = loop.POSES + loop.POSE_BYTES * (tick if fault else tick + 1)
+            split_ticks = struct.unpack_from(f"<{splits}i", shared, loop.SPLITS)
+            return Playback(fault, tick, result, split_ticks, bytes(shared[loop.POSES : end]))
+
+
+def _run(
+    store: Store, program: Program, tick_loop: Module, memory: Memory, shared: memoryview
+) -> str | None:
+    """The reason for a trap, if there is one."""
+    theirs = None
+    try:
+        game = Instance(store, program.module, []).exports(store)
+        theirs = game["memory"]
+        names = ("start", "step", "pose", "track")[: 3 + program.has_track]
+        running = Instance(store, tick_loop, [memory, theirs, *(game[name] for name in names)])
+        while shared[loop.STATUS] == loop.PAUSED:
+            store.set_fuel(bounds.STRETCH_FUEL)
+            run = running.exports(store)["run"]
+            assert isinstance(run, wasmtime.Func)
+            run(store)
+    except Trap as trap:
+        if isinstance(theirs, Memory) and theirs.data_len(store) > bounds.MEMORY_BYTES:
+            return verdicts.OUT_OF_MEMORY
+        return _TRAPS.get(trap.trap_code, verdicts.TRAP) if trap.trap_code else verdicts.TRAP
+    return None
