@@ -23,7 +23,7 @@ from leaderboard.pages.track_wording import name_in_words, track_title
 from leaderboard.rankings.standings import Page
 
 EVENTS_PER_PAGE = 24
-EVENTS_ON_FRONT_PAGE = 3
+EVENTS_ON_FRONT_PAGE = 4
 ROUNDS_PER_PAGE = 10
 
 _front_page_part: Cache[SafeString] = Cache(1)

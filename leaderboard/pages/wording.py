@@ -87,6 +87,11 @@ def all_races(board: Board) -> str:
 
 
 @register.filter
+def schedule_name(event: EventSummary) -> str:
+    return "one-off" if event.schedule == "dated" else event.schedule
+
+
+@register.filter
 def schedule_in_words(event: EventSummary) -> str:
     if event.state == "finished":
         return "This event has finished." if event.boards else "This event was never held."

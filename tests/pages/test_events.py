@@ -28,7 +28,7 @@ def test_the_front_page_shows_a_few_events_at_no_cost_in_queries(game, statement
         game.event(f"ring-{number}")
     game.event("sprint", title="<b>Sprint</b>", closes_at=NOON + timedelta(hours=1))
     page = visit(game, "/")
-    assert (page.count('class="card event"'), link(page, "See all 6")) == (3, "/events")
+    assert (page.count('class="card event"'), link(page, "See all 6")) == (4, "/events")
     assert link(page, "Race in <b>Sprint</b>") == "/play?board=event-sprint-2026-09-07-race1"
     assert "<b>Sprint" not in page
     assert statements("/") == before
