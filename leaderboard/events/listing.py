@@ -69,8 +69,9 @@ def programme(edition: int, now: datetime) -> Programme:
     if known and known.edition == edition and known.since <= now < known.until:
         return known
     calendar.today(now)  # which stores the daily race, on a new server
+    events = Event.objects.alias(last_closes_at=_of_last_round("closes_at", now))
     recent = Q(last_closes_at__gt=now - RECENT) | Q(next_round_at__isnull=False)
-    found = _listings(_with_last_round(now).filter(recent, hidden=False), now)
+    found = _listings(events.filter(recent, hidden=False), now)
     listings = [each for each in found if each.round and now < each.changes_at]
     listings.sort(key=lambda each: each.order)
     until = min((each.changes_at for each in listings), default=FOREVER)
@@ -103,21 +104,18 @@ def find_listing(name: str, now: datetime) -> Listing:
     event = visible_event(name)
     if current := rounds.current_round(event.slug, now):
         return Listing(event, "open", current)
-    return _listings(_with_last_round(now).filter(slug=event.slug), now)[0]
+    return _listings(Event.objects.filter(slug=event.slug), now)[0]
 
 
-def _with_last_round(now: datetime) -> QuerySet[Event]:
+def _of_last_round(field: str, now: datetime) -> Subquery:
     opened = Round.objects.filter(event=OuterRef("pk"), opens_at__lte=now).order_by("-closes_at")
-    return Event.objects.alias(last_closes_at=Subquery(opened.values("closes_at")[:1])).annotate(
-        last_round=Subquery(opened.values("pk")[:1])
-    )
+    return Subquery(opened.values(field)[:1])
 
 
 def _listings(events: QuerySet[Event], now: datetime) -> list[Listing]:
     found = list(events)
-    last = {
-        each.event_id: each for each in Round.objects.filter(pk__in=events.values("last_round"))
-    }
+    last_ids = events.values(last=_of_last_round("pk", now))
+    last = {each.event_id: each for each in Round.objects.filter(pk__in=last_ids)}
     return [_listing(event, last.get(event.slug), now) for event in found]
 
 

@@ -1,6 +1,7 @@
 """The list of events, the page of each, and the few that the front page shows."""
 
 from datetime import datetime
+from itertools import zip_longest
 from typing import NamedTuple
 
 from django.http import HttpResponse, HttpResponseRedirect
@@ -103,8 +104,7 @@ def front_page_events(now: datetime) -> SafeString:
 
 def _card(listing: Listing) -> Card:
     summary = summary_of(listing)
-    boards = summary.boards or [None] * len(summary.tracks)
-    tracks = [_outline(*each) for each in zip(summary.tracks, boards, strict=True)]
+    tracks = [_outline(*each) for each in zip_longest(summary.tracks, summary.boards)]
     return Card(summary, "/" if summary.slug == DAILY else f"/events/{summary.slug}", tracks)
 
 

@@ -74,11 +74,24 @@ def test_a_board_can_be_searched_without_javascript(site, browser):
         expect(page.locator(".viewer")).to_be_hidden()
 
 
+def test_a_long_countdown_has_days(site, page):
+    page.goto(f"{site.url}/events")
+    shown = page.evaluate("""async () => {
+        const time = document.querySelector("time.countdown");
+        time.dateTime = new Date(Date.now() + (3 * 24 + 4.5) * 3600_000).toISOString();
+        (await import("/static/site/pages/countdown.js")).showCountdowns();
+        return time.textContent;
+    }""")
+    assert shown.startswith("in 3d 04:")
+
+
 def test_the_countdown_follows_the_servers_clock(site, page):
     site.sign_in(page, site.player())
     page.clock.install(time="2001-01-01")
     page.goto(site.url)
-    expect(page.locator(".countdown")).to_have_text(re.compile(r"^in [012]\d:[0-5]\d:[0-5]\d$"))
+    expect(page.locator(".reset .countdown")).to_have_text(
+        re.compile(r"^in [012]\d:[0-5]\d:[0-5]\d$")
+    )
 
 
 def test_a_newcomer_makes_a_room_and_runs_it(site, page, browser):
