@@ -9,7 +9,7 @@ import pytest
 import redis
 from django.conf import settings
 
-pytest_plugins = ["tests.servers", "tests.fixtures", "tests.in_process"]
+pytest_plugins = ["tests.servers", "tests.fixtures", "tests.published", "tests.in_process"]
 
 # A test that uses none of these gives the same result in both passes, so it runs in the first.
 CONFIGURED_FIXTURES = {"db", "transactional_db", "live_server", "server", "start_server"}

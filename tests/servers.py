@@ -118,13 +118,17 @@ def console_errors():
     return []
 
 
-@pytest.fixture
-def page(browser, console_errors):
+def note_errors(context, console_errors):
     def note(message):
         if message.type == "error":
             console_errors.append(f"{message.text} ({message.location['url']})")
 
+    context.on("console", note)
+    context.on("weberror", lambda failure: console_errors.append(str(failure.error)))
+
+
+@pytest.fixture
+def page(browser, console_errors):
     with browser.new_context() as context:
-        context.on("console", note)
-        context.on("weberror", lambda failure: console_errors.append(str(failure.error)))
+        note_errors(context, console_errors)
         yield context.new_page()

@@ -97,6 +97,7 @@ def _show_board(context: DjangoContext, board: Board, *, ranked: bool) -> HttpRe
         board=board,
         ranking=board_url(board),
         ranked=ranked,
+        invitation=board.is_room and context.request.build_absolute_uri(board_url(board)),
         closes_in_ms=closes_at and _ms_between(context.now, closes_at),
         closed=_closed_card(board),
         practice=_practice_url(board.spec, board),

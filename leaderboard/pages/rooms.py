@@ -6,13 +6,15 @@ from django.http import HttpResponse, HttpResponseRedirect
 
 from leaderboard import limits
 from leaderboard.api.context import DjangoContext
-from leaderboard.models import PublishedLayout, PublishedVehicle
+from leaderboard.boards.ids import number_in
+from leaderboard.models import Member, PublishedLayout, PublishedVehicle
 from leaderboard.pages.frame import asked, etag_of, page, preview, show
 from leaderboard.pages.tables import read_table
 from leaderboard.pages.track_wording import name_in_words, track_rules, track_title
 from leaderboard.pages.wording import board_title, board_url
 from leaderboard.rankings.standings import Page
 from leaderboard.refusals import Refusal
+from leaderboard.rooms.results import room_heats
 from leaderboard.rooms.shapes import room_report
 from trackgen.spec import CIRCUIT_SEEDS, MAX_LAPS
 
@@ -53,13 +55,23 @@ def room(context: DjangoContext, code: str) -> HttpResponse:
     board = context.room_board(code)
     report = room_report(board.pk, context.now)
     cursor = asked(context, "cursor") or None
+    present = Member.objects.filter(room=board.pk, removed=False, offline_since=None)
+    online = sorted(present.values_list("player", flat=True))
+    heats = room_heats(board, context.now)
+    latest = heats.heats[0].number if heats.heats else 0
+    number = number_in(asked(context, "heat"), below=latest)
+    shown = (room_heats(board, context.now, number + 1) if number else heats).heats[:1]
     return show(
         "room",
-        etag_of(context, [board], report),
+        etag_of(context, [board], report, online, heats.points, shown, latest),
         title=board_title(board),
         section="rooms",
         preview=preview(context, board),
         room=report,
+        online=online,
+        heats=heats,
+        heat=shown[0] if shown else None,
+        has_later_heat=bool(number),
         board=board,
         track_title=track_title(board.spec),
         rules=track_rules(board.spec),

@@ -21,7 +21,8 @@ def run_in_node(folder, script, **given):
     """The script has `rally` and `given`, and ends by calling `answer`."""
     shutil.copy(MODULE, folder / "rally.mjs")
     (folder / "script.mjs").write_text(PRELUDE + script)
-    command = [need("node"), "--disallow-code-generation-from-strings", "script.mjs"]
+    flags = ["--disallow-code-generation-from-strings", "--experimental-websocket"]
+    command = [need("node"), *flags, "script.mjs"]
     done = subprocess.run(
         command, cwd=folder, input=json.dumps(given), capture_output=True, text=True, timeout=90
     )

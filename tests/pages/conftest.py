@@ -26,8 +26,8 @@ class Site:
     def name(self, start="Tester "):
         return f"{start}{secrets.token_hex(3)}"
 
-    def player(self, start="Tester ", country=None):
-        body = {"name": self.name(start), "country": country}
+    def player(self, start="Tester ", country=None, bot=False):
+        body = {"name": self.name(start), "country": country, "bot": bot}
         return SimpleNamespace(**self.call("POST", "players", body))
 
     def race(self, player, board=None, skill=0.6):

@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 from tests.pages.axe import faults, violations
 from tests.pages.signing_in import decline_recovery_code
 from tests.pages.test_viewer import open_viewer
-from tests.play.published import published  # noqa: F401 (a fixture)
 
 MARKUP = "<img src=x onerror=a()>\"'\N{ARABIC LETTER MEEM}"
 
@@ -21,7 +20,7 @@ def test_the_checks_can_fail(site, page):
     assert "360 px: scrolls 140 px sideways" in found
 
 
-def test_every_page_is_accessible_fits_a_phone_and_keeps_names_as_text(site, page, published):  # noqa: F811
+def test_every_page_is_accessible_fits_a_phone_and_keeps_names_as_text(site, page, published):
     me, rival = site.player(MARKUP, "KE"), site.player("W" * 26)
     lap = site.race(me, skill=1)
     site.race(rival)

@@ -1,3 +1,4 @@
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -64,3 +65,11 @@ def test_no_public_page_gives_a_room_away(game, room):
 def test_a_room_shows_its_seed(game):
     room = game.post("rooms", {"seed": 123456, "hills": True}, game.player()).json()
     assert "Seed 123456 , with hills" in words(visit(game, f"/rooms/{room['code']}"))
+
+
+def test_a_public_room_offers_its_maker_no_powers(game):
+    code = game.post("quick-race", by=game.player()).json()["code"]
+    game.post("quick-race", by=game.player())
+    page = visit(game, f"/rooms/{code}")
+    assert "Public room" in page
+    assert re.findall('data-room="([a-z]+)"', page) == ["join", "leave", "leave"]

@@ -4,10 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.pages.conftest import site
-from tests.play.published import published
+from tests.play.drivers import driver
 from tests.play.seat import SMALL, Seat
 
-__all__ = ["published", "site"]
+__all__ = ["driver", "site"]
 
 
 @pytest.fixture

@@ -33,6 +33,27 @@ window.runTo = (ms, hz) => {
 window.skipTo = (ms) => { now = ms; };
 """
 
+# Notes each label that is painted on a canvas.
+LABELS = """
+window.labels = new Set();
+const { fillText } = CanvasRenderingContext2D.prototype;
+CanvasRenderingContext2D.prototype.fillText = function (text, ...rest) {
+    labels.add(text);
+    fillText.call(this, text, ...rest);
+};
+"""
+
+GAMEPAD = """
+window.pad = { axes: [0, 0], buttons: Array.from({ length: 16 }, () => ({ pressed: false })) };
+navigator.getGamepads = () => [null, pad];
+window.setPad = (tilt, pressed) => {
+    runTo(performance.now());
+    pad.axes[0] = tilt;
+    pad.buttons.forEach((button, index) => button.pressed = pressed.includes(index));
+    runTo(performance.now());
+};
+"""
+
 # A whole lap in one call: the keys that go up, those that go down, and until when.
 TYPE_LAP = """async ([changes, draws]) => {
     for (const [up, down, untilMs] of changes) {

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from leaderboard.pages.wording import clock
 from leaderboard.replay.inputs import BRAKE, NITRO, THROTTLE
-from tests.play.seat import TICK_MS, controls_of, keyboard_runs
+from tests.play.seat import GAMEPAD, TICK_MS, controls_of, keyboard_runs
 from tests.replay.samples import verdict
 
 pytestmark = pytest.mark.embedded
@@ -14,17 +14,6 @@ CIRCUIT = "?track=circuit-12345"
 TINY = {"width": 120, "height": 90}
 # Every control, and it leaves the truck near the grid.
 WARM_UP = [[7, 0, THROTTLE | NITRO], [5, -8, BRAKE], [3, 8, BRAKE]]
-
-GAMEPAD = """
-window.pad = { axes: [0, 0], buttons: Array.from({ length: 16 }, () => ({ pressed: false })) };
-navigator.getGamepads = () => [null, pad];
-window.setPad = (tilt, pressed) => {
-    runTo(performance.now());
-    pad.axes[0] = tilt;
-    pad.buttons.forEach((button, index) => button.pressed = pressed.includes(index));
-    runTo(performance.now());
-};
-"""
 
 
 def assert_the_page_sends(seat, runs, press=None, hz=None):

@@ -29,6 +29,7 @@ def test_a_cup_of_three_laps_shows_each_split_and_lap_and_is_ranked(seat, site):
     page = seat.without_tickets().page
     site.sign_in(page, site.player())
     seat.open("?board=event-pocket-cup-race1")
+    expect(page.locator("#intro h1")).to_contain_text("Pocket <b>cup</b>")
     assert seat.text("rules") == "3 laps, thrust \u00d71.5, grip \u00d71.5"
     runs = keyboard_runs(seat.track)
     splits = verdict(seat.track, runs).splits_ms

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from leaderboard.pages.wording import clock, gap
 from leaderboard.replay.inputs import BRAKE, NITRO, THROTTLE
 from tests.pages.axe import faults
-from tests.play.seat import RESTART_MS, SMALL, TICK_MS, keyboard_runs
+from tests.play.seat import LABELS, RESTART_MS, SMALL, TICK_MS, keyboard_runs
 from tests.replay.samples import verdict
 from tests.servers import eventually
 
@@ -26,16 +26,6 @@ from django.utils.timezone import now
 from leaderboard.fairplay.tickets import issue
 from leaderboard.models import Board
 print(issue(Board.objects.get(name={board!r}), now() - timedelta(minutes=5)))
-"""
-
-# Notes each label that is painted on a canvas.
-LABELS = """
-window.labels = new Set();
-const { fillText } = CanvasRenderingContext2D.prototype;
-CanvasRenderingContext2D.prototype.fillText = function (text, ...rest) {
-    labels.add(text);
-    fillText.call(this, text, ...rest);
-};
 """
 
 

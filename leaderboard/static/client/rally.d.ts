@@ -168,6 +168,7 @@ export interface Player {
 export interface Verdict {
   id: string;
   board: string;
+  player: PlayerRef;
   status: "verified" | "rejected" | "disqualified";
   time_ms: number;
   splits_ms: number[];
@@ -203,7 +204,7 @@ export interface LapReport {
 /** A row of a ranking. */
 export interface Standing {
   rank: number;
-  player: { id: number; name: string; country: string | null; bot: boolean };
+  player: PlayerRef;
   time_ms: number;
   lap: string;
   medal: Medal | null;

@@ -724,7 +724,7 @@ var RoomSocket = class {
     let detail = "The server closed the connection.";
     this.socket = socket;
     this.token = this.listener.token();
-    socket.onopen = () => socket.send(JSON.stringify({ type: "hello", token: this.token, heartbeat: true }));
+    socket.onopen = () => this.send("hello", { token: this.token, heartbeat: true });
     socket.onmessage = ({ data }) => {
       const message = JSON.parse(data);
       if (message.type === "error") detail = message.detail;
@@ -742,7 +742,7 @@ var RoomSocket = class {
   }
   /** Drops the message if there is no connection. @param {string} type @param {object} [fields] */
   send(type, fields) {
-    if (this.stage !== "connecting") this.socket?.send(JSON.stringify({ type, ...fields }));
+    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify({ type, ...fields }));
   }
   /** Sends a few pings, each when the last is answered. */
   measureClock() {
@@ -795,6 +795,7 @@ function openLiveRoom(url, host) {
   const socket = new RoomSocket(url, { token: () => host.player()?.token, message: receive, welcomed, lost });
   let wantsReady = false;
   let retiredFrom = 0;
+  let playerId = host.player()?.id;
   let lastPoseTick = -Infinity;
   const live = {
     status: "connecting",
@@ -814,6 +815,7 @@ function openLiveRoom(url, host) {
       return () => listening.abort();
     },
     ready(ready = true) {
+      followPlayer();
       wantsReady = ready;
       socket.send("ready", { ready });
     },
@@ -841,6 +843,9 @@ function openLiveRoom(url, host) {
     Object.assign(live, { status, error });
     tell("status", status);
   }
+  function hasSeatIn({ players }) {
+    return players.some(({ id }) => id === playerId);
+  }
   function welcomed() {
     if (wantsReady) live.ready();
     if (live.room?.racing && retiredFrom === live.heat?.number) live.retire();
@@ -848,6 +853,7 @@ function openLiveRoom(url, host) {
   }
   function lost(error, final) {
     if (error.code === "unauthenticated") host.forget(socket.token);
+    if (error.code === "not_found") closing.abort();
     setStatus(final ? "closed" : "connecting", error);
   }
   function receiveHeat({ number, board, racers, ticket, starts_at_ms, starts_in_ms }) {
@@ -863,7 +869,7 @@ function openLiveRoom(url, host) {
       get startsAtMs() {
         return startsAtMs();
       },
-      attempt: ticket ? host.attempt(board, ticket, startsAtMs) : null
+      attempt: ticket && !host.isSpent(ticket) ? host.attempt(board, ticket, startsAtMs) : null
     };
     live.heat = heat;
     tell("heat", heat);
@@ -877,6 +883,7 @@ function openLiveRoom(url, host) {
         fields
       ];
       Object.assign(live, { room, nextHeatAtMs: after(fields.next_heat_in_ms) });
+      if (wantsReady && before && !hasSeatIn(before) && hasSeatIn(room)) live.ready();
       tell("room", room);
       if (before && !before.next && room.next) tell("rematch", room.next);
     } else if (type === "heat") receiveHeat(fields);
@@ -895,10 +902,10 @@ function openLiveRoom(url, host) {
     socket.open();
     setStatus("connecting");
   }
-  let playerId = host.player()?.id;
   function followPlayer() {
-    if (host.player()?.token === socket.token) return;
-    if (host.player()?.id !== playerId) [playerId, wantsReady, retiredFrom, live.heat] = [host.player()?.id, false, 0, null];
+    if (closing.signal.aborted || host.player()?.token === socket.token) return;
+    if (host.player()?.id !== playerId) [wantsReady, retiredFrom, live.heat] = [false, 0, null];
+    playerId = host.player()?.id;
     reconnect();
   }
   const { signal } = closing;
@@ -1212,7 +1219,9 @@ function connect(url, { storage, onRetry } = {}) {
     attempt: (board, ticket) => attempt(board, ticket),
     live(code, { watch = false } = {}) {
       const player = () => watch ? null : stored.read();
-      return openLiveRoom(`${api.replace(/^http/, "ws")}${roomPath(code)}/live`, { player, events, forget, attempt });
+      const isSpent = (ticket) => outbox.laps.read().some(({ lap }) => lap.ticket === ticket);
+      const address = `${api.replace(/^http/, "ws")}${roomPath(code)}/live`;
+      return openLiveRoom(address, { player, events, forget, attempt, isSpent });
     },
     follow: (boards, onEvent, onRefusal) => follow(api, () => stored.read()?.token, [boards].flat(), onEvent, onRefusal),
     request: (...given) => requestAs(stored.read()?.token)(...given)

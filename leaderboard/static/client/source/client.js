@@ -138,7 +138,9 @@ export function connect(url, { storage, onRetry } = {}) {
     attempt: (board, ticket) => attempt(board, ticket),
     live(code, { watch = false } = {}) {
       const player = () => (watch ? null : stored.read());
-      return openLiveRoom(`${api.replace(/^http/, "ws")}${roomPath(code)}/live`, { player, events, forget, attempt });
+      const isSpent = (/** @type {string} */ ticket) => outbox.laps.read().some(({ lap }) => lap.ticket === ticket);
+      const address = `${api.replace(/^http/, "ws")}${roomPath(code)}/live`;
+      return openLiveRoom(address, { player, events, forget, attempt, isSpent });
     },
     follow: (boards, onEvent, onRefusal) => follow(api, () => stored.read()?.token, [boards].flat(), onEvent, onRefusal),
     request: (...given) => requestAs(stored.read()?.token)(...given),

@@ -11,6 +11,7 @@ import { RoomSocket } from "./socket.js";
  * @property {EventTarget} events
  * @property {(token: string | undefined) => void} forget is told of a revoked token
  * @property {(board: string, ticket: string, issuedAtMs: () => number) => Attempt} attempt
+ * @property {(ticket: string) => boolean} isSpent by a lap that is still in the outbox, as after a reload
  */
 
 const POSE_EVERY_TICKS = TICKS_PER_SECOND / 10;
@@ -27,6 +28,8 @@ export function openLiveRoom(url, host) {
   // The server forgets or never hears these when the connection is lost.
   let wantsReady = false;
   let retiredFrom = 0;
+
+  let playerId = host.player()?.id;
   let lastPoseTick = -Infinity;
 
   /** @type {{-readonly [Key in keyof LiveRoom]: LiveRoom[Key]}} */
@@ -45,6 +48,7 @@ export function openLiveRoom(url, host) {
       return () => listening.abort();
     },
     ready(ready = true) {
+      followPlayer(); // One who has only just been stored must not lose it.
       wantsReady = ready;
       socket.send("ready", { ready });
     },
@@ -77,6 +81,11 @@ export function openLiveRoom(url, host) {
     tell("status", status);
   }
 
+  /** @param {LiveEvents["room"]} room */
+  function hasSeatIn({ players }) {
+    return players.some(({ id }) => id === playerId);
+  }
+
   function welcomed() {
     if (wantsReady) live.ready();
     if (live.room?.racing && retiredFrom === live.heat?.number) live.retire();
@@ -86,6 +95,7 @@ export function openLiveRoom(url, host) {
   /** @param {RallyError} error @param {boolean} final */
   function lost(error, final) {
     if (error.code === "unauthenticated") host.forget(socket.token);
+    if (error.code === "not_found") closing.abort(); // No other player would find it either.
     setStatus(final ? "closed" : "connecting", error);
   }
 
@@ -104,7 +114,7 @@ export function openLiveRoom(url, host) {
       get startsAtMs() {
         return startsAtMs();
       },
-      attempt: ticket ? host.attempt(board, ticket, startsAtMs) : null,
+      attempt: ticket && !host.isSpent(ticket) ? host.attempt(board, ticket, startsAtMs) : null,
     };
     live.heat = heat;
     tell("heat", heat);
@@ -116,6 +126,8 @@ export function openLiveRoom(url, host) {
     if (type === "room") {
       const [before, room] = [live.room, /** @type {LiveEvents["room"]} */ (fields)];
       Object.assign(live, { room, nextHeatAtMs: after(fields.next_heat_in_ms) });
+      // The server may hear of a join over REST later than of the `ready` that followed it.
+      if (wantsReady && before && !hasSeatIn(before) && hasSeatIn(room)) live.ready();
       tell("room", room);
       // Unlike the server's own message, this also tells a player whose connection was down at that moment.
       if (before && !before.next && room.next) tell("rematch", room.next);
@@ -133,11 +145,11 @@ export function openLiveRoom(url, host) {
     setStatus("connecting");
   }
 
-  let playerId = host.player()?.id;
   function followPlayer() {
-    if (host.player()?.token === socket.token) return;
+    if (closing.signal.aborted || host.player()?.token === socket.token) return;
     // The last player's readiness and ticket are not the next one's.
-    if (host.player()?.id !== playerId) [playerId, wantsReady, retiredFrom, live.heat] = [host.player()?.id, false, 0, null];
+    if (host.player()?.id !== playerId) [wantsReady, retiredFrom, live.heat] = [false, 0, null];
+    playerId = host.player()?.id;
     reconnect();
   }
 

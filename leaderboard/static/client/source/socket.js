@@ -45,7 +45,7 @@ export class RoomSocket {
     let detail = "The server closed the connection.";
     this.socket = socket;
     this.token = this.listener.token();
-    socket.onopen = () => socket.send(JSON.stringify({ type: "hello", token: this.token, heartbeat: true }));
+    socket.onopen = () => this.send("hello", { token: this.token, heartbeat: true });
     socket.onmessage = ({ data }) => {
       const message = JSON.parse(data);
       if (message.type === "error") detail = message.detail;
@@ -66,7 +66,7 @@ export class RoomSocket {
 
   /** Drops the message if there is no connection. @param {string} type @param {object} [fields] */
   send(type, fields) {
-    if (this.stage !== "connecting") this.socket?.send(JSON.stringify({ type, ...fields }));
+    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify({ type, ...fields }));
   }
 
   /** Sends a few pings, each when the last is answered. */

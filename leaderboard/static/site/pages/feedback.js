@@ -16,6 +16,12 @@ export function say(text) {
   fading = window.setTimeout(() => toast.replaceChildren(), SHOWN_MS);
 }
 
+/** Lasts until the visitor comes back, so that a click while the page loads does not act again. @param {string} url */
+export function goTo(url) {
+  location.assign(url);
+  return new Promise((resolve) => addEventListener("pageshow", resolve, { once: true }));
+}
+
 /**
  * Handles an event on whatever matches, now or after a refresh, one at a time.
  * @param {string} type @param {string} selector @param {(target: any) => unknown} act

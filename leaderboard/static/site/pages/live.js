@@ -96,6 +96,11 @@ function onChange({ board, total, standings: [leader] }) {
   leaders.set(board, leader?.lap);
   // All readers hear at one moment, so chance spreads out those of a large board.
   const spreadMs = Math.random() * Math.min(total / LARGE_BOARD, 1) * GAP_MS;
+  refreshSoon(gapMs, spreadMs);
+}
+
+/** Asks once `gapMs` has passed since it last did. */
+export function refreshSoon(gapMs = GAP_MS, spreadMs = 0) {
   if (!failures) schedule(Math.max(0, askedAt + gapMs - performance.now()) + spreadMs);
 }
 

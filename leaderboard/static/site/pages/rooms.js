@@ -2,8 +2,9 @@
 
 import { element } from "../element.js";
 import { recall, remember } from "../storage.js";
-import { onClick, onSubmit, say } from "./feedback.js";
+import { goTo, onClick, onSubmit, say } from "./feedback.js";
 import { refresh } from "./live.js";
+import { followRoom } from "./room-news.js";
 import { asPlayer } from "./visitor.js";
 
 const RECENT_KEY = "rally.rooms";
@@ -11,11 +12,8 @@ const MOST_RECENT = 8;
 
 const code = document.getElementById("room")?.dataset.code;
 
-/** Lasts until the visitor comes back, so that a click while the room loads makes no second one. @param {{code: string}} room */
-function enter(room) {
-  location.assign(`/rooms/${room.code}`);
-  return new Promise((resolve) => addEventListener("pageshow", resolve, { once: true }));
-}
+/** @param {{code: string}} room */
+const enter = (room) => goTo(`/rooms/${room.code}`);
 
 /** @param {string} method @param {string} path @param {string} done */
 async function change(method, path, done) {
@@ -39,6 +37,8 @@ onClick("[data-room=close]", async () => {
   if (confirm("Close the room? Its result will be final.")) await change("POST", "close", "Closed.");
 });
 onClick("[data-room=rematch]", async () => enter(await asPlayer("POST", `rooms/${code}/rematch`)));
+
+if (code) followRoom(code);
 
 const recent = recall(RECENT_KEY).split(" ").filter(Boolean);
 

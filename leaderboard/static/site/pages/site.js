@@ -4,7 +4,7 @@ import { copy } from "../clipboard.js";
 import { SIGNED_OUT } from "../identity.js";
 import { onVisitor, visitor } from "../session.js";
 import { showCountdowns } from "./countdown.js";
-import { onClick, onSubmit, say } from "./feedback.js";
+import { goTo, onClick, onSubmit, say } from "./feedback.js";
 import { keepFresh, refresh } from "./live.js";
 import "./notice-banner.js";
 import { asPlayer, markVisitor } from "./visitor.js";
@@ -28,6 +28,8 @@ onSubmit("[data-report]", async ({ reason }, form) => {
   form.closest("details")?.removeAttribute("open");
   say("Thank you. A moderator will look at it.");
 });
+
+onClick("[data-quick-race]", async () => goTo(`/play?board=${(await asPlayer("POST", "quick-race")).board}`));
 
 onClick("[data-copy]", async (button) => {
   const field = /** @type {HTMLInputElement} */ (document.getElementById(String(button.dataset.copy)));

@@ -10,6 +10,8 @@ import { game, part } from "./page.js";
  * @property {() => void} restart
  * @property {(firm: boolean) => void} confirm `firm` unless the key also drives
  * @property {() => void} toggleGhosts
+ * @property {() => void} leaveTrack
+ * @property {(way: number) => void} steer a press of left (-1) or right (1)
  */
 
 // By position, so that WASD is the same four keys on every layout.
@@ -28,11 +30,16 @@ const KEYS = {
   ShiftRight: "nitro",
 };
 
+/** @type {Record<string, number | undefined>} */
+const WAYS = { left: -1, right: 1, up: -1, down: 1 };
+
 export class Controls {
   /** What each key and finger holds. @type {Map<string | number, string>} */
   holds = new Map();
   pads = new Gamepads();
   activeAtMs = 0;
+  /** The button that a gamepad has moved the focus to. @type {HTMLElement | undefined} */
+  picked;
 
   /** @param {Listener} listener */
   constructor(listener) {
@@ -86,7 +93,9 @@ export class Controls {
     if (event.repeat) return;
     const letter = event.key.toLowerCase();
     if (control === "throttle" || event.key === " ") this.listener.confirm(false);
+    else if (control === "left" || control === "right") this.listener.steer(Number(WAYS[control]));
     else if (control) return;
+    else if (event.key === "Escape") this.listener.leaveTrack();
     else if (event.key === "Enter") this.listener.confirm(true);
     else if (letter === "r" || event.code === "KeyR") this.listener.restart();
     else if (letter === "g") this.listener.toggleGhosts();
@@ -109,10 +118,29 @@ export class Controls {
     const dialog = document.querySelector("dialog");
     if (dialog) {
       if (fresh.includes("restart")) dialog.close(); // A gamepad cannot type a name, but must get past it.
-    } else if (fresh.includes("restart")) {
-      if (game.dataset.phase === "racing") this.listener.restart();
-      else this.listener.confirm(true);
-    } else if (fresh.includes("confirm")) this.listener.confirm(false);
+    } else for (const control of fresh) this.pressOnPad(control);
+  }
+
+  /** @param {string} control */
+  pressOnPad(control) {
+    const { listener, picked } = this;
+    if (control === "restart" && game.dataset.phase === "racing") listener.restart();
+    else if (control === "restart") listener.confirm(true);
+    else if (control === "confirm" && picked === document.activeElement) picked?.click();
+    else if (control === "confirm") listener.confirm(false);
+    else if (control === "back") listener.leaveTrack();
+    else if (control === "left" || control === "right") listener.steer(Number(WAYS[control]));
+    else if (control === "up" || control === "down") this.pick(Number(WAYS[control]));
+  }
+
+  /** Moves the focus through the buttons of the card. @param {number} way */
+  pick(way) {
+    const all = /** @type {NodeListOf<HTMLElement>} */ (game.querySelectorAll(".panel .button"));
+    const buttons = [...all].filter((button) => button.offsetParent);
+    const index = buttons.indexOf(/** @type {HTMLElement} */ (document.activeElement));
+    this.picked = buttons.at(index < 0 ? 0 : (index + way) % buttons.length);
+    this.picked?.focus();
+    game.classList.add("by-gamepad");
   }
 
   /** For how long no control has been held, and the screen not touched. @param {number} nowMs */

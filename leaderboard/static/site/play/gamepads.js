@@ -1,12 +1,15 @@
 // Every connected gamepad, read as one.
 
-// The standard layout: A B X Y are 0 to 3, the bumpers 4 and 5, the triggers 6 and 7, and Start 9.
+// The standard layout: A B X Y are 0 to 3, the bumpers 4 and 5, the triggers 6 and 7, Back 8, Start 9, and the pad 12 to 15.
 const BUTTONS = {
   throttle: [0, 7],
   brake: [2, 6],
   nitro: [1, 4, 5],
+  up: [12],
+  down: [13],
   left: [14],
   right: [15],
+  back: [8],
   restart: [3, 9],
   confirm: [0],
 };

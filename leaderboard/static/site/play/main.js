@@ -10,6 +10,7 @@ import { noteRefusal } from "./closing.js";
 import { Controls } from "./controls.js";
 import { Field } from "./field.js";
 import { showNotices, showTargets } from "./intro.js";
+import { Room } from "./live/room.js";
 import { event, game, part, write } from "./page.js";
 import { Poster } from "./posting.js";
 import { Solo } from "./solo.js";
@@ -23,17 +24,31 @@ const NAME_AFTER_REST_MS = 600;
 function run(track, stage) {
   const field = new Field(track, stage.road, () => showTargets(field));
   const poster = new Poster(field);
-  const controls = new Controls({ beforeChange: () => solo.advance(performance.now()), restart, confirm, toggleGhosts });
-  const solo = new Solo({ track, stage, field, poster, controls });
+  const controls = new Controls({
+    beforeChange: () => onScreen().advance(performance.now()),
+    restart,
+    confirm,
+    toggleGhosts,
+    leaveTrack: () => isOnTrack() && room?.leaveTrack(),
+    steer: (way) => game.dataset.phase === "watching" && room?.heat?.followNext(way),
+  });
+  const kit = { track, stage, field, poster, controls };
+  const solo = new Solo(kit);
+  const room = event.room ? new Room(kit, solo) : null;
+  const onScreen = () => room?.shown ?? solo;
+  const isOnTrack = () => game.dataset.phase === "racing" || game.dataset.phase === "watching";
 
   function restart() {
+    if (room?.shown?.isDriving) return room.leaveTrack();
+    room?.show(null);
     solo.restart();
   }
 
   /** A key or a gamepad button that drives must not dismiss a result. @param {boolean} firm */
   function confirm(firm) {
     const { phase } = game.dataset;
-    if (phase === "ready" || (firm && phase === "finished")) restart();
+    if (phase === "ready" || (firm && phase === "finished")) room?.confirm() || restart();
+    else if (firm && phase === "watching") room?.leaveTrack();
     else if (firm && phase === "closed") part("closed").querySelector("a")?.click();
   }
 
@@ -45,14 +60,15 @@ function run(track, stage) {
   /** @param {number} nowMs */
   function frame(nowMs) {
     requestAnimationFrame(frame);
-    solo.advance(nowMs);
+    onScreen().advance(nowMs);
+    room?.update();
     controls.pollGamepads();
     // Hands that are still driving would type into the name box, or tap it away.
     if (game.dataset.phase === "finished" && controls.restedMs(nowMs) > NAME_AFTER_REST_MS) poster.offerName();
-    solo.draw(nowMs);
+    onScreen().draw(nowMs);
   }
 
-  document.addEventListener("visibilitychange", () => document.hidden && solo.hide());
+  document.addEventListener("visibilitychange", () => document.hidden && onScreen() === solo && solo.hide());
   // A lap goes to the stored player, so the page shows that one, even if another tab has changed it.
   client.events.addEventListener("change", () => {
     if (client.player?.id !== visitor()?.id) showStoredPlayer().then(() => field.refresh());

@@ -19,6 +19,7 @@ import { place } from "./wording.js";
  * @property {number} time_ms
  * @property {number} [rules_version]
  * @property {Attempt | null} [attempt]
+ * @property {boolean} [inHeat]
  * @property {number} [formerBestMs]
  * @property {"nameless" | "sending" | "done"} [stage] where a ranked lap is on its way
  * @property {string} [key] of its report
@@ -50,8 +51,9 @@ export class Poster {
   }
 
   /** @param {State} state at the finish @param {Attempt | null} attempt */
-  finish({ inputs, time_ms, rules_version }, attempt) {
-    const lap = { inputs, time_ms: Number(time_ms), rules_version, attempt, formerBestMs: this.field.best?.time_ms };
+  finish({ inputs, time_ms, rules_version }, attempt, { inHeat = false } = {}) {
+    const formerBestMs = this.field.best?.time_ms;
+    const lap = { inputs, time_ms: Number(time_ms), rules_version, attempt, inHeat, formerBestMs };
     if (lap.attempt) this.submit(lap);
     else this.practise(lap);
     this.field.noteLap(lap.inputs, lap.time_ms);
@@ -130,9 +132,10 @@ export class Poster {
   /** @param {LapReport} report @param {Lap} lap */
   showReport(report, lap) {
     Object.assign(lap, { stage: "done", key: report.key });
-    if (report.verdict) showOutcome(report.verdict, this.field);
+    // Beside a heat's results, a rank on the room's board would be taken for the place in the heat.
+    if (report.verdict) showOutcome({ ...report.verdict, ...(lap.inHeat && { rank: null }) }, this.field);
     // The token was revoked, so whoever has just driven this lap is asked for a name.
-    else if (report.refusal?.code === "unauthenticated" && lap.attempt && !client.player) this.submit(lap);
+    else if (report.refusal?.code === "unauthenticated" && lap.attempt && !lap.inHeat && !client.player) this.submit(lap);
     else showFailure(`Not posted. ${report.refusal?.message}`);
   }
 

@@ -5,7 +5,7 @@
 /** @import { Road } from "../scene/road.js" */
 import { BRAKE, start, step, TICKS_PER_SECOND } from "../../client/rally.js";
 import { TICK_MS } from "../clock.js";
-import { turn } from "../scene/road.js";
+import { blend, turn } from "../scene/road.js";
 
 /** @typedef {{steer: number, buttons: number}} Held */
 
@@ -83,9 +83,7 @@ export class Race {
     const { before, pose, state } = this;
     const share = Math.max(-1, Math.min(this.drawnMs(nowMs) / TICK_MS - (state.tick - 1), 1));
     return {
-      x: before.x + share * (pose.x - before.x),
-      y: before.y + share * (pose.y - before.y),
-      heading: before.heading + share * turn(before.heading, pose.heading),
+      ...blend(before, pose, share),
       progress: pose.progress,
       colour: MY_COLOUR,
       speed: state.speed,

@@ -22,6 +22,16 @@ export function playerLabel({ name, bot }) {
   return bot ? `${name} (bot)` : name;
 }
 
+/** @param {string} text */
+export function tag(text) {
+  return element("span", { className: `tag ${text}` }, text);
+}
+
+/** A long name is cut short, and a bot's tag never is. @param {{name: string, bot: boolean}} player */
+export function playerMarks({ name, bot }) {
+  return [element("bdi", {}, name), " ", ...(bot ? [tag("bot"), " "] : [])];
+}
+
 /** @param {Medal} medal */
 export function medalName(medal) {
   return medal[0].toUpperCase() + medal.slice(1);

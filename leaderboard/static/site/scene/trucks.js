@@ -88,7 +88,7 @@ export function drawTruck(pen, truck, size, opacity = truck.ghost ? GHOST_OPACIT
 }
 
 /**
- * Draws in CSS pixels. A label gives way to that of a later truck, and a ghost's to any solid truck.
+ * Draws in CSS pixels. A label gives way to the last truck and to a later one's label, and a ghost's to any solid truck.
  * @param {Pen} pen @param {Truck[]} trucks @param {View} view @param {number} size
  */
 export function drawLabels(pen, trucks, view, size) {
@@ -108,7 +108,8 @@ export function drawLabels(pen, trucks, view, size) {
     const width = Math.min(pen.measureText(truck.label).width, LABEL_WIDTH) + 12;
     const covers = (/** @type {typeof drawn[0]} */ other) =>
       Math.abs(other.y - y) < (other.height + LABEL_HEIGHT) / 2 && Math.abs(other.x - x) < (other.width + width) / 2;
-    if (drawn.some(covers) || (truck.ghost && solid.some(covers))) continue;
+    const inFront = truck.ghost ? solid : truck === trucks.at(-1) ? [] : solid.slice(-1);
+    if (drawn.some(covers) || inFront.some(covers)) continue;
     drawn.push({ x, y, width, height: LABEL_HEIGHT });
     box(pen, "#14161bbf", x, y, width, LABEL_HEIGHT, 5);
     pen.fillStyle = truck.colour;
