@@ -9,7 +9,7 @@ from leaderboard import limits
 from leaderboard.api.context import RequestContext
 from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.terms import READ_REFUSALS, Cursor
-from leaderboard.archive import results
+from leaderboard.archive.results import DaySummary, PastRounds, find_round, past_rounds, results_of
 from leaderboard.boards.editions import stored_edition
 from leaderboard.events import listing, reports
 
@@ -36,7 +36,7 @@ class Events(msgspec.Struct):
 class RoundReport(reports.EventReport, kw_only=True):
     """An event as it was in one round, with that round's winners or leaders."""
 
-    results: results.DaySummary
+    results: DaySummary
 
 
 @Endpoint("GET", "events", refuses=("bad_cursor",))
@@ -58,20 +58,20 @@ def read_event(context: RequestContext, slug: str) -> reports.EventReport:
 
 
 @Endpoint("GET", "events/{slug}/rounds", refuses=("bad_cursor",))
-def list_rounds(context: RequestContext, slug: str, query: RoundsQuery) -> results.PastRounds:
+def list_rounds(context: RequestContext, slug: str, query: RoundsQuery) -> PastRounds:
     """List an event's past rounds with their winners."""
     event = listing.visible_event(slug)
-    return results.past_rounds(event.slug, context.now, query.limit, query.cursor)
+    return past_rounds(event.slug, context.now, query.limit, query.cursor)
 
 
 @Endpoint("GET", "events/{slug}/rounds/{day}", refuses=READ_REFUSALS)
 def read_round(context: RequestContext, slug: str, day: str) -> RoundReport:
     """Read one round. Name it by any of its dates, or the latest as `today`."""
     event = listing.visible_event(slug)
-    round = results.find_round(event.slug, day, context.now)
+    round = find_round(event.slug, day, context.now)
     state: listing.State = "open" if context.now < round.closes_at else "finished"
     report = reports.report_of(listing.Listing(event, state, round))
-    return RoundReport(**msgspec.structs.asdict(report), results=results.results_of(round))
+    return RoundReport(**msgspec.structs.asdict(report), results=results_of(round))
 
 
 @Endpoint("GET", "events/{slug}/seals")
