@@ -32,7 +32,7 @@ def decode(body: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T:
     except msgspec.ValidationError as error:
         problem = f"This JSON is not what the request takes. {_in_our_words(str(error))}"
         if "`$.inputs[" in problem:
-            return _with_other_runs(text, decoder, problem)
+            return cast(T, _with_other_runs(text, decoder.type, problem))
         raise Refusal("malformed", problem) from None
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         cause = _PERCENT_ENCODED if text[:3].upper() == b"%7B" else error
@@ -42,11 +42,11 @@ def decode(body: bytes | msgspec.Raw, decoder: msgspec.json.Decoder[T]) -> T:
         raise Refusal("malformed", "The body is nested too deeply.") from None
 
 
-def _with_other_runs(text: bytes, decoder: msgspec.json.Decoder[T], fault: str) -> T:
+def _with_other_runs(text: bytes, shape: Any, fault: str) -> Any:
     """A lap whose runs are left for its board's ruleset, which is not known yet, to read."""
-    lap: Any = decode(text, _any_runs(decoder.type))
+    lap: Any = decode(text, _any_runs(shape))
     lap.inputs = OtherRuns(bytes(lap.inputs), fault)
-    return cast(T, lap)
+    return lap
 
 
 @cache

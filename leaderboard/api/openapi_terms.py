@@ -21,7 +21,8 @@ FIELDS: dict[str, dict[str, object]] = {
         "description": "Runs of `[ticks, steer, buttons]`, at 60 ticks a second. `steer` is -8 "
         "(left) to 8. `buttons` sums throttle 1, brake 2 and nitro 4. In a request it may also be "
         "base64 of a byte 1, each run's ticks in 16 little-endian bits, and each run's "
-        "`(steer + 8) * 8 + buttons` in a byte.",
+        "`(steer + 8) * 8 + buttons` in a byte. On a track with a WebAssembly `ruleset`, a run is "
+        "its ticks and then that ruleset's controls, and the packing is another.",
         "examples": [[[60, 0, 1], [12, -8, 5]]],
     },
     "splits_ms": {"description": "The time from the start to each checkpoint or gate."},

@@ -1,5 +1,6 @@
 """Reads a `[tracks.NAME]` table. Whether its layout can be raced shows only when it is built."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, get_args
 
@@ -19,7 +20,7 @@ _point = partial(values.items, read=_real, what="numbers (x, height and z)", lea
 _surface = partial(values.choice, choices=get_args(Surface))
 _list = partial(values.items, least=0, most=MOST_ITEMS)
 
-TRACK_KEYS = {
+TRACK_KEYS: dict[str, Callable[[Any], Any]] = {
     "cells": partial(_list, read=_cell, what="cells"),
     "surfaces": partial(_list, read=_surface, what="surfaces"),
     "checkpoints": partial(_list, read=_whole, what="indexes of cells"),

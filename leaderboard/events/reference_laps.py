@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from itertools import pairwise
 from typing import NamedTuple
@@ -100,16 +101,14 @@ def _replay(value: object, event: Event, game: GameFile, changes: Changes) -> _L
 
 
 def _track_of(labels: _Labels, event: Event) -> str:
-    fixed = [name for name in dict.fromkeys(event.tracks) if name not in RANDOM_TRACKS]
+    fixed: list[str] = [name for name in dict.fromkeys(event.tracks) if name not in RANDOM_TRACKS]
     if not fixed:
         raise BadValue("cannot be replayed: the event's tracks are new in each round.")
     if labels.track is None and len(fixed) == 1:
         return fixed[0]
-    try:
+    with suppress(BadValue):
         if (name := names.track_reference(labels.track)) in fixed:
             return name
-    except BadValue:
-        pass
     raise BadValue(f"needs a `track` that is one of {', '.join(fixed)}.")
 
 

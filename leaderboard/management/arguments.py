@@ -17,7 +17,7 @@ from leaderboard.rulesets.lookup import check_outside_ruleset, ruleset_of_track
 from trackgen import outside
 from trackgen.rulesets import File, Trusted
 from trackgen.spec import KNOWN_RULES
-from trackgen.track import AnyTrack, Track
+from trackgen.track import AnyTrack, StudioTrack, Track
 
 MAX_FILE_BYTES = 4 * 2**20
 
@@ -104,6 +104,14 @@ def _only_track(game: LocalGame) -> Track:
             f"--game {game.path}. `rally track {game.path}` lists them."
         )
     return tracks.popitem()[1]
+
+
+def track_for_bots(content: bytes, track_id: str) -> Track:
+    """A server's track, unless it has rules that the planner does not know."""
+    track = decode_track(content, f"The server's {track_id}")
+    if isinstance(track, StudioTrack) or track.ruleset:
+        raise CommandError(f"{track_id} has the game's own ruleset, which no bot can drive.")
+    return track
 
 
 def decode_track(content: str | bytes, name: str) -> AnyTrack:

@@ -12,7 +12,7 @@ from tqdm import trange
 from leaderboard.api.views.rankings import BoardReport
 from leaderboard.api.views.submissions import LapReceipt, NewTicket
 from leaderboard.laps.reports import LapReport
-from leaderboard.management.arguments import decode_track
+from leaderboard.management.arguments import track_for_bots
 from leaderboard.management.board_finding import find_board
 from leaderboard.management.local_game import LocalGame
 from leaderboard.management.remote import Remote
@@ -40,10 +40,7 @@ def race(
         if board.track is None:
             raise CommandError("A set has no track of its own. Name one of its races.")
         text = server.ask("GET", f"tracks/{board.track}", Raw)
-        track = decode_track(bytes(text), f"The server's {board.track}")
-        if track.ruleset:
-            raise CommandError(f"{board.id} has the game's own ruleset, which no bot can drive.")
-        ruleset = ruleset_of_track(track)
+        ruleset = ruleset_of_track(track_for_bots(bytes(text), board.track))
         server.use_token(_sign_up(server, say) if token is None else token)
         if board.id.startswith("room-"):
             server.ask("POST", f"rooms/{board.id.removeprefix('room-')}/players", RoomReport)

@@ -9,7 +9,7 @@ from msgspec import Raw
 from leaderboard import limits
 from leaderboard.api.views.players import SignedIn
 from leaderboard.live.messages import HeatStart, Ready, Results, Retire, RoomState
-from leaderboard.management.arguments import decode_track
+from leaderboard.management.arguments import track_for_bots
 from leaderboard.management.bots.clock import ServerClock
 from leaderboard.management.bots.connections import Requests, RoomSocket
 from leaderboard.management.bots.crew import Crew
@@ -50,7 +50,7 @@ class Stay:
         """Returns the code of the rematch, if there is one."""
         joined = await self._join()
         text = await self.requests.ask("GET", f"tracks/{joined.track}", Raw)
-        track = decode_track(bytes(text), f"The server's {joined.track}")
+        track = track_for_bots(bytes(text), joined.track)
         tasks = [asyncio.create_task(each) for each in (self._listen(joined), self._race(track))]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

@@ -75,7 +75,7 @@ def _signature(name: str, parameters: list[str], results: list[str]) -> str:
 
 def _resources(module: Module) -> Iterator[str]:
     try:
-        with host.new_store() as store, suppress(Trap):
+        with host.new_store(tables=bounds.TABLES) as store, suppress(Trap):
             store.set_fuel(0)
             Instance(store, module, [])
     except WasmtimeError as error:

@@ -1,14 +1,14 @@
-"""Runs a studio's module in wasmtime. Each lap gets a store and an instance of its own."""
+"""Runs a studio's module in wasmtime. Each lap gets an instance of its own."""
 
 import struct
 from collections.abc import Callable
 from functools import lru_cache
 from threading import Condition
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import wasmtime
 from cachetools import LRUCache, cached
-from wasmtime import Instance, Memory, Module, Store, Trap, TrapCode
+from wasmtime import Func, Instance, Linker, Memory, Module, Store, Trap, TrapCode
 
 from leaderboard.rulesets import verdicts
 from leaderboard.rulesets.webassembly import bounds
@@ -18,7 +18,10 @@ from trackgen.rulesets import Control, File
 # Compiled modules are kept up to this much of their source, and none counts as less than this.
 KEPT_BYTES, LEAST_WEIGHT = 32 * 2**20, 256 * 1024
 
-_TRAPS = {
+# A store is closed once its laps' memories add up to this much. Each counts as at least the second.
+STORE_BYTES, LEAST_LAP_BYTES = 16 * 2**20, 512 * 1024
+
+_TRAPS: dict[TrapCode | None, str] = {
     TrapCode.OUT_OF_FUEL: verdicts.OUT_OF_FUEL,
     TrapCode.STACK_OVERFLOW: verdicts.OUT_OF_MEMORY,
 }
@@ -81,13 +84,62 @@ def _tick_loop(controls: tuple[Control, ...], has_track: bool) -> Module:
     return Module(_ENGINE, loop.source(controls, has_track=has_track))
 
 
-def new_store() -> Store:
+def new_store(*, tables: int = -1) -> Store:
     store = Store(_ENGINE)
     # A `memory.grow` that is refused only returns -1. So let the memory pass its limit, where
     # that can be seen, and reject the lap for it.
-    store.set_limits(2 * bounds.MEMORY_BYTES, bounds.TABLE_ELEMENTS, tables=bounds.TABLES)
-    store.set_fuel(bounds.STRETCH_FUEL)
+    store.set_limits(2 * bounds.MEMORY_BYTES, bounds.TABLE_ELEMENTS, tables=tables)
     return store
+
+
+class _Runner:
+    """A store and the host's memory in it, which cost more to make than a short lap does.
+
+    A store frees its instances only when it is closed, so it serves only a few laps.
+    """
+
+    def __init__(self) -> None:
+        self.store, self.linker, self.used_bytes = new_store(), Linker(_ENGINE), 0
+        memory = Memory(self.store, _HOST_MEMORY)
+        self.shared = memoryview(memory.get_buffer_ptr(self.store)).cast("B")
+        self.linker.allow_shadowing = True
+        self.linker.define(self.store, "host", "memory", memory)
+
+    def close(self) -> None:
+        self.shared.release()
+        self.linker.close()
+        self.store.close()
+
+    def play(self, program: Program, tick_loop: Module) -> Playback:
+        """The lap must be in `shared`."""
+        trap = self._run(program, tick_loop)
+        *_, status, tick, result, splits, pages = loop.HEADER.unpack_from(self.shared)
+        fault = trap or _STOPS.get(status)
+        self.used_bytes += STORE_BYTES if fault else max(pages * loop.PAGE_BYTES, LEAST_LAP_BYTES)
+        end = loop.POSES + loop.POSE_BYTES * (tick if fault else tick + 1)
+        split_ticks = struct.unpack_from(f"<{splits}i", self.shared, loop.SPLITS)
+        return Playback(fault, tick, result, split_ticks, bytes(self.shared[loop.POSES : end]))
+
+    def _run(self, program: Program, tick_loop: Module) -> str | None:
+        """The reason for a trap, if there is one."""
+        store, game = self.store, None
+        try:
+            store.set_fuel(bounds.STRETCH_FUEL)
+            game = Instance(store, program.module, [])
+            self.linker.define_instance(store, "game", game)
+            running = self.linker.instantiate(store, tick_loop)
+            while self.shared[loop.STATUS] == loop.PAUSED:
+                store.set_fuel(bounds.STRETCH_FUEL)
+                cast(Func, running.exports(store)["run"])(store)
+        except Trap as trap:
+            size = cast(Memory, game.exports(store)["memory"]).data_len(store) if game else 0
+            if size > bounds.MEMORY_BYTES:
+                return verdicts.OUT_OF_MEMORY
+            return _TRAPS.get(trap.trap_code, verdicts.TRAP)
+        return None
+
+
+_idle_runners: list[_Runner] = []
 
 
 def play(
@@ -99,40 +151,18 @@ def play(
     runs: int,
 ) -> Playback:
     """`packed` must be sound. No fault of the module raises, but a fault of this machine does."""
-    with new_store() as store:
-        memory = Memory(store, _HOST_MEMORY)
-        view = memoryview(memory.get_buffer_ptr(store, loop.MEMORY_PAGES * loop.PAGE_BYTES))
-        with view, view.cast("B") as shared:
-            size = loop.NO_TRACK if track is None else len(track)
-            loop.HEADER.pack_into(shared, 0, runs, seed, size, loop.NEW, 0, 0, 0)
-            shared[loop.INPUTS : loop.INPUTS + len(packed)] = packed
-            if track and program.has_track:
-                shared[loop.TRACK : loop.TRACK + size] = track
-            trap = _run(store, program, _tick_loop(controls, program.has_track), memory, shared)
-            *_, status, tick, result, splits = loop.HEADER.unpack_from(shared)
-            fault = trap or _STOPS.get(status)
-            end = loop.POSES + loop.POSE_BYTES * (tick if fault else tick + 1)
-            split_ticks = struct.unpack_from(f"<{splits}i", shared, loop.SPLITS)
-            return Playback(fault, tick, result, split_ticks, bytes(shared[loop.POSES : end]))
-
-
-def _run(
-    store: Store, program: Program, tick_loop: Module, memory: Memory, shared: memoryview
-) -> str | None:
-    """The reason for a trap, if there is one."""
-    theirs = None
     try:
-        game = Instance(store, program.module, []).exports(store)
-        theirs = game["memory"]
-        names = ("start", "step", "pose", "track")[: 3 + program.has_track]
-        running = Instance(store, tick_loop, [memory, theirs, *(game[name] for name in names)])
-        while shared[loop.STATUS] == loop.PAUSED:
-            store.set_fuel(bounds.STRETCH_FUEL)
-            run = running.exports(store)["run"]
-            assert isinstance(run, wasmtime.Func)
-            run(store)
-    except Trap as trap:
-        if isinstance(theirs, Memory) and theirs.data_len(store) > bounds.MEMORY_BYTES:
-            return verdicts.OUT_OF_MEMORY
-        return _TRAPS.get(trap.trap_code, verdicts.TRAP) if trap.trap_code else verdicts.TRAP
-    return None
+        runner = _idle_runners.pop()
+    except IndexError:
+        runner = _Runner()
+    shared, size = runner.shared, loop.NO_TRACK if track is None else len(track)
+    shared[: loop.SPLITS] = struct.pack("<3i", runs, seed, size).ljust(loop.SPLITS, b"\0")
+    shared[loop.INPUTS : loop.INPUTS + len(packed)] = packed
+    if track and program.has_track:
+        shared[loop.TRACK : loop.TRACK + size] = track
+    playback = runner.play(program, _tick_loop(controls, program.has_track))
+    if runner.used_bytes < STORE_BYTES:
+        _idle_runners.append(runner)
+    else:
+        runner.close()
+    return playback

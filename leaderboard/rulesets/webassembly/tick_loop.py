@@ -14,9 +14,10 @@ from trackgen.rulesets import Control
 PAGE_BYTES = 65_536
 POSE_BYTES = 20
 
-# The host writes the first three, and reads the next four. The rest is for the next stretch.
-HEADER = struct.Struct("<7i")
-RUNS, SEED, TRACK_BYTES, STATUS, TICK, RESULT, SPLIT_COUNT, RUN, HELD, CHECKPOINTS = range(0, 40, 4)
+# The host writes the first three, and reads the next five. The rest is for the next stretch.
+HEADER = struct.Struct("<8i")
+RUNS, SEED, TRACK_BYTES, STATUS, TICK, RESULT, SPLIT_COUNT, PAGES = range(0, 32, 4)
+RUN, HELD, CHECKPOINTS = range(32, 44, 4)
 SPLITS, INPUTS, POSES, TRACK = 64, 2_048, 2**20, 3 * 2**20
 MEMORY_PAGES = (TRACK + bounds.FILE_BYTES) // PAGE_BYTES
 
@@ -82,7 +83,7 @@ def _set(field: int, value: str) -> str:
 
 
 def _stop(status: int) -> str:
-    return f"{_set(STATUS, f'(i32.const {status})')} (return)"
+    return _set(STATUS, f"(i32.const {status})") + _set(PAGES, "(memory.size $game)") + "(return)"
 
 
 def _read_controls(controls: Sequence[Control]) -> str:
