@@ -20,8 +20,8 @@ from tests.webassembly.modules import (
 )
 
 
-def saved(path, value):
-    path.write_text(json.dumps(value))
+def saved(path, *values):
+    path.write_text("\n".join(map(json.dumps, values)))
     return path
 
 
@@ -82,12 +82,12 @@ def test_an_audit_downloads_the_module_and_checks_its_hash(game, api, tmp_path):
 
     (folder := tmp_path / "elsewhere").mkdir()
     head, lap, *rest = map(json.loads, api.get(url).text.splitlines())
-    assert "Confirmed" in rally("audit", saved(folder / "round.json", [head, lap, *rest]))
+    assert "Confirmed" in rally("audit", saved(folder / "round.json", head, lap, *rest))
     slower = lap | {"inputs": [[1, 0, 0], *lap["inputs"]]}
-    code, said = fails("audit", saved(folder / "round.json", [head, slower, *rest]))
+    code, said = fails("audit", saved(folder / "round.json", head, slower, *rest))
     assert (code, "does not replay to its 2000 ms" in said) == (1, True)
     lying = head | {"files_url": f"{api.base_url}days/today?"}
-    code, said = fails("audit", saved(folder / "round.json", [lying, lap, *rest]))
+    code, said = fails("audit", saved(folder / "round.json", lying, lap, *rest))
     assert (code, "has another hash" in said) == (2, True)
 
 
