@@ -142,7 +142,8 @@ def _board_named(text: str) -> Board | None:
             rounds = Board.objects.filter(round__event=board_id.event, race=board_id.race or 0)
             if board_id.day:
                 return rounds.filter(round__date=board_id.day).first()
-            return rounds.filter(opens_at__lte=timezone.now()).order_by("-closes_at").first()
+            opened = rounds.filter(opens_at__lte=timezone.now())
+            return opened.order_by("-round__is_permanent", "-closes_at").first()
     return None
 
 

@@ -11,7 +11,7 @@ from leaderboard.boards.schedule import (
     period_start,
 )
 from leaderboard.models import Event, Round
-from leaderboard.models.events import FOREVER
+from leaderboard.models.events import DAILY, FOREVER
 
 
 def round_at(event: Event, last: Round | None, instant: datetime) -> Round:
@@ -21,9 +21,13 @@ def round_at(event: Event, last: Round | None, instant: datetime) -> Round:
 
 def due_date(event: Event, last: Round | None, now: datetime) -> date:
     when = period_start(event.repeat, local_date(now if event.repeat else event.starts_at))
-    # After a change of schedule, a round starts where the last one ended. After a move to a zone
-    # further west, the local date may still be that of the last one.
-    return max(when, local_date(last.closes_at), last.date + ONE_DAY) if last else when
+    if last is None:
+        return when
+    # After an end or a change of schedule, a round starts on the date on which the last one closed.
+    # But after a move west, a whole period closes on the eve of the next, which is then due.
+    closed_on, following = local_date(last.closes_at), next_period_start(last.repeat, last.date)
+    start = following if closed_on + ONE_DAY == following else closed_on
+    return max(when, start, last.date + ONE_DAY)
 
 
 def unsaved_round(
@@ -35,8 +39,11 @@ def unsaved_round(
     else:
         opens_at, closes_at = event.starts_at, event.closes_at or FOREVER
     if before:
-        adjoins = before.repeat and next_period_start(before.repeat, before.date) == when
-        opens_at = before.closes_at if event.repeat and adjoins else max(opens_at, before.closes_at)
+        # A day meets the day before it. So does any round that is due ahead of its date, or a
+        # request that read the clock a moment sooner would find a gap, and open a round in it.
+        is_next_day = event.slug == DAILY and before.date + ONE_DAY == when
+        adjoins = is_next_day or now < opens_at
+        opens_at = before.closes_at if adjoins else max(opens_at, before.closes_at)
     return Round(
         event=event,
         date=when,

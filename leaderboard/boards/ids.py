@@ -35,7 +35,7 @@ _UNLIKE_DEFAULTS = (datetime.min, datetime.max.replace(month=3))  # noqa: DTZ901
 
 class RoundBoardId(NamedTuple):
     event: str
-    day: date | None  # None stands for the event's latest round
+    day: date | None  # None stands for the event's permanent round, or else its latest
     race: int | None  # None stands for the set
 
 

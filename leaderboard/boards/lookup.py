@@ -8,13 +8,15 @@ from leaderboard.boards import catalogue, editions, rounds
 from leaderboard.boards.ids import ReusableTrackId, RoomId, RoundBoardId, parse_track_id
 from leaderboard.infra import throttle
 from leaderboard.infra.caches import Cache
-from leaderboard.models import Board
+from leaderboard.models import Board, Round
 from leaderboard.models.events import DAILY
 from leaderboard.refusals import Refusal
 from trackgen.spec import Spec
 
 _rounds: Cache[list[Board]] = Cache(8_192, weigh=len)
 _boards: Cache[Board] = Cache(4_096)
+# What `_undated_round` gave, by event and edition. It is wrapped, as None is an answer.
+_undated: Cache[tuple[date | None]] = Cache(4_096)
 
 
 def boards_of(when: date | None, now: datetime, event: str = DAILY) -> list[Board]:
@@ -50,9 +52,25 @@ def cached_board(board_id: RoundBoardId | RoomId, now: datetime) -> Board | None
     """What `find_board` gives, if that needs no SQL."""
     if isinstance(board_id, RoomId):
         return None
-    edition = 0 if board_id.event == DAILY else editions.cached_edition(now)
-    boards = _cached_boards(board_id.event, board_id.day, edition, now)
-    return _numbered(boards, board_id.race) if boards else None
+    event, when, race = board_id
+    edition = 0 if event == DAILY else editions.cached_edition(now)
+    if when is None and event != DAILY:
+        if not (known := _undated.get((event, edition))):
+            return None
+        [when] = known
+    boards = _cached_boards(event, when, edition, now)
+    return _numbered(boards, race) if boards else None
+
+
+def _undated_round(event: str, now: datetime) -> date | None:
+    """An id with no date is a permanent round's own, even if it was ended and others followed."""
+    if event == DAILY:
+        return None
+    key = event, editions.edition(now)
+    if not (known := _undated.get(key)):
+        permanent = Round.objects.filter(event=event, is_permanent=True)
+        known = _undated.put(key, (permanent.values_list("date", flat=True).first(),))
+    return known[0]
 
 
 def _numbered(boards: list[Board], race: int | None) -> Board:
@@ -67,7 +85,8 @@ def races_of(when: date | None, now: datetime, event: str = DAILY) -> list[Board
 
 def find_board(board_id: RoundBoardId | RoomId, now: datetime) -> Board:
     if isinstance(board_id, RoundBoardId):
-        return _numbered(boards_of(board_id.day, now, board_id.event), board_id.race)
+        when = board_id.day or _undated_round(board_id.event, now)
+        return _numbered(boards_of(when, now, board_id.event), board_id.race)
     # A room can close early, so it is never cached.
     board = Board.objects.filter(name=f"room-{board_id.code}").first()
     if board is None:

@@ -63,10 +63,12 @@ def end_event(event: Event, now: datetime) -> None:
         raise Refusal("nothing_to_do", "The daily race cannot be ended.")
     if event.ended_at:
         raise Refusal("nothing_to_do", f"{event.title} has already been ended.")
-    if current := rounds.current_round(event.slug, now):
-        hours = {"closes_at": now, "accepts_until": now + GRACE}
-        Round.objects.filter(pk=current.pk).update(**hours)
+    # A machine whose clock is ahead may have opened the next round too.
+    for round in Round.objects.filter(event=event.slug, closes_at__gt=now):
+        closes_at = max(now, round.opens_at)
+        hours = {"closes_at": closes_at, "accepts_until": closes_at + GRACE}
+        Round.objects.filter(pk=round.pk).update(**hours)
         with rankings_lock():  # Its holder updates boards too, in another order.
-            current.boards.update(**hours)
+            round.boards.update(**hours)
     event.ended_at = now
     save_event(event, now)
