@@ -22,6 +22,7 @@ STATUSES = {
     "not_a_member": 403,
     "not_the_maker": 403,
     "removed_from_room": 403,
+    "server_times_only": 403,
     "not_found": 404,
     "not_open_yet": 404,
     "not_ranked": 404,

@@ -56,8 +56,13 @@ def _erase_belongings(player: Player, now: datetime) -> None:
 
 
 def _erase_inputs(player: Player) -> None:
-    """In short transactions, so that a player with many laps holds up nobody's verdict."""
+    """In short transactions, so that a player with many laps holds up nobody's verdict.
+
+    A trusted time's ghost is stored as its inputs. Its splits were sent too, and go with it.
+    """
     lap_ids = list(player.laps.exclude(inputs=b"").values_list("pk", flat=True))
     for start in range(0, len(lap_ids), LAPS_AT_ONCE):
         with writer.rankings_lock():
-            Lap.objects.filter(pk__in=lap_ids[start : start + LAPS_AT_ONCE]).update(inputs=b"")
+            laps = Lap.objects.filter(pk__in=lap_ids[start : start + LAPS_AT_ONCE])
+            laps.filter(board__is_trusted=True).update(splits_ms="")
+            laps.update(inputs=b"")

@@ -18,6 +18,8 @@ from leaderboard.players.shapes import PlayerRef, player_ref
 from leaderboard.players.tokens import Caller
 from leaderboard.rooms.results import ResultReport, heat_reports
 from leaderboard.rulesets.inputs import Run
+from leaderboard.rulesets.timed_by import TimedBy
+from leaderboard.rulesets.trusted.timings import SentGhost, unpack_timing
 
 LAPS_AT_ONCE = 50
 HEATS_AT_ONCE = 50
@@ -33,6 +35,8 @@ class Account(PlayerRef):
 
 
 class OwnLap(msgspec.Struct):
+    """A time from the game's server has no inputs, and has the `ghost` that came with it."""
+
     id: str
     board: str
     status: Status
@@ -43,6 +47,8 @@ class OwnLap(msgspec.Struct):
     started_at: datetime | None
     received_at: datetime
     inputs: list[Run]
+    timed_by: TimedBy = msgspec.UNSET
+    ghost: SentGhost | msgspec.UnsetType | None = msgspec.UNSET
 
 
 class OwnReport(msgspec.Struct):
@@ -137,7 +143,7 @@ def _with_laps(head: bytes, player: Player) -> Iterator[bytes]:
 
 
 def _own_lap(lap: Lap) -> OwnLap:
-    return OwnLap(
+    own = OwnLap(
         lap.public_id,
         lap.board.name,
         lap.status,
@@ -148,4 +154,9 @@ def _own_lap(lap: Lap) -> OwnLap:
         lap.started_at,
         lap.received_at,
         lap.board.ruleset.unpack(bytes(lap.inputs)) if lap.inputs else [],
+        lap.board.timed_by,
     )
+    if lap.board.is_trusted and lap.inputs:
+        timing = unpack_timing(bytes(lap.inputs))
+        own.splits_ms, own.ghost = timing.splits_ms, timing.ghost
+    return own

@@ -15,7 +15,7 @@ from leaderboard.admin.selection import bulk_actions
 from leaderboard.admin.timeline import timeline
 from leaderboard.api.replies import reply
 from leaderboard.fairplay.copies import COPY
-from leaderboard.laps.reports import reason_in_words
+from leaderboard.laps.reports import reason_in_words, splits_of
 from leaderboard.models import Case, Flag, Lap, Medal
 from leaderboard.moderation.actions import Kind
 from leaderboard.moderation.preconditions import Seen
@@ -36,7 +36,7 @@ class Laps(Listing):
 
     def screen(self, request: HttpRequest, row: Lap, seen: Seen) -> HttpResponse:
         context = case_file(request, row.player, row)
-        if row.inputs:
+        if row.has_ghost:
             context |= _replay(row, context["flags"])
         return show(
             self,
@@ -44,6 +44,7 @@ class Laps(Listing):
             "lap",
             title=f"Lap {row.pk}: {clock(row.time_ms)}",
             lap=row,
+            splits=[clock(split) for split in splits_of(row)],
             seen=seen,
             rank=Case.objects.filter(lap=row).values_list("rank", flat=True).first(),
             problem=row.reason and reason_in_words(row),
@@ -58,7 +59,7 @@ class Laps(Listing):
     def ghost(self, request: HttpRequest, object_id: str) -> HttpResponse:
         """Unlike the API's, it plays a lap whatever its status."""
         lap = self.find(request, object_id)
-        if not lap.inputs:
+        if not lap.has_ghost:
             raise Http404
         return reply(lap.board.ruleset.trace(bytes(lap.inputs))).for_django()
 
@@ -72,7 +73,7 @@ class Laps(Listing):
 
     @admin.display(description="Status")
     def state(self, lap: Lap) -> str:
-        return links.tag(lap.status)
+        return links.lap_status(lap)
 
     @admin.display(description="Ticket")
     def ticketed(self, lap: Lap) -> str:
@@ -92,6 +93,7 @@ def _replay(lap: Lap, flags: list[Flag]) -> dict[str, Any]:
         "timelines": [
             timeline(_label(each), ruleset, bytes(each.inputs), getattr(each, "tick", None))
             for each in shown
+            if not lap.board.is_trusted
         ],
     }
 

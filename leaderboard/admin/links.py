@@ -22,6 +22,12 @@ def tag(text: str, tone: str = "") -> str:
 
 
 @register.filter
+def lap_status(lap: Lap) -> str:
+    is_trusted = lap.status == "verified" and lap.board.is_trusted
+    return tag("server-timed" if is_trusted else lap.status, lap.status)
+
+
+@register.filter
 def lap_link(lap: Lap | None) -> str:
     if lap is None:
         return ""

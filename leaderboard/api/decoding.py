@@ -51,7 +51,9 @@ def _with_other_runs(text: bytes, shape: Any, fault: str) -> Any:
 
 @cache
 def _any_runs(shape: Any) -> msgspec.json.Decoder[Any]:
-    return msgspec.json.Decoder(msgspec.defstruct("Lap", [("inputs", msgspec.Raw)], bases=(shape,)))
+    return msgspec.json.Decoder(
+        msgspec.defstruct("Lap", [("inputs", msgspec.Raw)], bases=(shape,), kw_only=True)
+    )
 
 
 def _in_plain_json(text: bytes, shape: Any) -> bytes:

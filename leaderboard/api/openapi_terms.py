@@ -28,6 +28,7 @@ FIELDS: dict[str, dict[str, object]] = {
     "splits_ms": {"description": "The time from the start to each checkpoint or gate."},
     "lap_times_ms": {"description": "On a track of several laps, the time of each complete one."},
     "best_lap_ms": {"description": "The least of `lap_times_ms`."},
+    "timed_by": {"description": "Given only where the game's own server timed the laps."},
     "path_hash": {"description": "Equal only for laps that drive the same path on one track."},
 }
 

@@ -13,6 +13,7 @@ from leaderboard.models.events import DAILY
 from trackgen import outside
 from trackgen import spec as specs
 from trackgen.generate import track_of
+from trackgen.rulesets import Trusted
 from trackgen.spec import CIRCUIT_SEEDS, KNOWN_RULES, MASK_SET, Spec
 
 
@@ -53,6 +54,8 @@ def _checked_spec(round: Round, race: int, board: Listed) -> Spec:
     given = board.spec
     if given is None:
         raise Unreadable(f"{board.id} has no spec.")
+    if bool(board.timed_by) != isinstance(given.ruleset, Trusted):
+        raise Differs(f"{board.id} and its track disagree on whether a game's server timed it.")
     if given.rules_version not in KNOWN_RULES or not 1 <= given.mask_set <= MASK_SET:
         raise Unreadable(
             f"{board.id} has rules version {given.rules_version} and mask set "

@@ -15,6 +15,7 @@ from leaderboard.models.events import DAILY
 from leaderboard.players.shapes import PlayerRef
 from leaderboard.rankings import multi_board
 from leaderboard.refusals import Refusal
+from leaderboard.rulesets.timed_by import TimedBy, timed_by
 
 POINTS = (100, 80, 70, 60, 50, *range(45, 0, -1))  # for places 1 to 50
 ONE_WEEK = timedelta(weeks=1)
@@ -45,6 +46,7 @@ class Week(msgspec.Struct):
     points: tuple[int, ...]
     total: int
     standings: list[WeekStanding]
+    timed_by: TimedBy = msgspec.UNSET
 
 
 _tables: Cache[list[WeekStanding]] = Cache(20_000, weigh=lambda table: len(table) + 50)
@@ -74,7 +76,9 @@ def week_table(when: date | None, now: datetime) -> Week:
     races = Board.objects.filter(
         round__event=DAILY, round__date__range=(monday, sunday), kind=Board.Kind.RACE
     ).order_by("id")
-    rows = races.values_list("pk", "nonce", "revision", "round__date", "round__archived_at")
+    rows = races.values_list(
+        "pk", "nonce", "revision", "round__date", "round__archived_at", "is_trusted"
+    )
     counted = tuple(row for row in rows if row[4])
     # Any change to a best, or to its player's name, raises its board's revision.
     table = _tables.get(counted)
@@ -91,6 +95,7 @@ def week_table(when: date | None, now: datetime) -> Week:
         points=POINTS,
         total=len(table),
         standings=table,
+        timed_by=timed_by(any(row[5] for row in counted)),
     )
 
 

@@ -10,6 +10,7 @@ import regex
 
 from leaderboard.rankings.snapshots import RankingSnapshot
 from leaderboard.rankings.standings import Standing
+from leaderboard.rulesets.timed_by import TimedBy
 
 COLUMNS = ("rank", "player_id", "name", "country", "bot", "time_ms", "lap", "medal")
 
@@ -21,21 +22,25 @@ _FORMULA = regex.compile(
 )
 
 
-class Export(msgspec.Struct):
+class Export(msgspec.Struct, kw_only=True):
     board: str
+    timed_by: TimedBy = msgspec.UNSET
     total: int
     standings: list[Standing]
 
 
 def as_csv(snapshot: RankingSnapshot) -> Iterator[bytes]:
+    more = {"timed_by": snapshot.board.timed_by} if snapshot.board.is_trusted else {}
     # Without the mark, Excel reads the file in the computer's own code page.
-    yield BOM_UTF8 + _lines([COLUMNS])
+    yield BOM_UTF8 + _lines([(*COLUMNS, *more)])
     for standings, _ in snapshot.pages():
-        yield _lines([_cells(standing) for standing in standings])
+        yield _lines([(*_cells(standing), *more.values()) for standing in standings])
 
 
 def as_json(snapshot: RankingSnapshot) -> Iterator[bytes]:
-    yield msgspec.json.encode(Export(snapshot.board.name, snapshot.total, [])).removesuffix(b"]}")
+    board = snapshot.board
+    head = Export(board=board.name, timed_by=board.timed_by, total=snapshot.total, standings=[])
+    yield msgspec.json.encode(head).removesuffix(b"]}")
     for number, (standings, _) in enumerate(snapshot.pages()):
         yield (b"," if number else b"") + msgspec.json.encode(standings)[1:-1]
     yield b"]}\n"

@@ -17,6 +17,7 @@ from leaderboard.models import Player
 from leaderboard.models.events import DAILY
 from leaderboard.rankings import keys, multi_board
 from leaderboard.refusals import Refusal
+from leaderboard.rulesets.timed_by import TimedBy, timed_by
 
 _CURSOR = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}-(race[123]|set)")
 
@@ -50,7 +51,7 @@ def _results_statement(boards: str, place: str) -> str:
     return f"""
         SELECT own.*, {_MEDAL}, (SELECT title FROM event WHERE slug = own.event_id) FROM (
             SELECT own.board_id, board.name, board.race, round.date, own.sort_key,
-                board.accepts_until > %s, round.event_id, {place} AS place
+                board.accepts_until > %s, round.event_id, {place} AS place, board.is_trusted
             {_OWN_BESTS} AND {boards} AND {place} < %s ORDER BY place DESC LIMIT %s
         ) AS own ORDER BY place DESC
     """
@@ -99,6 +100,7 @@ class Result(msgspec.Struct):
     medal: MedalKind | None
     event: str | UnsetType = UNSET
     title: str | UnsetType = UNSET
+    timed_by: TimedBy = UNSET
 
 
 class Results(msgspec.Struct):
@@ -160,7 +162,8 @@ def _results(
             medal=medal,
             event=UNSET if event == DAILY else event,
             title=UNSET if event == DAILY else title,
+            timed_by=timed_by(is_trusted),
         )
-        for board, name, race, day, key, is_open, event, _, medal, title in rows[:limit]
+        for board, name, race, day, key, is_open, event, _, is_trusted, medal, title in rows[:limit]
     ]
     return Results(found, str(rows[limit - 1][7]) if len(rows) > limit else None)

@@ -21,6 +21,8 @@ class LapInputs(msgspec.Struct):
 
 
 def public_inputs(lap: Lap, now: datetime) -> LapInputs:
+    if lap.board.is_trusted:
+        raise Refusal("not_found", "The game's server timed this lap, so it has no inputs.")
     round = lap.board.round
     if round is None or not lap.board.publishes_inputs:
         raise Refusal("inputs_private", "These inputs stay private: their track can be reused.")

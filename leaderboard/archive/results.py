@@ -12,6 +12,7 @@ from leaderboard.models import Board, Round
 from leaderboard.players.shapes import PlayerRef
 from leaderboard.rankings import multi_board
 from leaderboard.refusals import Refusal
+from leaderboard.rulesets.timed_by import TimedBy, timed_by
 
 
 class Winner(msgspec.Struct):
@@ -35,6 +36,7 @@ class DaySummary(msgspec.Struct):
     archived: bool
     races: list[BoardSummary]
     set: BoardSummary
+    timed_by: TimedBy = msgspec.UNSET
 
 
 class PastRounds(msgspec.Struct):
@@ -47,17 +49,17 @@ class PastRounds(msgspec.Struct):
 def summaries(shown: Iterable[Round]) -> list[DaySummary]:
     """Oldest first, for stored rounds of one event. A query of them is run as a subquery."""
     boards = Board.objects.filter(round__in=shown).order_by("round__date", "id")
-    rows = list(boards.values_list("pk", "name", "round__date", "round__archived_at"))
+    rows = list(boards.values_list("pk", "name", "round__date", "round__archived_at", "is_trusted"))
     board_ids = [row[0] for row in rows]
     tops, totals = multi_board.tops(board_ids, 1), multi_board.totals(board_ids)
     days: dict[dt.date, DaySummary] = {}
-    for board, name, day, archived_at in rows:
+    for board, name, day, archived_at, is_trusted in rows:
         winners = (Winner(top.player, top.time_ms, str(top.lap_id)) for top in tops[board])
         summary = BoardSummary(name, totals[board], next(winners, None))
         if day in days:
             days[day].races.append(summary)
         else:  # A round's set is stored first.
-            days[day] = DaySummary(day, archived_at is not None, [], summary)
+            days[day] = DaySummary(day, archived_at is not None, [], summary, timed_by(is_trusted))
     return list(days.values())
 
 

@@ -14,6 +14,7 @@ from leaderboard.players.shapes import PlayerRef
 from leaderboard.rankings import keys
 from leaderboard.rankings.snapshots import RankingSnapshot
 from leaderboard.refusals import Refusal
+from leaderboard.rulesets.timed_by import TimedBy
 from trackgen.spec import Spec
 
 FORMAT = 1
@@ -31,16 +32,20 @@ class Seal(msgspec.Struct):
 
 
 class Listed(msgspec.Struct, omit_defaults=True):
-    """A board, and how many lines it has. The set has no spec, and a private race no inputs."""
+    """A board, and how many lines it has. The set has no spec.
+
+    A race has no inputs if they are private, or if the game's server timed it.
+    """
 
     id: str
     total: Annotated[int, msgspec.Meta(ge=0, le=2**31)]
     spec: Spec | None
     private: bool = False
+    timed_by: TimedBy = msgspec.UNSET
 
     @property
     def has_inputs(self) -> bool:
-        return self.spec is not None and not self.private
+        return self.spec is not None and not (self.private or self.timed_by)
 
 
 class Head(Line, tag="day", omit_defaults=True):
@@ -126,7 +131,6 @@ def round_file(
 def _listed(snapshot: RankingSnapshot, *, all_inputs: bool) -> Listed:
     board = snapshot.board
     if board.is_set:
-        return Listed(board.name, snapshot.total, None)
-    return Listed(
-        board.name, snapshot.total, board.spec, not (board.publishes_inputs or all_inputs)
-    )
+        return Listed(board.name, snapshot.total, None, timed_by=board.timed_by)
+    is_private = not (board.publishes_inputs or all_inputs or board.is_trusted)
+    return Listed(board.name, snapshot.total, board.spec, is_private, board.timed_by)

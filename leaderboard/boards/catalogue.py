@@ -11,7 +11,7 @@ from leaderboard.models import Event, PublishedLayout, PublishedRuleset, Publish
 from leaderboard.refusals import Refusal
 from trackgen import spec as specs
 from trackgen.rulesets import TRUSTED, StudioRuleset, Trusted, WebAssembly
-from trackgen.spec import Kind, Layout, Spec
+from trackgen.spec import Kind, Layout, Spec, StudioLayout
 from trackgen.track import Vehicle
 
 RANDOM_SEED = "random-seed"  # for a studio's ruleset
@@ -56,7 +56,9 @@ class Catalogue(NamedTuple):
     def reusable_spec(
         self, track: str, vehicle: str = "", laps: int = 1, ruleset: str = ""
     ) -> Spec:
-        plain = self.layout_spec(track)
+        # Rally needs to know nothing of a level whose laps the game's server times.
+        is_level = ruleset == TRUSTED and track not in self.layouts and not parse_circuit(track)
+        plain = specs.hand_made_spec(track, StudioLayout()) if is_level else self.layout_spec(track)
         if plain.kind == "studio" and not ruleset:
             raise Refusal("not_found", f"The track {track!r} can only be raced with a ruleset.")
         return specs.reusable_spec(plain, self.vehicle(vehicle), laps, self.ruleset(ruleset))

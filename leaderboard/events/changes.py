@@ -10,6 +10,7 @@ from leaderboard.boards.ids import parse_circuit
 from leaderboard.events.editing import note_schedule
 from leaderboard.events.game_file import DailyRules, EventDefinition, GameFile
 from leaderboard.events.mistakes import nearest
+from leaderboard.events.names import is_track_name
 from leaderboard.events.toml_lines import KeyPath
 from leaderboard.models import (
     Event,
@@ -135,6 +136,7 @@ def _names_exist(event: Event, known: Catalogue, game: GameFile) -> bool:
         index: name
         for index, name in enumerate(event.tracks)
         if not (name in known.layouts or name in RANDOM_TRACKS or parse_circuit(name))
+        and not (event.ruleset == TRUSTED and is_track_name(name))
     }
     for index, name in unknown.items():
         if not mistakes.concern("tracks", name):

@@ -29,6 +29,12 @@ def track_name(value: object) -> str:
     return name
 
 
+def is_track_name(name: str) -> bool:
+    with suppress(BadValue):
+        return bool(track_name(name))
+    return False
+
+
 def track_reference(value: object) -> str:
     """A track of an event, in its usual spelling."""
     name = values.name(value)

@@ -3,12 +3,14 @@
 import datetime as dt
 
 import msgspec
-from django.conf import settings
 
 from leaderboard.boards import forecast, rounds, seals
+from leaderboard.boards.building import ticket_policy
 from leaderboard.events.listing import Listing, State
 from leaderboard.models import Round
 from leaderboard.models.events import unless_forever
+from leaderboard.rulesets.timed_by import TimedBy, timed_by
+from trackgen.rulesets import TRUSTED
 
 
 class Seal(msgspec.Struct):
@@ -46,6 +48,7 @@ class EventSummary(msgspec.Struct, kw_only=True):
     laps: int
     boards: list[str]
     set: str | None
+    timed_by: TimedBy = msgspec.UNSET
 
 
 class EventReport(EventSummary, kw_only=True):
@@ -74,13 +77,15 @@ def summary_of(listing: Listing) -> EventSummary:
         laps=rules.laps,
         boards=opened.race_names if opened else [],
         set=opened.set_name if opened else None,
+        timed_by=timed_by(rules.ruleset == TRUSTED),
     )
 
 
 def report_of(listing: Listing) -> EventReport:
+    summary = summary_of(listing)
     return EventReport(
-        **msgspec.structs.asdict(summary_of(listing)),
-        tickets=settings.RALLY_TICKETS,
+        **msgspec.structs.asdict(summary),
+        tickets=ticket_policy(bool(summary.timed_by)),
         seal=seal_of(listing.round) if listing.round else None,
     )
 

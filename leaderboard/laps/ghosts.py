@@ -23,14 +23,19 @@ def lap_ghost(lap: Lap, budget: CpuBudget) -> bytes:
     if lap.status != "verified" or not lap.inputs:
         why = "its player was deleted" if not lap.inputs else f"it is {lap.status}"
         raise Refusal("no_ghost", f"This lap has no ghost, because {why}.")
-    return _ghost(lap.board, bytes(lap.inputs), lap.time_ms, budget)
+    if not lap.has_ghost:
+        raise Refusal("no_ghost", "The game's server timed this lap, and sent no ghost with it.")
+    return ghost_of(lap.board, bytes(lap.inputs), lap.time_ms, budget)
 
 
 def medal_ghost(board: Board, kind: str, budget: CpuBudget) -> bytes:
     medal = board.medals.filter(kind=kind).first()
     if medal:
-        return _ghost(board, bytes(medal.inputs), medal.time_ms, budget)
-    if budget.now < board.closes_at or awaiting_medals(budget.now).filter(pk=board.pk).exists():
+        return ghost_of(board, bytes(medal.inputs), medal.time_ms, budget)
+    is_awaited = awaiting_medals(budget.now).filter(pk=board.pk).exists()
+    if board.is_trusted or (board.spec.ruleset and not is_awaited):
+        raise Refusal("no_ghost", "This board is raced in a studio's game, and has no such medal.")
+    if budget.now < board.closes_at or is_awaited:
         raise Refusal("no_ghost", "This board's medals are still being planned.", retry_after_s=2)
     raise Refusal("no_ghost", "This board has no medals, because nobody raced on it.")
 
@@ -55,13 +60,13 @@ def rivals(
     others = others[-wanted:] if at_the_end else others[:wanted]
     inputs = dict(Lap.objects.filter(pk__in=[pk for _, pk in others]).values_list("pk", "inputs"))
     return [
-        (standing, _ghost(board, bytes(inputs[pk]), standing.time_ms, budget))
+        (standing, ghost_of(board, bytes(inputs[pk]), standing.time_ms, budget))
         for standing, pk in others
-        if inputs[pk]
+        if board.ruleset.has_ghost(bytes(inputs[pk]))
     ]
 
 
-def _ghost(board: Board, inputs: bytes, time_ms: int, budget: CpuBudget) -> bytes:
+def ghost_of(board: Board, inputs: bytes, time_ms: int, budget: CpuBudget) -> bytes:
     key = (board.spec, hash(inputs))
     ghost = _traced.get(key)
     if ghost is None:

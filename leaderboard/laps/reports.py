@@ -20,6 +20,7 @@ from leaderboard.rankings.stores import BoardRead
 from leaderboard.rankings.sync import TRUST
 from leaderboard.rankings.window import RankQuery, Window, own_row
 from leaderboard.rulesets.lap_times import lap_times
+from leaderboard.rulesets.timed_by import TimedBy
 from leaderboard.rulesets.verdicts import explain
 
 ERASED = "player_deleted"
@@ -51,9 +52,10 @@ class LapReport(msgspec.Struct):
     reason: str | None = None
     detail: str | None = None
     tick: int | None = None
-    replayed_ms: int | None = None
+    replayed_ms: int | msgspec.UnsetType | None = msgspec.UNSET
     lap_times_ms: list[int] | msgspec.UnsetType = msgspec.UNSET
     best_lap_ms: int | msgspec.UnsetType | None = msgspec.UNSET
+    timed_by: TimedBy = msgspec.UNSET
 
 
 def lap_report(lap: Summary, now: datetime) -> LapReport:
@@ -92,6 +94,10 @@ def _reports_on(
             if window and window.rows:
                 report.rank = window.start + 1
                 report.best = keys.lap_of(window.rows[0][0]) == lap.id
+        if board.is_trusted:
+            report.timed_by, report.tick = board.timed_by, None
+        else:
+            report.replayed_ms = lap.replayed_ms if report.tick is not None else None
         times = lap_times(board.ruleset, report.splits_ms)
         yield msgspec.structs.replace(report, **times) if times else report
 
@@ -100,7 +106,7 @@ def _add_verdict(report: LapReport, lap: Summary) -> None:
     if lap.reason:
         report.reason, report.detail = lap.reason, reason_in_words(lap)
     report.splits_ms, report.path_hash = splits_of(lap), path_hash_text(lap.path_hash)
-    report.tick, report.replayed_ms = lap.tick, lap.replayed_ms
+    report.tick = lap.tick
 
 
 def _own_rows(groups: Iterable[list[Summary]], now: datetime) -> tuple[dict[int, Window], set[int]]:
@@ -144,6 +150,8 @@ def not_yet_ranked(lap_ids: list[int], now: datetime) -> set[int]:
 
 
 def reason_in_words(lap: Lap | Summary) -> str:
+    if lap.reason == ERASED and lap.board.is_trusted:
+        return "The player was deleted before this lap was ranked."
     return _SERVERS_REASONS.get(lap.reason) or explain(lap.reason, lap.tick, lap.replayed_ms)
 
 

@@ -127,8 +127,8 @@ def record(verdicts: dict[int, Verdict], now: datetime, batch: claims.Batch | No
         judged = _RECORD.run(rows, timezone.now())
         if batch:
             claims.release(batch)
-        counted = [row for row in judged if row[1] is not None]
-        barred, disputed = copies.settle({row[0]: row[1] for row in counted})
+        counted = [row for row in judged if verdicts[row[0]].reason is None]
+        barred, disputed = copies.settle({row[0]: row[1] for row in counted if row[1] is not None})
         improved = [
             (board, player)
             for lap_id, _, board, player, _, is_slower in counted

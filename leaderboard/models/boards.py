@@ -9,6 +9,7 @@ from django.db.models import Q
 from leaderboard.models.events import Round
 from leaderboard.models.files import stored_ruleset
 from leaderboard.rulesets.interface import Ruleset
+from leaderboard.rulesets.timed_by import TimedBy, timed_by
 from trackgen.spec import Spec
 
 # For each job that follows changes to bests, the field that says since when a board has had some.
@@ -39,6 +40,7 @@ class Board(models.Model):
     publishes_inputs = models.BooleanField(default=False)  # once its round is archived
     flag_depth = models.IntegerField(default=0)  # how many of its top laps are examined
     copy_checks = models.BooleanField(default=True)
+    is_trusted = models.BooleanField(default=False, db_default=False)  # a game's server times it
 
     planned_at = models.DateTimeField(null=True)
     # Rises with each change to this board's bests.
@@ -76,6 +78,10 @@ class Board(models.Model):
     @property
     def is_room(self) -> bool:
         return self.kind == Board.Kind.ROOM
+
+    @property
+    def timed_by(self) -> TimedBy:
+        return timed_by(self.is_trusted)
 
     @property
     def room_code(self) -> str:

@@ -36,7 +36,7 @@ class Lap(models.Model):
     player = models.ForeignKey(Player, related_name="laps", **UNCHECKED_KEY)
     board = models.ForeignKey(Board, related_name="laps", **UNCHECKED_KEY)
     time_ms = models.IntegerField()
-    inputs = models.BinaryField()  # empty once the player is deleted
+    inputs = models.BinaryField()  # or a trusted time's ghost; empty once the player is deleted
     inputs_digest = models.BigIntegerField()
     received_at = models.DateTimeField()
     ticket = models.BigIntegerField(null=True)
@@ -91,6 +91,11 @@ class Lap(models.Model):
     def public_id(self) -> str:
         board: Board = self.board
         return board.public_lap_id(self.pk)
+
+    @property
+    def has_ghost(self) -> bool:
+        board: Board = self.board
+        return board.ruleset.has_ghost(bytes(self.inputs))
 
     @property
     def status(self) -> Status:

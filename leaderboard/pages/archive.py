@@ -5,6 +5,7 @@ from calendar import Calendar
 from typing import NamedTuple
 
 from django.http import HttpResponse
+from msgspec import UNSET
 
 from leaderboard.api.context import DjangoContext
 from leaderboard.archive.days import month_of, parse_month
@@ -13,7 +14,9 @@ from leaderboard.boards import calendar
 from leaderboard.boards.rounds import FIRST_DATE
 from leaderboard.boards.schedule import ONE_DAY
 from leaderboard.pages.frame import asked, page, show
+from leaderboard.pages.timing import timing_of
 from leaderboard.players.shapes import PlayerRef
+from leaderboard.rulesets.timed_by import TimedBy
 
 
 class Square(NamedTuple):
@@ -21,6 +24,7 @@ class Square(NamedTuple):
     board: str | None  # where it leads, once the day has opened
     times: int = 0  # one for each player in each race
     winner: PlayerRef | None = None  # of the set
+    timed_by: TimedBy = UNSET
 
 
 @page
@@ -35,6 +39,7 @@ def archive(context: DjangoContext) -> HttpResponse:
         "archive",
         title=f"Archive, {when:%B %Y}",
         section="archive",
+        timing=timing_of(square.timed_by for square in raced.values()),
         month=when,
         today=today,
         weeks=[[squares.get(day) for day in week] for week in weeks],
@@ -47,4 +52,6 @@ def archive(context: DjangoContext) -> HttpResponse:
 def _square(day: DaySummary) -> Square:
     first_raced = next((board for board in (day.set, *day.races) if board.total), day.set)
     winner = day.set.winner.player if day.set.winner and day.archived else None
-    return Square(day.date, first_raced.id, sum(race.total for race in day.races), winner)
+    return Square(
+        day.date, first_raced.id, sum(race.total for race in day.races), winner, day.timed_by
+    )

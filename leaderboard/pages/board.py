@@ -14,6 +14,7 @@ from leaderboard.pages.chart import chart_of
 from leaderboard.pages.frame import asked, asked_player, etag_of, page, preview, show
 from leaderboard.pages.search import search_board
 from leaderboard.pages.tables import place_of, read_table
+from leaderboard.pages.timing import timing_of
 from leaderboard.pages.track_wording import track_rules, track_title
 from leaderboard.pages.wording import board_title, board_url, race_name
 from leaderboard.players.countries import clean_country
@@ -56,6 +57,7 @@ def board(context: DjangoContext, board_id: str) -> HttpResponse:
         heading=_heading(shown),
         section=("today" if is_open else "archive") if round.is_daily else "events",
         preview=preview(context, shown),
+        timing=timing_of([shown.timed_by]),
         table=table,
         board=shown,
         races=races,

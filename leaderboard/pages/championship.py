@@ -9,6 +9,9 @@ from leaderboard.pages.frame import asked, asked_player, page, show
 from leaderboard.players.lookup import first_matches, matching_ids_among
 
 ROWS = 50
+WEEK_TRUSTED = (
+    "Points this week come from races that the game\N{RIGHT SINGLE QUOTATION MARK}s server timed."
+)
 
 
 @page
@@ -24,6 +27,7 @@ def championship(context: DjangoContext) -> HttpResponse:
         "championship",
         title=f"Championship, {week.week}",
         section="championship",
+        timing=WEEK_TRUSTED if week.timed_by else "",
         week=week,
         rows=Paginator(week.standings, ROWS).get_page(number),
         filtered=f"/championship?week={week.week}&",

@@ -20,14 +20,16 @@ from leaderboard.infra.caches import Cache
 from leaderboard.models.events import DAILY
 from leaderboard.pages.frame import asked, asked_player, etag_of, page, preview, show
 from leaderboard.pages.tables import RACE_LEADERS, SET_LEADERS, read_table
+from leaderboard.pages.timing import timing_of
 from leaderboard.pages.track_wording import name_in_words, track_title
 from leaderboard.rankings.standings import Page
+from leaderboard.rulesets.timed_by import TimedBy
 
 EVENTS_PER_PAGE = 24
 EVENTS_ON_FRONT_PAGE = 4
 ROUNDS_PER_PAGE = 10
 
-_front_page_part: Cache[SafeString] = Cache(1)
+_front_page_part: Cache[tuple[SafeString, list[TimedBy]]] = Cache(1)
 
 
 class Outline(NamedTuple):
@@ -50,7 +52,16 @@ def events(context: DjangoContext) -> HttpResponse:
         programme(editions.stored_edition(), context.now), None, EVENTS_PER_PAGE, cursor
     )
     cards = [_card(each) for each in shown.listings]
-    return show("events", title="Events", section="events", cards=cards, cursor=cursor, page=shown)
+    timing = timing_of(card.event.timed_by for card in cards)
+    return show(
+        "events",
+        title="Events",
+        section="events",
+        timing=timing,
+        cards=cards,
+        cursor=cursor,
+        page=shown,
+    )
 
 
 @page
@@ -73,6 +84,7 @@ def event(context: DjangoContext, slug: str) -> HttpResponse:
         title=card.event.title,
         section="events",
         preview=preview(context, boards[0]) if boards else None,
+        timing=timing_of([card.event.timed_by, *(each.timed_by for each in past.rounds)]),
         event=card.event,
         tracks=card.tracks,
         boards=boards,
@@ -86,30 +98,29 @@ def event(context: DjangoContext, slug: str) -> HttpResponse:
     )
 
 
-def front_page_events(now: datetime) -> SafeString:
-    """It has no rankings, so it is drawn once for all visitors, however many events there are."""
+def front_page_events(now: datetime) -> tuple[SafeString, list[TimedBy]]:
+    """Their cards, and who times each. They have no rankings, so they are drawn once for all."""
     listed = programme(editions.edition(now), now)
     key = listed.edition, listed.since
-    if (drawn := _front_page_part.get(key)) is not None:
-        return drawn
+    if kept := _front_page_part.get(key):
+        return kept
     others = [each for each in listed.listings if each.event.slug != DAILY]
     current = [each for each in others if each.state != "finished"]
-    parts = {
-        "cards": [_card(each) for each in current[:EVENTS_ON_FRONT_PAGE]],
-        "total": len(current),
-    }
+    cards = [_card(each) for each in current[:EVENTS_ON_FRONT_PAGE]]
+    parts = {"cards": cards, "total": len(current)}
     drawn = render_to_string("pages/parts/featured.html", parts) if current else SafeString()
-    return _front_page_part.put(key, drawn)
+    return _front_page_part.put(key, (drawn, [card.event.timed_by for card in cards]))
 
 
 def _card(listing: Listing) -> Card:
     summary = summary_of(listing)
-    tracks = [_outline(*each) for each in zip_longest(summary.tracks, summary.boards)]
+    tracks = [_outline(summary, *each) for each in zip_longest(summary.tracks, summary.boards)]
     return Card(summary, "/" if summary.slug == DAILY else f"/events/{summary.slug}", tracks)
 
 
-def _outline(name: str, board: str | None) -> Outline:
+def _outline(event: EventSummary, name: str, board: str | None) -> Outline:
     if circuit := parse_circuit(name):
         return Outline(track_title(circuit), circuit.id)
-    published = None if name in RANDOM_TRACKS else f"track-{name}"
+    # A studio's track is drawn from its laps, so there is nothing to show before it opens.
+    published = None if name in RANDOM_TRACKS or event.ruleset else f"track-{name}"
     return Outline(name_in_words(name), board or published)

@@ -12,6 +12,7 @@ from leaderboard.models import Lap
 from leaderboard.pages.frame import asked, page, preview, show
 from leaderboard.pages.search import search_board
 from leaderboard.pages.tables import place_of
+from leaderboard.pages.timing import timing_of
 from leaderboard.pages.wording import board_title, clock, medal_ghost_url, ordinal
 from leaderboard.players.shapes import PlayerRef, player_ref
 from leaderboard.rankings.standings import Page, read_page
@@ -29,7 +30,8 @@ def lap(context: DjangoContext, lap_id: str) -> HttpResponse:
     shown = whole_lap(summary)
     report, board = lap_report(summary, context.now), shown.board
     ghosts, problem = [], None
-    if report.status == "verified" and shown.inputs:
+    counts = report.status == "verified" and bool(shown.inputs)
+    if counts and shown.has_ghost:
         ghosts = [_ghost(report.player, report.time_ms, report.id)]
         try:
             ghosts += _chosen(context, shown, asked(context, "vs"))
@@ -41,7 +43,9 @@ def lap(context: DjangoContext, lap_id: str) -> HttpResponse:
         "lap",
         title=f"{clock(report.time_ms)} by {report.player.name or 'a deleted player'}",
         preview=preview(context, board),
+        timing=timing_of([board.timed_by]),
         lap=report,
+        counts=counts,
         board=board,
         where=board_title(board),
         open=context.now < board.closes_at,
@@ -80,8 +84,9 @@ def _chosen(context: DjangoContext, shown: Lap, text: str) -> list[Ghost]:
         raise Refusal("not_found", detail) from None
     if other.board.spec != shown.board.spec:
         raise Refusal("no_ghost", "That lap was driven on another track.")
-    if other.status != "verified" or not other.inputs:
-        raise Refusal("no_ghost", "That lap has no replay.")
+    if other.status != "verified" or not other.has_ghost:
+        lacking = "ghost" if shown.board.is_trusted else "replay"
+        raise Refusal("no_ghost", f"That lap has no {lacking}.")
     return [_ghost(player_ref(other.player), other.time_ms, other.public_id)]
 
 
@@ -94,6 +99,10 @@ def _rivals(context: DjangoContext, shown: Lap, rank: int | None) -> list[Ghost]
         for rows in (Page(LEADERS), near)
         for standing in read_page(board, rows, context.now).standings
     ]
+    if board.is_trusted:
+        laps = Lap.objects.filter(pk__in=[each.lap for each in standings]).select_related("board")
+        with_ghosts = {lap.public_id for lap in laps if lap.has_ghost}
+        standings = [each for each in standings if each.lap in with_ghosts]
     return [
         _ghost(each.player, each.time_ms, each.lap, f"{ordinal(each.rank)}: ") for each in standings
     ] + [

@@ -17,9 +17,11 @@ from leaderboard.models import Board
 from leaderboard.models.events import unless_forever
 from leaderboard.pages.frame import asked, asked_player, page, picture_of, preview, show
 from leaderboard.pages.tables import place_of
+from leaderboard.pages.timing import timing_of
 from leaderboard.pages.track_wording import track_rules, track_title
 from leaderboard.pages.wording import board_title, board_url
 from leaderboard.refusals import Refusal
+from trackgen.rulesets import Trusted
 from trackgen.spec import CIRCUIT_SEEDS, Spec, circuit_spec
 
 RANDOM_CIRCUIT = "/play?track=random"
@@ -45,7 +47,7 @@ def play(context: DjangoContext) -> HttpResponse:
         spec, race = find_track(track_id, context.now)
         return _show_board(context, race, ranked=False) if race else _show_track(context, spec)
     board = with_track(context.board(asked(context, "board") or "today-race1"))
-    if context.now >= board.closes_at:
+    if context.now >= board.closes_at and not board.spec.ruleset:
         return _practise(context, board.spec, board)
     return _show_board(context, board, ranked=True)
 
@@ -70,6 +72,8 @@ def _practice_url(spec: Spec, board: Board | None) -> str:
 
 
 def _show_track(context: DjangoContext, spec: Spec) -> HttpResponse:
+    if spec.ruleset:
+        return _show_elsewhere(context, spec, track_title(spec))
     return show(
         "play",
         title=track_title(spec),
@@ -84,6 +88,8 @@ def _show_track(context: DjangoContext, spec: Spec) -> HttpResponse:
 
 
 def _show_board(context: DjangoContext, board: Board, *, ranked: bool) -> HttpResponse:
+    if board.spec.ruleset:
+        return _show_elsewhere(context, board.spec, board_title(board), board)
     closes_at = unless_forever(board.closes_at) if ranked else None
     response = show(
         "play",
@@ -108,6 +114,20 @@ def _show_board(context: DjangoContext, board: Board, *, ranked: bool) -> HttpRe
     # The page counts down to the close from when it was served, so no old copy will do.
     response["Cache-Control"] = "no-store"
     return response
+
+
+def _show_elsewhere(
+    context: DjangoContext, spec: Spec, title: str, board: Board | None = None
+) -> HttpResponse:
+    return show(
+        "elsewhere",
+        title=title,
+        preview=picture_of(context, spec.id),
+        timing=timing_of([isinstance(spec.ruleset, Trusted)]),
+        spec=spec,
+        board=board,
+        ranking=board and board_url(board),
+    )
 
 
 def _eyebrow(board: Board) -> str:

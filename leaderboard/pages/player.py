@@ -5,6 +5,7 @@ from django.http import HttpResponse
 from leaderboard.api.context import DjangoContext
 from leaderboard.archive import history
 from leaderboard.pages.frame import asked, page, show
+from leaderboard.pages.timing import timing_of
 from leaderboard.players.lookup import find_player
 from leaderboard.players.shapes import player_ref
 
@@ -17,6 +18,8 @@ def player(context: DjangoContext, player_id: str) -> HttpResponse:
     shown, cursor = find_player(context.player_id(player_id)), asked(context, "cursor")
     career = history.career(shown, context.now, with_events=True)
     events_cursor = asked(context, "events")
+    daily = history.daily_results(shown, context.now, ROWS, cursor)
+    events = history.event_results(shown, context.now, EVENT_ROWS, events_cursor)
     return show(
         "player",
         title=shown.name,
@@ -24,9 +27,10 @@ def player(context: DjangoContext, player_id: str) -> HttpResponse:
         since=shown.created_at,
         career=career,
         wins=career.wins + career.set_wins,
-        history=history.daily_results(shown, context.now, ROWS, cursor),
+        timing=timing_of(each.timed_by for each in daily.results + events.results),
+        history=daily,
         cursor=cursor,
-        events=history.event_results(shown, context.now, EVENT_ROWS, events_cursor),
+        events=events,
         events_cursor=events_cursor,
         report_path=f"players/{shown.pk}/reports",
     )

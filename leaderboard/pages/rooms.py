@@ -1,7 +1,9 @@
 """Making and finding rooms, and a room's own page."""
 
 import re
+from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseRedirect
 
 from leaderboard import limits
@@ -16,7 +18,9 @@ from leaderboard.rankings.standings import Page
 from leaderboard.refusals import Refusal
 from leaderboard.rooms.results import room_heats
 from leaderboard.rooms.shapes import room_report
-from trackgen.spec import CIRCUIT_SEEDS, MAX_LAPS
+from trackgen.spec import CIRCUIT_SEEDS, MAX_LAPS, StudioLayout
+
+_STUDIO = StudioLayout.__struct_config__.tag  # The page's game cannot race such a track.
 
 
 @page
@@ -39,14 +43,14 @@ def rooms(context: DjangoContext) -> HttpResponse:
         problem=problem,
         seats=limits.ROOM_PLAYERS,
         last_seed=CIRCUIT_SEEDS - 1,
-        tracks=_choices(PublishedLayout),
-        vehicles=_choices(PublishedVehicle),
+        tracks=_choices(PublishedLayout.objects.exclude(layout__type=_STUDIO)),
+        vehicles=_choices(PublishedVehicle.objects.all()),
         laps=range(1, MAX_LAPS + 1),
     )
 
 
-def _choices(model: type[PublishedLayout | PublishedVehicle]) -> list[tuple[str, str]]:
-    names = model.objects.order_by("name").values_list("name", flat=True)
+def _choices(published: QuerySet[Any]) -> list[tuple[str, str]]:
+    names = published.order_by("name").values_list("name", flat=True)
     return [(name, name_in_words(name)) for name in names]
 
 

@@ -9,8 +9,8 @@ from leaderboard.models import Board
 from leaderboard.rankings.player_rank import PlayerRank, rank_of_player
 from leaderboard.rankings.standings import Page, Ranking, read_page
 from leaderboard.refusals import Refusal
-from trackgen.generate import generate
-from trackgen.track import Track
+from trackgen.generate import track_of
+from trackgen.track import AnyTrack
 
 RACE_LEADERS = 5
 SET_LEADERS = 10
@@ -18,7 +18,7 @@ SET_LEADERS = 10
 
 class Table(NamedTuple):
     board: Board
-    track: Track | None
+    track: AnyTrack | None
     medals: MedalTimes
     ranking: Ranking
     behind: int  # added to a time, it gives the gap to the leader
@@ -33,7 +33,7 @@ def read_table(board: Board, rows: Page, me: int | None, now: datetime) -> Table
         top = read_page(board, Page(1, country=rows.country), now).standings
     return Table(
         board,
-        None if board.is_set else generate(board.spec),
+        None if board.is_set else track_of(board.spec),
         medal_times(board),
         ranking,
         -top[0].time_ms if top else 0,

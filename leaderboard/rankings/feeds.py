@@ -15,6 +15,7 @@ from leaderboard.models import Board
 from leaderboard.rankings import stores
 from leaderboard.rankings.standings import Standing, standings_in
 from leaderboard.rankings.window import RankQuery
+from leaderboard.rulesets.timed_by import TimedBy
 
 # Everything on which an event depends, for any number of boards in one statement.
 _VERSIONS = sql.Batch(
@@ -38,6 +39,7 @@ class BoardEvent(msgspec.Struct):
     medals: MedalTimes
     standings: list[Standing]
     room_revision: int | UnsetType = UNSET
+    timed_by: TimedBy = UNSET
 
 
 class Version(NamedTuple):
@@ -86,6 +88,7 @@ def _render(board: Board, version: Version, now: datetime) -> Rendered:
         medals=medal_times(board),
         standings=standings,
         room_revision=UNSET if version.room_revision is None else version.room_revision,
+        timed_by=board.timed_by,
     )
     text = b"data: %b\n\n" % msgspec.json.encode(event)
     return Rendered(version._replace(revision=window.revision), standings, text)

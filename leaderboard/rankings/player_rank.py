@@ -10,6 +10,7 @@ from leaderboard.models import Board
 from leaderboard.rankings import keys, sql_store, stores
 from leaderboard.rankings.standings import Standing, not_ranked, standings_in
 from leaderboard.rankings.window import RankQuery
+from leaderboard.rulesets.timed_by import TimedBy
 
 HISTOGRAM_BINS = 40
 
@@ -21,6 +22,7 @@ class PlayerRank(Standing):
     percentile: float
     gap_to_next_ms: int | None
     gap_to_leader_ms: int
+    timed_by: TimedBy = msgspec.UNSET
 
 
 class ProjectedRank(msgspec.Struct):
@@ -30,6 +32,7 @@ class ProjectedRank(msgspec.Struct):
     total: int
     percentile: float
     medal: MedalKind | None
+    timed_by: TimedBy = msgspec.UNSET
 
 
 class Bin(msgspec.Struct):
@@ -45,6 +48,7 @@ class Histogram(msgspec.Struct):
 
     total: int
     bins: list[Bin]
+    timed_by: TimedBy = msgspec.UNSET
 
 
 def rank_of_player(
@@ -70,6 +74,7 @@ def rank_of_player(
         percentile=_percentile(mine.rank, window.total),
         gap_to_next_ms=mine.time_ms - ahead[0].time_ms if ahead else None,
         gap_to_leader_ms=max(0, mine.time_ms - leader_ms),
+        timed_by=board.timed_by,
     )
 
 
@@ -79,14 +84,16 @@ def projected_rank(
     query = RankQuery(keys.sort_key(time_ms + 1, 0), country=country, followed_by=followed_by)
     window = stores.read(board, query, now)
     rank, medal = window.start + 1, medal_for(time_ms, medal_times(board))
-    return ProjectedRank(rank, window.total, _percentile(rank, window.total + 1), medal)
+    return ProjectedRank(
+        rank, window.total, _percentile(rank, window.total + 1), medal, board.timed_by
+    )
 
 
 def histogram(board: Board, country: str = "") -> Histogram:
     bands = sql_store.bands(board, country)
     total = sum(bests for _, bests in bands)
     if not total:
-        return Histogram(0, [])
+        return Histogram(0, [], board.timed_by)
     # A few very slow laps must not squeeze everyone else into one bin.
     seen = 0
     usual = next(band for band, bests in bands if (seen := seen + bests) >= 0.98 * total)
@@ -97,7 +104,7 @@ def histogram(board: Board, country: str = "") -> Histogram:
     for band, bests in bands:
         bins[min(band // width, last) - first].count += bests
     bins[-1].to_ms = max(bins[-1].to_ms, (bands[-1][0] + 1) * keys.BAND_MS)
-    return Histogram(total, bins)
+    return Histogram(total, bins, board.timed_by)
 
 
 def _percentile(rank: int, total: int) -> float:

@@ -11,6 +11,7 @@ from leaderboard.players.shapes import PlayerRef
 from leaderboard.rankings import keys, stores
 from leaderboard.rankings.window import RankQuery, Window
 from leaderboard.refusals import Refusal
+from leaderboard.rulesets.timed_by import TimedBy
 
 # A direction, then a time in ms and a lap's id as one number.
 _CURSOR = re.compile(r"([np])([0-9a-f]{16}|[0-7][0-9a-f]{16})")
@@ -34,6 +35,7 @@ class Ranking(msgspec.Struct):
     standings: list[Standing]
     next: str | None
     previous: str | None
+    timed_by: TimedBy = msgspec.UNSET
 
 
 class Page(msgspec.Struct, frozen=True):
@@ -73,6 +75,7 @@ def ranking_in(board: Board, page: Page, query: RankQuery, window: Window) -> Ra
         standings_in(board, window)[: len(rows)],
         _cursor("n", next_key) if has_next else None,
         _cursor("p", previous_key) if has_previous else None,
+        board.timed_by,
     )
 
 

@@ -8,6 +8,7 @@ from leaderboard.boards.ids import parse_circuit
 from leaderboard.boards.lookup import find_track
 from leaderboard.refusals import Refusal
 from trackgen.generate import check_generated_length
+from trackgen.rulesets import Trusted
 from trackgen.spec import TUNED_RULES, Spec, reusable_spec
 from trackgen.track import StudioTrack, Vehicle
 from trackgen.vehicles import check_length
@@ -42,6 +43,9 @@ def with_choices(spec: Spec, vehicle: str | None, laps: int | None, ruleset: str
     if ruleset is not None:
         name = ruleset.strip().lower()
         rules = catalogue.published(rulesets=[name]).ruleset(name)
+    if isinstance(rules, Trusted):
+        detail = "A room takes laps from its players, so it cannot have trusted times."
+        raise Refusal("malformed", f"{detail} Give the players an event of their own.")
     if rules and vehicle and vehicle.strip():
         raise Refusal(
             "malformed", "A `vehicle` is for Rally's physics, and this room has a ruleset."

@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import msgspec
 
 from leaderboard.rulesets.inputs import GivenInputs, Inputs, Run
 from leaderboard.rulesets.likeness import Likeness
+from leaderboard.rulesets.timed_by import TimedBy
 from leaderboard.rulesets.verdicts import Verdict
 from trackgen.rulesets import File
 
@@ -32,7 +34,8 @@ class Trace(msgspec.Struct, frozen=True, omit_defaults=True):
     y: list[float]
     heading: list[int]  # 0 to 359
     progress: list[int]  # along the road: negative on the grid, laps x distance at the finish
-    height: list[float] = []  # only of a module's lap
+    height: list[float] = []  # only of a lap in a studio's game
+    timed_by: TimedBy = msgspec.UNSET
 
 
 class DrivenLap(msgspec.Struct, frozen=True):
@@ -97,9 +100,18 @@ class Ruleset(ABC):
     def judge_one(self, packed: bytes, claimed_ms: int | None) -> Verdict:
         """The verdict that `judge` gives, in any process, although it may take far longer."""
 
-    @abstractmethod
     def lap_times_ms(self, splits_ms: Sequence[int]) -> list[int]:
-        """How long each complete time round the track took."""
+        """How long each complete time round the track took.
+
+        A studio's game does not say where one ends, so each must have the same number of splits.
+        """
+        each, uneven = divmod(len(splits_ms), self.laps)
+        ends = splits_ms[each - 1 :: each] if each and not uneven else []
+        return [end - start for start, end in pairwise([0, *ends])]
+
+    def has_ghost(self, packed: bytes) -> bool:
+        """Whether `trace` takes it. A deleted player's laps are empty."""
+        return bool(packed)
 
     @abstractmethod
     def trace(self, packed: bytes) -> Trace: ...

@@ -5,10 +5,11 @@ from importlib import import_module
 
 from leaderboard.rulesets.builtin import BuiltInRuleset
 from leaderboard.rulesets.interface import ReadFile, Ruleset
+from leaderboard.rulesets.trusted.ruleset import TrustedRuleset
 from leaderboard.rulesets.webassembly.bounds import check_bounds
 from leaderboard.rulesets.webassembly.ruleset import WebAssemblyRuleset
 from trackgen.generate import generate, track_of
-from trackgen.rulesets import File, WebAssembly
+from trackgen.rulesets import File, Trusted, WebAssembly
 from trackgen.spec import Spec
 from trackgen.track import AnyTrack, StudioTrack
 
@@ -21,6 +22,8 @@ def _no_files(file: File) -> bytes:
 def ruleset_for(spec: Spec, read_file: ReadFile = _no_files) -> Ruleset:
     if isinstance(spec.ruleset, WebAssembly):
         return WebAssemblyRuleset(spec.ruleset, spec.laps, partial(track_of, spec), read_file)
+    if isinstance(spec.ruleset, Trusted):
+        return TrustedRuleset(spec.laps, partial(track_of, spec))
     return BuiltInRuleset(spec.rules_version, spec.laps, partial(generate, spec))
 
 
@@ -28,6 +31,8 @@ def ruleset_of_track(track: AnyTrack, read_file: ReadFile = _no_files) -> Rulese
     """For a track from a file or a server, whose spec is not known."""
     if isinstance(track.ruleset, WebAssembly):
         return WebAssemblyRuleset(track.ruleset, track.laps, lambda: track, read_file)
+    if isinstance(track.ruleset, Trusted):
+        return TrustedRuleset(track.laps, lambda: track)
     assert not isinstance(track, StudioTrack)
     return BuiltInRuleset(track.rules_version, track.laps, lambda: track)
 

@@ -16,7 +16,7 @@ BAD_POSE = "bad_pose"
 
 
 class Verdict(msgspec.Struct, frozen=True):
-    """A lap counts when `reason` is None. Only a finished lap has a time and a path hash."""
+    """A lap counts when `reason` is None. Only one replayed to its finish has a time and a path."""
 
     reason: str | None
     time_ms: int | None  # as replayed, whatever was claimed

@@ -8,6 +8,8 @@ import msgspec
 from leaderboard.models import Delivery, Lap, Round
 from leaderboard.players.shapes import PlayerRef, player_ref
 from leaderboard.rankings import multi_board
+from leaderboard.rulesets.timed_by import TimedBy, timed_by
+from trackgen.rulesets import TRUSTED
 
 PODIUM = 3
 
@@ -31,6 +33,7 @@ class AboutRound(msgspec.Struct, omit_defaults=True, kw_only=True):
     event: str | None = None
     title: str | None = None
     date: dt.date
+    timed_by: TimedBy = msgspec.UNSET
 
 
 class RoundClosed(AboutRound, kw_only=True):
@@ -67,7 +70,7 @@ def body_of(delivery: Delivery, now: dt.datetime) -> bytes:
 
 def _about(round: Round) -> dict[str, Any]:
     event = {} if round.is_daily else {"event": round.event_id, "title": round.event.title}
-    return {**event, "date": round.date}
+    return {**event, "date": round.date, "timed_by": timed_by(round.ruleset == TRUSTED)}
 
 
 def _new_leader(round: Round, lap: Lap, now: dt.datetime) -> NewLeader:

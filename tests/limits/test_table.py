@@ -1,6 +1,7 @@
 import re
 
 from leaderboard import limits
+from leaderboard.rulesets.trusted.timings import TRUSTED_SAMPLES, TRUSTED_SPLITS
 from tests import ROOT
 from trackgen.course import STOCK_TICKS, TUNED_TICKS
 
@@ -20,4 +21,5 @@ def test_the_table_has_every_limit_at_its_value():
     rows = re.findall(r"(?m)^\| [^|]+ \| ([^|]+) \| [^|]+ \| `([A-Z_]+)` \|$", PAGE.read_text())
     named = {name: limit for name, limit in vars(limits).items() if name.isupper()}
     named |= {"STOCK_TICKS": STOCK_TICKS, "TUNED_TICKS": TUNED_TICKS}
+    named |= {"TRUSTED_SAMPLES": TRUSTED_SAMPLES, "TRUSTED_SPLITS": TRUSTED_SPLITS}
     assert {name: value for value, name in rows} == {n: in_words(n, v) for n, v in named.items()}

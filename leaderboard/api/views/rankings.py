@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from typing import Annotated
 
 import msgspec
-from django.conf import settings
 from msgspec import Meta
 
 from leaderboard import limits
@@ -17,6 +16,7 @@ from leaderboard.api.terms import (
     READ_REFUSALS,
     CountryQuery,
 )
+from leaderboard.boards.building import ticket_policy
 from leaderboard.boards.medals import MedalTimes, medal_times
 from leaderboard.infra.threads import GroupCommit, in_thread
 from leaderboard.models import Board
@@ -25,6 +25,7 @@ from leaderboard.players.countries import clean_country
 from leaderboard.rankings import keys, player_rank
 from leaderboard.rankings.rendered import Rendered, render_pages
 from leaderboard.rankings.standings import Page, Ranking
+from leaderboard.rulesets.timed_by import TimedBy
 
 
 class FilterQuery(CountryQuery, frozen=True, kw_only=True):
@@ -64,6 +65,7 @@ class BoardReport(msgspec.Struct):
     accepts_until: datetime | None
     medals: MedalTimes
     tickets: str
+    timed_by: TimedBy = msgspec.UNSET
 
 
 def _render_together(reads: list[tuple[Board, Page]]) -> list[Rendered | Exception]:
@@ -153,5 +155,6 @@ def read_board(context: RequestContext, board: str) -> BoardReport:
         unless_forever(found.closes_at),
         unless_forever(found.accepts_until),
         medal_times(found),
-        settings.RALLY_TICKETS,
+        ticket_policy(found.is_trusted),
+        found.timed_by,
     )

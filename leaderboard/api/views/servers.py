@@ -25,6 +25,9 @@ from leaderboard.models.laps import Status
 from leaderboard.players.shapes import PlayerId
 from leaderboard.players.tokens import find_server_key
 from leaderboard.refusals import Refusal
+from leaderboard.rulesets.inputs import Inputs
+from leaderboard.rulesets.timed_by import TimedBy
+from leaderboard.rulesets.trusted.timings import SentGhost, Splits, pack_timing
 
 WholeId = (
     Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
@@ -41,11 +44,22 @@ class StudioUser(msgspec.Struct):
     bot: bool = False
 
 
-class ServerLap(NewLap, kw_only=True):
-    """`player` is an id that POST /server/players gave."""
+class _Addressed(NewLap, kw_only=True):
+    """What every lap of a batch has. One with `inputs` is read no further."""
 
+    inputs: Inputs | None = None  # type: ignore[assignment]
     player: PlayerId | Annotated[float, Meta(ge=1, le=2**31 - 1, multiple_of=1)]
     board: Annotated[str, Meta(max_length=80)]
+
+
+class ServerLap(_Addressed, kw_only=True):
+    """`player` is an id that POST /server/players gave.
+
+    A lap without `inputs` is a trusted time, and may have `splits_ms` and a `ghost`.
+    """
+
+    splits_ms: Splits | None = None
+    ghost: SentGhost | None = None
 
 
 class ServerLaps(msgspec.Struct):
@@ -72,6 +86,7 @@ class LapResult(msgspec.Struct, gc=False):
     status: Status | Literal["refused"]
     new: bool
     problem: Problem | None = None
+    timed_by: TimedBy = msgspec.UNSET
 
 
 class LapResults(msgspec.Struct):
@@ -81,7 +96,8 @@ class LapResults(msgspec.Struct):
 
 
 _batch_threads = ThreadPoolExecutor(limits.BATCHES_AT_ONCE, "batches")
-_one_lap = msgspec.json.Decoder(ServerLap)
+_one_lap = msgspec.json.Decoder(_Addressed)
+_one_time = msgspec.json.Decoder(ServerLap)
 
 
 @Endpoint(
@@ -114,7 +130,8 @@ def sign_in_user(context: RequestContext, body: StudioUser) -> Reply:
 async def send_laps(context: RequestContext, body: _Unread) -> LapResults:
     """Send up to 500 laps of the studio's users.
 
-    Each is stored or refused by itself, as if its player had sent it, but needs no ticket.
+    Each is stored or refused by itself, as if its player had sent it, but needs no ticket. This is
+    the only way in for trusted times.
     """
     return await in_thread(_store_batch, context, body, pool=_batch_threads)
 
@@ -132,14 +149,27 @@ def _store_batch(context: RequestContext, body: _Unread) -> LapResults:
 
 def _read(
     text: Raw, board_named: Callable[[str], Board | Refusal]
-) -> tuple[ServerLap, Board, bytes] | Refusal:
+) -> tuple[_Addressed, Board, bytes] | Refusal:
     try:
         lap = decode(text, _one_lap)
         if isinstance(board := board_named(lap.board), Refusal):
             return board
+        if lap.inputs is None:
+            return lap, board, _pack_time(board, text)
         return lap, board, pack_and_clear(board.ruleset, lap.inputs, lap.time_ms)
     except Refusal as refusal:
         return refusal
+
+
+def _pack_time(board: Board, text: Raw) -> bytes:
+    if not board.is_trusted:
+        detail = 'Only an event with ruleset = "trusted" takes a time without them.'
+        raise Refusal("malformed", f"A lap on {board.name} needs its `inputs`. {detail}")
+    lap = decode(text, _one_time)
+    try:
+        return pack_timing(int(lap.time_ms), lap.splits_ms, lap.ghost)
+    except ValueError as error:
+        raise Refusal("malformed", str(error)) from None
 
 
 def _entries(context: RequestContext, texts: list[Raw]) -> list[Entry | Refusal]:
@@ -149,7 +179,7 @@ def _entries(context: RequestContext, texts: list[Raw]) -> list[Entry | Refusal]
     players = studios.studio_players({int(lap.player) for lap in laps}, context.now)
     stranger = Refusal("not_found", "No player from POST /server/players has that id.")
 
-    def entry(lap: ServerLap, board: Board, inputs: bytes) -> Entry | Refusal:
+    def entry(lap: _Addressed, board: Board, inputs: bytes) -> Entry | Refusal:
         player = players.get(int(lap.player))
         if player is None:
             return stranger
@@ -170,4 +200,5 @@ def _result(entry: Entry | Refusal, receipt: Receipt | Refusal) -> LapResult:
     if isinstance(receipt, Refusal):
         return LapResult(None, "refused", False, problem_of(receipt))
     assert isinstance(entry, Entry)
-    return LapResult(entry.board.public_lap_id(receipt.lap_id), receipt.status, receipt.is_new)
+    lap_id = entry.board.public_lap_id(receipt.lap_id)
+    return LapResult(lap_id, receipt.status, receipt.is_new, timed_by=entry.board.timed_by)

@@ -15,12 +15,13 @@ from leaderboard.fairplay import tickets
 from leaderboard.infra import sql, throttle
 from leaderboard.infra.threads import GroupCommit
 from leaderboard.laps.submitting import Entry, Receipt, submit
+from leaderboard.models import Board
 from leaderboard.models.laps import Status
 from leaderboard.refusals import Refusal
 from leaderboard.rulesets.inputs import Inputs, TimeMs
 from leaderboard.rulesets.interface import Ruleset
 
-BOARD_REFUSALS = ("bad_date", "not_open_yet", "today_in_write", "board_closed")
+BOARD_REFUSALS = ("bad_date", "not_open_yet", "today_in_write", "board_closed", "server_times_only")
 LAP_REFUSALS = ("banned", "not_a_member", "room_closed", "other_rules", "backlog_full")
 TICKET_REFUSALS = (
     "ticket_required",
@@ -72,6 +73,14 @@ def pack_and_clear(ruleset: Ruleset, inputs: Inputs, time_ms: float | None) -> b
             inputs.clear()
 
 
+async def _board_for_players(context: RequestContext, name: str) -> Board:
+    board = await context.aboard_to_write(name)
+    if board.is_trusted:
+        detail = "It sends each time to POST /server/laps, with its key."
+        raise Refusal("server_times_only", f"The game's server times {board.name}. {detail}")
+    return board
+
+
 def _store_together(laps: list[tuple[Entry, list[throttle.Charge]]]) -> list[Receipt | Refusal]:
     """Counts and stores concurrent laps, with one round trip for each step."""
     now = datetime.now(UTC)
@@ -100,7 +109,7 @@ async def send_lap(context: RequestContext, board: str, query: WaitQuery, body: 
     of GET /laps/{lap}, and so has the verdict and the rank.
     """
     arrived_at = datetime.now(UTC)  # `context.now` is from before the upload.
-    found = await context.aboard_to_write(board)
+    found = await _board_for_players(context, board)
     inputs = pack_and_clear(found.ruleset, body.inputs, body.time_ms)
     entry = Entry(
         context.caller(), found, inputs, int(body.time_ms), body.ticket, body.rules_version
@@ -138,4 +147,4 @@ async def start_attempt(context: RequestContext, board: str) -> NewTicket:
 
     It buys one lap on this board, once as much time has passed as that lap takes.
     """
-    return NewTicket(tickets.issue(await context.aboard_to_write(board), context.now))
+    return NewTicket(tickets.issue(await _board_for_players(context, board), context.now))

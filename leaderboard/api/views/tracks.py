@@ -2,10 +2,8 @@
 
 import datetime as dt
 from collections.abc import Callable
-from functools import partial
 
 import msgspec
-from django.conf import settings
 from msgspec.structs import replace
 
 from leaderboard import limits
@@ -15,16 +13,19 @@ from leaderboard.api.replies import FIXED, REVALIDATE, Reply, cacheable
 from leaderboard.api.terms import READ_REFUSALS, TRACK_REFUSALS
 from leaderboard.api.views.files import files_url
 from leaderboard.boards import calendar
+from leaderboard.boards.building import ticket_policy
 from leaderboard.boards.ids import parse_date
 from leaderboard.boards.lookup import boards_of, find_track
 from leaderboard.events.listing import find_listing
 from leaderboard.events.reports import Seal, Seals, coming_seals, seal_of
 from leaderboard.infra.caches import Cache
+from leaderboard.laps.paths import leading_laps, paths_of
 from leaderboard.models.events import DAILY
-from leaderboard.refusals import Refusal
-from trackgen import minimap
+from leaderboard.rulesets.timed_by import TimedBy
+from trackgen import minimap, path_drawings
+from trackgen.path_drawings import Path
 from trackgen.rulesets import File, WebAssembly
-from trackgen.track import AnyTrack, StudioTrack, Track
+from trackgen.track import AnyTrack, StudioTrack
 
 SVG = "image/svg+xml"
 PNG = "image/png"
@@ -43,6 +44,7 @@ class DayReport(msgspec.Struct):
     set: str
     tickets: str
     seal: Seal | None
+    timed_by: TimedBy = msgspec.UNSET
 
 
 @Endpoint("GET", "days/{day}", refuses=READ_REFUSALS)
@@ -57,8 +59,9 @@ def read_day(context: RequestContext, day: str) -> DayReport:
         found.accepts_until,
         [race.name for race in races],
         whole.name,
-        settings.RALLY_TICKETS,
+        ticket_policy(whole.is_trusted),
         seal_of(found),
+        whole.timed_by,
     )
 
 
@@ -72,13 +75,15 @@ def read_seals(context: RequestContext) -> Seals:
 def read_track(context: RequestContext, track: str) -> Reply:
     """Read all that a client needs to simulate and draw a track."""
     files = files_url(context)
-    return _render(context, track, "application/json", partial(_as_json, files), files)
+    return _render(
+        context, track, "application/json", lambda found, _: _as_json(files, found), files
+    )
 
 
 @Endpoint("GET", "tracks/{track}/minimap.svg", (200, 304), refuses=TRACK_REFUSALS, content_type=SVG)
 def read_minimap(context: RequestContext, track: str) -> Reply:
-    """Read a track's minimap."""
-    return _render(context, track, SVG, lambda found: minimap.svg(_drawable(found)).encode())
+    """Read a track's minimap. That of a studio's own track shows its fastest laps' paths."""
+    return _render(context, track, SVG, _draw_minimap)
 
 
 @Endpoint(
@@ -105,32 +110,37 @@ def _as_json(files: str, track: AnyTrack) -> bytes:
     return msgspec.json.encode(track)
 
 
-def _drawable(track: AnyTrack) -> Track:
+def _draw_minimap(track: AnyTrack, paths: list[Path]) -> bytes:
+    return (
+        path_drawings.svg(paths) if isinstance(track, StudioTrack) else minimap.svg(track)
+    ).encode()
+
+
+def _draw_picture(track: AnyTrack, paths: list[Path]) -> bytes:
     if isinstance(track, StudioTrack):
-        raise Refusal("not_found", "This track is the game's own, so Rally cannot draw it.")
-    return track
-
-
-def _draw_picture(track: AnyTrack) -> bytes:
+        return path_drawings.png(paths)
     from trackgen import picture  # Late: its numpy and Pillow take 14 MB a process.
 
-    return picture.png(_drawable(track))
+    return picture.png(track)
 
 
 def _render(
     context: RequestContext,
     track_id: str,
     content_type: str,
-    draw: Callable[[AnyTrack], bytes],
+    draw: Callable[[AnyTrack, list[Path]], bytes],
     files: str = "",
 ) -> Reply:
     spec, _ = find_track(track_id, context.now)
-    key = spec, content_type, spec.ruleset and files
+    from_laps = spec.kind == "studio" and content_type in (SVG, PNG)
+    laps = leading_laps(spec) if from_laps else None
+    key = spec, content_type, spec.ruleset and files, laps
     body = _rendered.get(key)
     if body is None:
         if content_type == PNG:
             context.spend(limits.COLD_PICTURES)
-        body = _rendered.put(key, draw(context.budget.track(spec)))
+        paths = paths_of(laps, context.budget) if laps else []
+        body = _rendered.put(key, draw(context.budget.track(spec), paths))
     # Any other name, such as today-race1, may come to mean another track.
-    lasting = FIXED if track_id == spec.id else REVALIDATE
+    lasting = FIXED if track_id == spec.id and not from_laps else REVALIDATE
     return cacheable(context, body, lasting, content_type)

@@ -36,7 +36,7 @@ class Command(BaseCommand):
     help = (
         "Replay every lap of a day or a round, and check its rankings. Exits with 0 if they are "
         "right, 1 if they are not, 2 if the file cannot be read, and 3 if no fault was found but "
-        "some laps were not replayed, as their inputs are private."
+        "some laps were not replayed, as their inputs are private or a game's server timed them."
     )
     requires_system_checks = ()
 
@@ -86,6 +86,12 @@ class Command(BaseCommand):
                 f"replayed, so their times are unproven. {advice}",
                 returncode=NOT_REPLAYED,
             )
+        if trusted := sum(board.total for board in head.boards[:-1] if board.timed_by):
+            raise CommandError(
+                "Partly checked: the order and the sums are right, but the game's server timed "
+                f"{trusted:,} of the laps, and nobody else can check those times.",
+                returncode=NOT_REPLAYED,
+            )
         name = head.boards[-1].id.removesuffix("-set") + ("" if head.archived else " so far")
         self.stdout.write(f"Confirmed: the rankings of {name} follow from its laps.")
 
@@ -94,11 +100,12 @@ def _findings(head: Head, seal: str | None) -> Iterator[str]:
     *races, whole = head.boards
     for race in races:
         laps = "private inputs, so not replayed" if race.private else "every lap replays"
+        laps = "timed by the game's server" if race.timed_by else laps
         yield f"{race.id}: {laps}, in order ({race.total:,})"
         if race.spec and (choices := _choices(race.spec, race.id)):
             yield f"  {choices}"
     yield f"{whole.id}: every standing adds up ({whole.total:,})"
-    if not head.forbids_copies:
+    if not head.forbids_copies and not whole.timed_by:
         yield "The event has no copy checks, so laps may share a path"
     if head.seal:
         advice = "as published" if seal else "compare it with the one published, or use --seal"

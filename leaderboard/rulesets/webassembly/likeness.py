@@ -12,7 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from leaderboard.rulesets.likeness import LINE_SHARE, Likeness
-from leaderboard.rulesets.webassembly.ghosts import Floats, distances
+from leaderboard.rulesets.progress import Floats, distances
 from leaderboard.rulesets.webassembly.packing import Packing, width_of
 
 POINTS_PER_LAP = 800

@@ -6,7 +6,6 @@ What needs wasmtime or numpy is imported by the method that uses it, so taking a
 import struct
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import pairwise
 from math import ceil
 from threading import Lock
 from typing import TYPE_CHECKING, Any
@@ -37,7 +36,6 @@ from trackgen.track import AnyTrack, StudioTrack
 if TYPE_CHECKING:
     from leaderboard.rulesets.webassembly.host import Playback
 
-STUDIO_PROGRESS = 10_000  # at the finish of a track whose length we do not know
 # Burning one stretch's fuel takes about as long as interpreting this much of a built-in lap.
 STRETCH_COST_MS = 150_000
 KEPT_TRACK_BYTES = 32 * 2**20
@@ -90,18 +88,11 @@ class WebAssemblyRuleset(Ruleset):
     def judge_one(self, packed: bytes, claimed_ms: int | None) -> Verdict:
         return self._verdict(self._play(packed), claimed_ms)
 
-    def lap_times_ms(self, splits_ms: Sequence[int]) -> list[int]:
-        """A module does not say where a lap ends, so each must have the same number of splits."""
-        each, uneven = divmod(len(splits_ms), self.laps)
-        ends = splits_ms[each - 1 :: each] if each and not uneven else []
-        return [end - start for start, end in pairwise([0, *ends])]
-
     def trace(self, packed: bytes) -> Trace:
         from leaderboard.rulesets.webassembly.ghosts import trace
 
         track, playback = self._track(), self._play(packed)
-        full = STUDIO_PROGRESS if isinstance(track, StudioTrack) else track.laps * track.distance
-        return trace(playback, self._verdict(playback, None), self.ticks_per_second, full)
+        return trace(playback, self._verdict(playback, None), self.ticks_per_second, track)
 
     def states(self, packed: bytes) -> Iterator[dict[str, object]]:
         from leaderboard.rulesets.webassembly.ghosts import states

@@ -16,8 +16,10 @@ document.addEventListener("rivalchange", (event) => {
   const { label, splitsMs } = /** @type {CustomEvent} */ (event).detail;
   /** @param {string} selector @returns {NodeListOf<HTMLElement>} */
   const all = (selector) => table.querySelectorAll(selector);
-  for (const each of all(".rival")) each.hidden = !splitsMs;
-  if (!splitsMs) return;
+  // In a studio's game, two laps need not have the same splits.
+  const isComparable = splitsMs?.length === all("td.rival").length;
+  for (const each of all(".rival")) each.hidden = !isComparable;
+  if (!isComparable) return;
   table.querySelector("caption")?.replaceChildren("Against ", element("bdi", {}, label));
   all("td.rival").forEach((cell, i) => {
     cell.replaceChildren(clock(splitsMs[i]), element("small", {}, gap(Number(cell.dataset.ownMs), splitsMs[i])));

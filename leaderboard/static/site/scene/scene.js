@@ -37,12 +37,17 @@ const SMALLEST_TRUCK_SCALE = 0.4;
 export async function openScene(canvas, track) {
   const road = new Road(track);
   const ground = await (track.kind === "dirt" ? dirtGround(track, road) : circuitGround(track, road));
+  return { road, ...sceneOn(canvas, track.bounds, ground) };
+}
+
+/** @param {HTMLCanvasElement} canvas @param {number[]} bounds west, north, east and south @param {Ground} ground */
+export function sceneOn(canvas, bounds, ground) {
   const pen = /** @type {Pen} */ (canvas.getContext("2d", { alpha: false }));
 
   /** @param {Shot | null} shot @returns {View} */
   function frame(shot) {
     const { width, height } = canvas;
-    const [west, north, east, south] = track.bounds;
+    const [west, north, east, south] = bounds;
     const { x, y } = shot ?? { x: (west + east) / 2, y: (north + south) / 2 };
     const scale = shot
       ? Math.sqrt(width * height) / (shot.span ?? USUAL_SPAN)
@@ -73,7 +78,7 @@ export async function openScene(canvas, track) {
     drawLabels(pen, trucks, { ...view, scale: view.scale / density }, size);
   }
 
-  return { road, draw };
+  return { draw };
 }
 
 /** Sizes a canvas to its box, and returns its pixels to a CSS pixel: 0 if it is not shown. @param {HTMLCanvasElement} canvas */

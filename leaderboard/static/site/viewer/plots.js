@@ -50,11 +50,12 @@ export class Plot {
   /** @param {Timeline} lap @param {Timeline | null} rival */
   showSpeeds(lap, rival) {
     const [own, other] = [lap, rival].map((each) => (each ? this.#along((at) => each.speedAt(at)) : []));
-    const top = HEADROOM * Math.max(1, ...own, ...other);
+    const top = HEADROOM * (Math.max(...own, ...other) || 1);
     /** @param {string} name @param {number[]} speeds */
     const line = (name, speeds) => path(name, `M${points(speeds.map((speed) => HEIGHT * (1 - speed / top)))}`);
     this.svg.replaceChildren(...(rival ? [line("rival", other)] : []), line("lap", own), this.cursor);
-    this.note.textContent = `top ${Math.round(Math.max(...own))} units/s`;
+    const fastest = Math.max(...own);
+    this.note.textContent = `top ${fastest < 100 ? Number(fastest.toPrecision(3)) : Math.round(fastest)} units/s`;
   }
 
   /** @param {Timeline} lap @param {Timeline | null} rival */

@@ -4,6 +4,13 @@
 import { TICK_MS } from "../clock.js";
 
 const SMOOTHING = 3; // Samples on each side. Positions are rounded, so speeds from fewer are ragged.
+const STUDIO_PROGRESS = 10_000;
+
+/** A trusted ghost counts in its own game's ticks, and the last of them is the finish. @param {Trace} trace @param {any} ruleset */
+function tickMsOf(trace, ruleset) {
+  if (ruleset?.kind === "trusted") return Number(trace.time_ms) / trace.ticks;
+  return ruleset ? 1000 / ruleset.tick_rate : TICK_MS;
+}
 
 /**
  * Reads `ys` where the rising `xs` first reach `x`.
@@ -17,13 +24,17 @@ function lookUp(xs, ys, x) {
 }
 
 export class Timeline {
-  /** @param {Trace & {splits_ms?: number[]}} trace @param {number} distance The length of the race, over all its laps. */
-  constructor(trace, distance) {
+  /** @param {Trace & {splits_ms?: number[]}} trace @param {any} track */
+  constructor(trace, track) {
     const { x, y } = trace;
-    const times = x.map((_, i) => Math.min(i * trace.interval_ticks, trace.ticks) * TICK_MS);
+    // The length of the race, over all its laps.
+    const distance = track.kind === "studio" ? STUDIO_PROGRESS : track.distance * (track.laps ?? 1);
+    this.distance = distance;
+    this.tickMs = tickMsOf(trace, track.ruleset);
+    const times = x.map((_, i) => Math.min(i * trace.interval_ticks, trace.ticks) * this.tickMs);
     this.trace = trace;
     this.splitsMs = trace.splits_ms;
-    this.endMs = trace.time_ms ?? trace.ticks * TICK_MS;
+    this.endMs = trace.time_ms ?? trace.ticks * this.tickMs;
     this.times = times.with(-1, this.endMs);
     // A truck that backs up has still been as far as it had been.
     let furthest = -Infinity;

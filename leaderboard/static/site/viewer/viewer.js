@@ -2,9 +2,8 @@
 
 import { send } from "../../client/source/requests.js";
 import { clock } from "../clock.js";
-import { ghostAt } from "../scene/ghosts.js";
-import { openScene } from "../scene/scene.js";
 import { Plot } from "./plots.js";
+import { openStage } from "./stage.js";
 import { Timeline } from "./timeline.js";
 
 const LONGEST_FRAME_MS = 250;
@@ -20,12 +19,11 @@ const read = (url) => send("GET", String(url));
 async function view(root, part) {
   const [track, trace] = await Promise.all([read(root.dataset.track), read(root.dataset.ghost)]);
   const canvas = /** @type {HTMLCanvasElement} */ (root.querySelector("canvas"));
-  const scene = await openScene(canvas, track);
+  const lap = new Timeline(trace, track);
+  const stage = await openStage(canvas, track, lap);
   const [lapColour, rivalColour] = ["lap", "rival"].map((name) => getComputedStyle(root).getPropertyValue(`--viewer-${name}`));
-  const raceDistance = track.distance * (track.laps ?? 1);
-  const lap = new Timeline(trace, raceDistance);
   const [speed, gain] = ["speed", "gain"].map(
-    (name) => new Plot(part(name), raceDistance, (distance) => seek(lap.msAt(distance))),
+    (name) => new Plot(part(name), lap.distance, (distance) => seek(lap.msAt(distance))),
   );
   /** @type {Timeline | null} */
   let rival = null;
@@ -34,9 +32,9 @@ async function view(root, part) {
 
   function draw() {
     const distance = lap.distanceAt(ms);
-    const truck = { ...ghostAt(lap.trace, ms), colour: lapColour };
-    const others = rival ? [{ ...ghostAt(rival.trace, ms), colour: rivalColour, ghost: true }] : [];
-    scene.draw(part("whole").checked ? null : truck, [...others, truck]);
+    const truck = { ...stage.poseOf(lap, ms), colour: lapColour };
+    const others = rival ? [{ ...stage.poseOf(rival, ms), colour: rivalColour, ghost: true }] : [];
+    stage.draw(part("whole").checked ? null : truck, [...others, truck]);
     speed.point(distance);
     gain.point(distance);
     const shown = clock(Math.round(ms));
@@ -80,12 +78,13 @@ async function view(root, part) {
     const url = part("rival").value;
     let [chosen, problem] = [/** @type {Timeline | null} */ (null), ""];
     try {
-      if (url) chosen = new Timeline(await read(url), raceDistance);
+      if (url) chosen = new Timeline(await read(url), track);
     } catch (error) {
       problem = `That lap could not be loaded. ${/** @type {Error} */ (error).message}`;
     }
     if (url !== part("rival").value) return; // Another was chosen meanwhile.
     rival = chosen;
+    stage.showRival(rival);
     part("problem").textContent = problem;
     speed.showSpeeds(lap, rival);
     gain.showLead(lap, rival);
@@ -115,6 +114,6 @@ for (const root of /** @type {NodeListOf<HTMLElement>} */ (document.querySelecto
   /** @type {(name: string) => any} */
   const part = (name) => root.querySelector(`[data-part=${name}]`);
   view(root, part).catch((error) => {
-    part("problem").textContent = `The replay could not be loaded. ${error.message}`;
+    part("problem").textContent = `The lap could not be loaded. ${error.message}`;
   });
 }

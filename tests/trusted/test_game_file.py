@@ -1,0 +1,41 @@
+import pytest
+from django.core.management import CommandError
+
+from tests.webassembly.modules import RULESET, publish, rally
+
+LEVELS = '[events.cup]\ntracks = ["Old Harbour", "circuit-7"]\n'
+
+
+@pytest.fixture(autouse=True)
+def _migrated(game, monkeypatch):
+    monkeypatch.setattr("leaderboard.management.commands.apply.migrate", lambda: None)
+
+
+def test_a_trusted_event_may_name_the_studios_own_levels(game, tmp_path):
+    publish(tmp_path, f'{LEVELS}ruleset = "trusted"')
+    level, circuit = (game.read(f"tracks/{each}") for each in game.read("events/cup")["boards"])
+    assert (level["kind"], level["file"], circuit["kind"]) == ("studio", None, "circuit")
+    assert level["id"].startswith("track-old-harbour-")
+    assert game.read(f"tracks/{level['id']}") == level
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LEVELS,
+        f'{RULESET}{LEVELS}ruleset = "cart"',
+        '[events.cup]\ntracks = ["random-drit"]\nruleset = "trusted"',
+    ],
+)
+def test_a_mistyped_track_is_still_a_mistake(tmp_path, text):
+    with pytest.raises(CommandError, match="No track is named"):
+        publish(tmp_path, text)
+
+
+def test_the_commands_that_drive_say_why_they_cannot(game, tmp_path):
+    publish(tmp_path, f'{LEVELS}ruleset = "trusted"')
+    (track := tmp_path / "track.json").write_bytes(game.get("tracks/event-cup-race2").content)
+    (lap := tmp_path / "lap.json").write_text('{"inputs": [[1, 0, 1]], "time_ms": 17}')
+    for command in (["drive", track], ["verify", track, lap]):
+        with pytest.raises(CommandError, match="server times"):
+            rally(*command)
