@@ -123,7 +123,7 @@ class LocalGame:
             raise CommandError(f"The last race of {event.slug} is race{len(event.tracks)}.")
         track = event.tracks[number - 1]
         day = period_start(event.repeat, race.day or local_date(event.opens_at or timezone.now()))
-        round = Round(event=event, date=day, is_permanent=event.is_permanent)
+        round = Round(event=event, date=day, tracks=event.tracks, is_permanent=event.is_permanent)
         if round.is_daily and settings.RALLY_SEALED:
             print(_UNSEALED, file=sys.stderr)
         elif not round.is_daily and track in RANDOM_TRACKS:

@@ -1,7 +1,7 @@
 """Finds the module and the file of a track that came from outside, and checks their hashes."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 import httpx
@@ -19,7 +19,7 @@ class FileMissing(CommandError):
 def file_finder(folder: Path, url_of: Callable[[File], str] = lambda file: file.url) -> ReadFile:
     """Looks for a file of any name in `folder`, and then downloads it."""
 
-    @cache
+    @lru_cache(maxsize=32)
     def read_file(file: File) -> bytes:
         content = _in_folder(file, folder)
         if content is not None:

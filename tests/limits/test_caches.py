@@ -8,7 +8,7 @@ from tests import ROOT
 
 UNBOUNDED = re.compile(r"(functools\.)?(cache|lru_cache\((maxsize=)?None\))|cached\(\{\}.*")
 # No client chooses their arguments.
-FEW_KEYS = {"latency", "secret_key", "_admit", "_client", "_table", "_undecoded"}
+FEW_KEYS = {"latency", "secret_key", "_admit", "_any_runs", "_client", "_table", "_undecoded"}
 
 
 def unbounded_in(source):

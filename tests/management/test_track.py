@@ -95,7 +95,7 @@ def test_a_file_that_is_no_track_is_explained(saved, content, message):
 @pytest.mark.parametrize(
     ("track", "change", "message"),
     [
-        (DIRT, {"rules_version": 3}, "rules version 3"),
+        (DIRT, {"rules_version": 99}, "rules version 99"),
         (DIRT, {"rules_version": 2}, "must agree with its `rules_version`"),
         (DIRT, {"laps": 3}, "must agree with its `rules_version`, `laps`"),
         (DIRT, {"course": DIRT.course[:-1]}, "course must"),

@@ -243,7 +243,7 @@ def check_whole(world, name, country):
 
 def check_history(world):
     player = world.pick(world.players).id
-    results = history.results(Player.objects.get(pk=player), world.game.now).results
+    results = history.daily_results(Player.objects.get(pk=player), world.game.now, 20, None).results
     assert [(each.board, each.rank, each.total) for each in results] == [
         (name, rank, len(rows))
         for name, rows in ((name, world.ranking(name)) for name in (SET, *reversed(RACES)))
