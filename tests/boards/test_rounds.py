@@ -16,6 +16,9 @@ from leaderboard.laps.planning import plan_next_board
 from leaderboard.models import Board, Event, Round
 from leaderboard.rankings import checking
 from tests.fixtures import NOON, refusal
+from trackgen.generate import generate
+from trackgen.spec import CIRCUIT_SEEDS, circuit_spec
+from trackgen.stream import fnv1a
 
 
 def hours(game, board):
@@ -211,3 +214,9 @@ def test_idle_jobs_ask_no_more_with_many_open_boards(game):
         for race in game.event(f"cup-{number}", ["random-dirt"] * 3, repeat="weekly")[1:]:
             game.score(player, 30_000, race)
     assert queries_of_idle_jobs() == few
+
+
+def test_no_numbered_circuit_is_a_random_one_whose_inputs_become_public(game):
+    specs = (game.board(game.event(f"cup-{n}", ["random-circuit"])[1]).spec for n in range(50))
+    spec = next(each for each in specs if fnv1a(each.seed) < CIRCUIT_SEEDS)
+    assert generate(spec).course != generate(circuit_spec(fnv1a(spec.seed))).course

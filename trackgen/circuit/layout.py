@@ -8,7 +8,7 @@ from trackgen.circuit.road import Road, draw_road
 from trackgen.course_building import circuit_course
 from trackgen.grid import SLOTS
 from trackgen.spec import Spec, Spline
-from trackgen.stream import Stream
+from trackgen.stream import STEP, TEXT_CIRCUIT_STEP, Stream
 from trackgen.track import (
     FORWARD_LENGTH,
     UNITS_PER_CIRCUIT_UNIT,
@@ -25,7 +25,8 @@ def circuit_track(spec: Spec) -> CircuitTrack:
     if isinstance(spec.layout, Spline):
         road = checked_road(spec.layout)
     else:
-        road = draw_road(Stream(spec.seed), hills=spec.hills)
+        step = TEXT_CIRCUIT_STEP if isinstance(spec.seed, str) else STEP
+        road = draw_road(Stream(spec.seed, step), hills=spec.hills)
     count = len(road.points)
     across = shifted(road.points, 1) - shifted(road.points, -1)
     tangents = rounded(across[:, [X, Z]] / ground_length(across)[:, None], 10_000)
