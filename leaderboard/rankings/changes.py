@@ -6,16 +6,19 @@ A job's field in a board is null while the job has seen all of it, and otherwise
 from django.db.models import Case, F, When
 
 from leaderboard.models import Board
-from leaderboard.models.boards import FOLLOWERS
+from leaderboard.models.boards import ANNOUNCING, SCREENING, TOP_SCAN
+
+# Rooms have no leaders to announce, and would pile up until a server had its first webhook.
+_FOLLOWED = {TOP_SCAN: "kind <> 'set'", SCREENING: "kind <> 'set'", ANNOUNCING: "kind = 'race'"}
 
 # For the writer's UPDATE. A board that is already queued keeps its place.
 MARK_CHANGED = ", ".join(
-    f"{due} = CASE WHEN kind <> 'set' THEN COALESCE({due}, clock) END" for due in FOLLOWERS
+    f"{due} = CASE WHEN {which} THEN COALESCE({due}, clock) END" for due, which in _FOLLOWED.items()
 )
 
 
 def changed_boards(due: str, most: int) -> list[Board]:
-    """The races and rooms that have waited longest for the job whose field is `due`."""
+    """The boards that have waited longest for the job whose field is `due`."""
     return list(Board.objects.filter((f"{due}__isnull", False)).order_by(due)[:most])
 
 

@@ -1,3 +1,5 @@
+from leaderboard.models.boards import ANNOUNCING
+from leaderboard.rankings.changes import changed_boards
 from tests.boards.test_rounds import end
 from tests.webhooks.test_sending import send
 
@@ -62,3 +64,10 @@ def test_hiding_an_event_withholds_a_message_that_awaits_a_retry(game, subscribe
     game.wait(minutes=1)
     send(game)
     assert len(about_events(receiver)) == 1  # the attempt that failed
+
+
+def test_rooms_build_no_backlog_for_a_webhook_that_is_added_later(game):
+    player = game.player()
+    game.score(player, 30_000, game.post("rooms", {"seed": 5}, player).json()["board"])
+    game.score(player, 30_000)
+    assert changed_boards(ANNOUNCING, 10) == [game.board()]
