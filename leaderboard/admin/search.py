@@ -9,8 +9,7 @@ from urllib.parse import unquote_plus
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from leaderboard.boards.ids import RoomId, number_in, parse_board_id
-from leaderboard.events.mistakes import fold
+from leaderboard.boards.ids import RoomId, fold, number_in, parse_board_id
 from leaderboard.laps.lookup import LAP_ID
 from leaderboard.models import Action, Board, Case, Lap, Player
 from leaderboard.moderation.former_names import formerly_called

@@ -84,7 +84,7 @@ def past_rounds(slug: str, now: dt.datetime, limit: int, cursor: str | None = No
 def find_round(slug: str, day: str, now: dt.datetime) -> Round:
     """Any of a round's dates names it, and `today` names the latest."""
     when, latest = parse_date(day), rounds.latest_round(slug, now)
-    if when and rounds.FIRST_DATE <= when <= local_date(now):
+    if when and rounds.FIRST_DATE <= when <= local_date(latest.closes_at):
         begun = Round.objects.filter(event=slug, date__lte=when).order_by("-date").first()
         when = (
             begun.date

@@ -1,6 +1,7 @@
 """Reads the ids of days, rounds, tracks and boards, as people type them."""
 
 import re
+import unicodedata
 from datetime import date, datetime
 from typing import NamedTuple
 
@@ -30,6 +31,7 @@ _EVENT = re.compile(
 )
 _REUSABLE = re.compile(r"track-(?P<name>[a-z0-9-]{1,40}?)(?:-(?P<digest>[0-9a-f]{16}))?")
 _ROOM = re.compile(r"room[-_ ](?P<code>.{1,40})")
+_DATE_IN_ID = "YYYY-MM-DD. An event's board starts with event-, as in event-winter-cup-race1"
 _UNLIKE_DEFAULTS = (datetime.min, datetime.max.replace(month=3))  # noqa: DTZ901
 
 
@@ -98,22 +100,23 @@ def parse_circuit(text: str) -> Spec | None:
     return circuit_spec(_checked_seed(int(found["seed"])), hills=bool(found["hills"]))
 
 
-def _hyphenated(text: str) -> str:
-    return re.sub("[_ ]", "-", text)
+def fold(text: str) -> str:
+    """A key or a name without its letter case, and with hyphens between its words."""
+    return re.sub(r"[\s_]+", "-", unicodedata.normalize("NFKC", text).strip().lower())
 
 
 def parse_slug(text: str) -> str:
-    slug = _hyphenated(text.strip().lower())
+    slug = fold(text)
     if not NAME.fullmatch(slug):
         raise Refusal("not_found", "No event has that name.")
     return slug
 
 
 def _round_board_id(text: str) -> RoundBoardId | None:
-    found = _EVENT.fullmatch(_hyphenated(text)) or _DAILY.fullmatch(text)
+    found = _EVENT.fullmatch(fold(text)) or _DAILY.fullmatch(text)
     if not found:
         return None
-    day = parse_date(found["day"]) if found["day"] else None
+    day = parse_date(found["day"], _DATE_IN_ID) if found["day"] else None
     race = int(found["race"]) if found["race"] else None
     return RoundBoardId(found.groupdict().get("slug", DAILY), day, race)
 
@@ -123,7 +126,7 @@ def parse_track_id(text: str) -> RoundBoardId | ReusableTrackId | Spec:
     text = text.strip().lower()
     if circuit := parse_circuit(text):
         return circuit
-    if found := _REUSABLE.fullmatch(_hyphenated(text)):
+    if found := _REUSABLE.fullmatch(fold(text)):
         return ReusableTrackId(found["name"], found["digest"])
     if not text.endswith("set") and (race := _round_board_id(text)):
         return race
@@ -135,7 +138,8 @@ def parse_track_id(text: str) -> RoundBoardId | ReusableTrackId | Spec:
     raise Refusal(
         "not_found",
         "No such track. An id looks like 2026-09-07-race1 (to race3), today-race1, "
-        "circuit-12345, circuit-12345-hills, or the `track` of a board.",
+        "circuit-12345, circuit-12345-hills, track-NAME for a published track, or the `track` "
+        "of a board.",
     )
 
 

@@ -14,6 +14,7 @@ from leaderboard.boards import forecast, seals
 from leaderboard.boards.building import round_boards
 from leaderboard.boards.schedule import (
     ONE_DAY,
+    local_date,
     midnight,
     next_period_start,
 )
@@ -75,6 +76,8 @@ def round_on(when: date, latest: Round, now: datetime) -> Round:
     if when == latest.date:
         return latest
     if when > latest.date:
+        if not latest.is_daily and when < local_date(latest.closes_at):
+            raise Refusal("not_found", f"{when} is in the round of {latest.date}. Use that date.")
         current = "Today is" if latest.is_daily else "The latest round is that of"
         raise Refusal("not_open_yet", f"{when} has not opened yet. {current} {latest.date}.")
     stored = _rounds(latest.event_id).filter(date=when)

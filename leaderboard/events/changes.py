@@ -190,6 +190,6 @@ def _check_not_open(edit: EventEdit, game: GameFile, now: datetime) -> None:
         game.mistakes.add(
             edit.cause,
             f"This would change the permanent board of {edit.event.slug}, whose times could then "
-            f"not be compared. Give the changed {edit.subject} a new name, or first end that event "
-            "in the admin.",
+            f"not be compared. Give the changed {edit.subject} a new name. An event that is ended "
+            "in the admin can be edited, but its permanent board never opens again.",
         )

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from leaderboard import limits
+from leaderboard.boards.ids import fold
 from leaderboard.events import names, values
 from leaderboard.events.attachments import Attachments, Source
 from leaderboard.events.instants import instant
 from leaderboard.events.layouts import TRACK_KEYS, layout_of
-from leaderboard.events.mistakes import BadValue, Mistakes, fold, nearest
+from leaderboard.events.mistakes import BadValue, Mistakes, nearest
 from leaderboard.events.rulesets import ruleset_keys, ruleset_name, ruleset_of
 from leaderboard.events.syntax import parse_toml, plain_text
 from leaderboard.events.toml_lines import KeyPath

@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from leaderboard.events import values
 from leaderboard.events.mistakes import BadValue
+from trackgen.layouts import MAX_CELLS, MAX_POINTS
 from trackgen.spec import STUDIO_SEEDS, Layout, Spline, StudioLayout, TileLoop
 from trackgen.track import Surface
 
@@ -18,11 +19,19 @@ _real = partial(values.number, least=-FARTHEST, most=FARTHEST)
 _cell = partial(values.items, read=_whole, what="numbers (x and y)", least=2, most=2)
 _point = partial(values.items, read=_real, what="numbers (x, height and z)", least=3, most=3)
 _surface = partial(values.choice, choices=get_args(Surface))
-_list = partial(values.items, least=0, most=MOST_ITEMS)
+
+
+def _list(value: object, read: Callable[[Any], Any], what: str) -> tuple[Any, ...]:
+    if not isinstance(value, list):
+        raise values.expected(f"a list of {what}", value)
+    if len(value) > MOST_ITEMS:
+        raise values.expected(f"at most {max(MAX_CELLS, MAX_POINTS)} {what}", value)
+    return values.items(value, read, what, 0, MOST_ITEMS)
+
 
 TRACK_KEYS: dict[str, Callable[[Any], Any]] = {
     "cells": partial(_list, read=_cell, what="cells"),
-    "surfaces": partial(_list, read=_surface, what="surfaces"),
+    "surfaces": partial(_list, read=_surface, what="surfaces (one for each cell)"),
     "checkpoints": partial(_list, read=_whole, what="indexes of cells"),
     "points": partial(_list, read=_point, what="points"),
     "half_width": _real,

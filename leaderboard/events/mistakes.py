@@ -1,7 +1,5 @@
 """Gathers what is wrong with a game file, so that one message can report all of it."""
 
-import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -10,6 +8,7 @@ from typing import NamedTuple
 from django.template.defaultfilters import pluralize
 
 from leaderboard import limits
+from leaderboard.boards.ids import fold
 from leaderboard.events.toml_lines import KeyLines, KeyPath
 from leaderboard.refusals import Refusal
 
@@ -76,11 +75,6 @@ class Mistakes:
             lines = KeyLines(self._text, fold)
             placed = [each._replace(line=lines.line_of(each.path)) for each in self._found]
             raise BadGameFile(sorted(placed, key=lambda each: each.line or 0))
-
-
-def fold(text: str) -> str:
-    """A key or a name without its letter case, and with hyphens between its words."""
-    return re.sub(r"[\s_]+", "-", unicodedata.normalize("NFKC", text).strip().lower())
 
 
 def excerpt(text: str) -> str:

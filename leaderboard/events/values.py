@@ -6,7 +6,8 @@ from collections.abc import Callable, Collection
 from typing import Any, TypeVar
 
 from leaderboard import limits
-from leaderboard.events.mistakes import BadValue, excerpt, fold, nearest
+from leaderboard.boards.ids import fold
+from leaderboard.events.mistakes import BadValue, excerpt, nearest
 
 T = TypeVar("T")
 

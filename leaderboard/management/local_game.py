@@ -11,12 +11,12 @@ from django.core.management import CommandError
 from django.utils import timezone
 
 from leaderboard.boards.catalogue import RANDOM_SEED, RANDOM_TRACKS, Catalogue
-from leaderboard.boards.ids import RoundBoardId, parse_track_id
+from leaderboard.boards.ids import RoundBoardId, fold, parse_track_id
 from leaderboard.boards.rounds import stock_daily_race
 from leaderboard.boards.schedule import local_date, period_start
 from leaderboard.events.attachments import Folder
 from leaderboard.events.game_file import DailyRules, EventDefinition, read_game_file
-from leaderboard.events.mistakes import BadGameFile, fold, nearest
+from leaderboard.events.mistakes import BadGameFile, nearest
 from leaderboard.events.rulesets import check_modules
 from leaderboard.events.track_building import examine
 from leaderboard.models import Event, Round

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from leaderboard.boards import catalogue
 from leaderboard.boards.cpu_budget import CpuBudget
-from leaderboard.boards.ids import parse_circuit
+from leaderboard.boards.ids import fold, parse_circuit
 from leaderboard.boards.lookup import find_track
 from leaderboard.refusals import Refusal
 from trackgen.generate import check_generated_length
@@ -16,14 +16,14 @@ from trackgen.vehicles import check_length
 
 def reusable_track(text: str, now: datetime) -> Spec:
     """By a published name or any id, unless the track is one whose laps become public."""
-    name = text.strip().lower()
-    if circuit := parse_circuit(name):
+    if circuit := parse_circuit(text):
         return circuit
-    published = catalogue.published([name[:80]])
+    name = fold(text[:80])
+    published = catalogue.published([name])
     if published.layouts:
         return published.layout_spec(name)
     try:
-        spec, _ = find_track(name, now)
+        spec, _ = find_track(text, now)
     except Refusal as refusal:
         if refusal.code != "not_open_yet":
             raise
@@ -41,7 +41,7 @@ def with_choices(spec: Spec, vehicle: str | None, laps: int | None, ruleset: str
     """What is None stays as the track has it. An empty name means Rally's truck or physics."""
     handling, rules = spec.vehicle, spec.ruleset
     if ruleset is not None:
-        name = ruleset.strip().lower()
+        name = fold(ruleset)
         rules = catalogue.published(rulesets=[name]).ruleset(name)
     if isinstance(rules, Trusted):
         detail = "A room takes laps from its players, so it cannot have trusted times."
@@ -53,7 +53,7 @@ def with_choices(spec: Spec, vehicle: str | None, laps: int | None, ruleset: str
     if spec.kind == "studio" and not rules:
         raise Refusal("malformed", "That track is the game's own, so the room needs a `ruleset`.")
     if vehicle is not None:
-        name = vehicle.strip().lower()
+        name = fold(vehicle)
         handling = catalogue.published(vehicles=[name]).vehicle(name)
     return reusable_spec(spec, handling, laps or spec.laps, rules)
 

@@ -171,6 +171,7 @@ def test_an_edit_that_would_change_a_permanent_board_is_refused(apply, refused, 
     apply(PERMANENT)
     [mistake] = refused(edit)
     assert f", {key}: This would change the permanent board of cup" in mistake
+    assert "never opens again" in mistake  # so that nobody ends it just to make the edit
 
 
 def test_a_permanent_event_takes_edits_that_leave_its_board_alone(game, apply):

@@ -131,6 +131,21 @@ def test_past_rounds_are_listed_with_their_winners_and_named_by_any_date(game):
     assert refusal(game.get("events/cup/rounds?cursor=x")) == (400, "bad_cursor")
 
 
+def test_a_later_date_of_the_open_round_names_it_but_not_its_boards(game):
+    game.event(repeat="weekly")
+    game.wait(days=2)
+    for day in ("2026-09-09", "2026-09-13"):
+        assert game.read(f"events/cup/rounds/{day}")["date"] == "2026-09-07"
+        response = game.get(f"boards/event-cup-{day}-race1")
+        assert refusal(response) == (404, "not_found")
+        assert "is in the round of 2026-09-07" in response.json()["detail"]
+    assert refusal(game.get("events/cup/rounds/2026-09-14")) == (404, "not_open_yet")
+
+
+def test_a_board_without_its_prefix_is_told_how_an_events_id_starts(game):
+    assert "starts with event-" in game.get("boards/cup-race1").json()["detail"]
+
+
 def test_the_hashes_of_coming_rounds_match_their_secrets(game, settings):
     settings.RALLY_SEALED = True
     game.event("cup", repeat="weekly")

@@ -213,7 +213,8 @@ def test_two_spellings_of_one_name_or_key_are_refused():
         ("#" * (limits.GAME_FILE_BYTES + 1), "larger than 1 MiB"),
         ("".join(f"[events.e{n}]\n" for n in range(2_001)), "may hold 2,000 events"),
         (f"[events.a]\ntracks = [{'1, ' * 11}]", "a list of 1 to 10 track names"),
-        (f"[tracks.a]\ncells = [{'[0, 0], ' * 5_000}]", "not a list of 5,000"),
+        (f"[tracks.a]\ncells = [{'[0, 0], ' * 5_000}]", "200 cells, not a list of 5,000"),
+        ("[tracks.a]\nsurfaces = 'ice'", "a list of surfaces (one for each cell), not"),
     ],
     ids=lambda text: text[:12],
 )

@@ -34,6 +34,14 @@ def test_a_room_races_a_published_track_and_keeps_it_through_an_edit_and_a_remat
     assert game.get("tracks/track-quarry")["Cache-Control"] == "no-cache"
 
 
+def test_a_room_takes_names_as_the_game_file_spells_them(game, maker):
+    publish("old-quarry")
+    PublishedVehicle.objects.create(name="dune-buggy", handling={"thrust": 1300})
+    room = game.post("rooms", {"track": "Old Quarry", "vehicle": "dune_buggy"}, maker).json()
+    track = game.read(f"tracks/{room['track']}")
+    assert (track["seed"], track["vehicle"]["thrust"]) == ("old-quarry", 1300)
+
+
 def test_a_rematch_on_a_circuit_keeps_the_vehicle_and_the_laps(game, maker):
     room = game.post("rooms", {"seed": 7, "vehicle": "buggy", "laps": 3}, maker).json()
     rematch = game.post(f"rooms/{room['code']}/rematch", by=maker).json()
@@ -46,6 +54,7 @@ def test_a_rematch_on_a_circuit_keeps_the_vehicle_and_the_laps(game, maker):
     ("body", "status", "cause"),
     [
         ({"track": "nowhere"}, 404, "No such track"),
+        ({"track": "quary"}, 404, "track-NAME for a published track"),
         ({"track": "track-quarry-0123456789abcdef"}, 404, "that version"),
         ({"vehicle": "boat"}, 404, "No vehicle is published as 'boat'"),
         ({"vehicle": "\0"}, 404, "No vehicle"),
