@@ -132,7 +132,7 @@ def _show_elsewhere(
 
 def _eyebrow(board: Board) -> str:
     if board.round is None:
-        return "Room race"
+        return "Live room"
     if board.round.is_daily:
         return "Today\N{RIGHT SINGLE QUOTATION MARK}s race"
     kind = "permanent" if board.round.is_permanent else board.round.repeat

@@ -53,6 +53,13 @@ class Driver:
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
 
+    def sign_up(self):
+        name = self.site.name()
+        self.page.get_by_label("Your name").fill(name)
+        self.press("Continue")
+        self.page.get_by_role("dialog", name="Keep your account").get_by_text("Not now").click()
+        return name
+
     def drive(self):
         self.expect_phase("racing")
         self.page.keyboard.down("ArrowUp")

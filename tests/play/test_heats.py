@@ -85,9 +85,12 @@ def test_players_ready_up_race_each_other_and_go_on_to_the_rematch(driver, site,
 
     ada.page.get_by_role("button", name="Rematch").dblclick()
     code = eventually(lambda: site.call("GET", f"rooms/{room['code']}")["next"])
-    for each in (ada, bo):
+    for each in (ada, bo, visitor):
         expect(each.page).to_have_url(f"{site.url}/play?board=room-{code}")
     expect(ada.row(bot)).to_contain_text("online")
+    visitor.press("Ready")
+    name = visitor.sign_up()
+    expect(ada.page.locator("#players")).to_contain_text(f"{name} ready")
 
 
 def test_a_heat_outlasts_a_hidden_tab_and_a_held_up_lap_is_late(driver, site, maker, room):
@@ -133,6 +136,10 @@ def test_a_gamepad_starts_and_gives_up_a_heat_and_a_removal_ends_one(
         ada.page.evaluate(PRESS_PAD, button)
     expect(bo.page.locator("#order li")).to_have_count(2)
 
+    bo.page.reload()
+    expect(bo.page.locator("#order li")).to_have_count(2)
+    bo.expect_phase("racing")
+
     site.call("DELETE", f"rooms/{room['code']}/players/{friend.id}", by=maker)
     expect(bo.page.get_by_role("heading", name="You were removed")).to_be_visible()
     ada.page.keyboard.press("r")
@@ -144,13 +151,11 @@ def test_a_gamepad_starts_and_gives_up_a_heat_and_a_removal_ends_one(
 
 
 def test_quick_race_takes_a_name_and_seats_two_strangers_together(driver, site):
-    first, newcomer, name = driver(site.player()), driver(), site.name()
+    first, newcomer = driver(site.player()), driver()
     first.page.get_by_role("button", name="Quick race").dblclick()
     newcomer.page.goto(site.url)
     newcomer.press("Quick race")
-    newcomer.page.get_by_label("Your name").fill(name)
-    newcomer.press("Continue")
-    newcomer.page.get_by_role("dialog", name="Keep your account").get_by_text("Not now").click()
+    name = newcomer.sign_up()
     expect(first.page.locator("#players")).to_contain_text(f"{name} online")
     for each in (first, newcomer):
         expect(each.page.locator("#ready")).to_be_focused()

@@ -103,12 +103,15 @@ export function drawLabels(pen, trucks, view, size) {
   const drawn = [];
   for (const truck of trucks.toReversed()) {
     if (!truck.label) continue;
-    const { x } = onScreen(truck);
-    const y = onScreen(truck).y - reach - LABEL_HEIGHT / 2;
     const width = Math.min(pen.measureText(truck.label).width, LABEL_WIDTH) + 12;
+    // Live rivals run in a pack, nose to tail, so each one's label is on its driver's left.
+    const isRival = !truck.ghost && truck !== trucks.at(-1);
+    const angle = isRival ? truck.heading : 0;
+    const x = onScreen(truck).x + Math.sin(angle) * (reach + width / 2);
+    const y = onScreen(truck).y - Math.cos(angle) * (reach + LABEL_HEIGHT / 2);
     const covers = (/** @type {typeof drawn[0]} */ other) =>
       Math.abs(other.y - y) < (other.height + LABEL_HEIGHT) / 2 && Math.abs(other.x - x) < (other.width + width) / 2;
-    const inFront = truck.ghost ? solid : truck === trucks.at(-1) ? [] : solid.slice(-1);
+    const inFront = truck.ghost ? solid : isRival ? solid.slice(-1) : [];
     if (drawn.some(covers) || inFront.some(covers)) continue;
     drawn.push({ x, y, width, height: LABEL_HEIGHT });
     box(pen, "#14161bbf", x, y, width, LABEL_HEIGHT, 5);
