@@ -37,6 +37,11 @@ def room(site, maker):
     return site.call("POST", "rooms", {"track": "pocket", "vehicle": "kart"}, maker)
 
 
+def seconds(time):
+    minutes, rest = time.split(":")
+    return 60 * int(minutes) + float(rest)
+
+
 def results_of(site, room):
     """By player, once the heat has ended."""
     (heat,) = site.call("GET", f"rooms/{room['code']}/heats")["heats"]
@@ -112,12 +117,11 @@ def test_a_heat_outlasts_a_hidden_tab_and_a_held_up_lap_is_late(driver, site, ma
     latecomer = driver(site.player()).open(room)
     latecomer.expect_phase("watching")
     expect(latecomer.page.locator("#followed")).to_contain_text(maker.name)
-    late_s = int(ada.page.text_content("#result-time")[2:4]) + 7
-    eventually(lambda: int(latecomer.page.text_content("#timer")[2:4]) >= late_s)
+    time = ada.page.text_content("#result-time")
+    eventually(lambda: seconds(latecomer.page.text_content("#timer")) > seconds(time) + 6)
     ada.page.unroute("**/laps?wait=*")
     expect(ada.page.locator("#late-note")).to_be_visible()
     latecomer.expect_phase("ready")
-    time = ada.page.text_content("#result-time")
     expect(latecomer.row(maker)).to_contain_text(f"late {time}")
     expect(page_reader.locator("#heat")).to_contain_text(f"late {time}")
     expect(page_reader.locator("#ranking")).to_contain_text(time)
