@@ -3,7 +3,8 @@
 from datetime import date
 
 INTRODUCTION = """\
-The backend of a daily racing game. It replays every lap to prove its time.
+The backend of a daily racing game. It replays each lap to prove its time, except where a reply says
+that the game's own server timed it.
 
 Sign up with `POST /players`, and give the token to **Authorize**. Every error is RFC 9457 problem
 JSON with a stable `code`. Paths have no trailing slash, and any origin may call them.

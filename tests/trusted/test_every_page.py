@@ -14,7 +14,7 @@ from tests.archive.days import next_day
 from tests.fixtures import RACE1, SET
 from tests.pages.reading import visit, words
 from tests.trusted.times import loop, rank, timed
-from tests.webassembly.modules import LAP, RULESET, nudged, publish
+from tests.webassembly.modules import LAP, RULESET, TICK_IS, cart, nudged, publish
 
 CLAIM = re.compile("replay|prove|proof", re.IGNORECASE)
 SAYS_WHO = re.compile("timed_by|game.s server", re.IGNORECASE)
@@ -24,11 +24,6 @@ EXPECTED = {"no_ghost", "inputs_private", "day_not_archived"}
 # These show no time, and so need not say who took it.
 EMPTY_LISTS = {'{"rounds":[],"next":null}', '{"ghosts":[]}'}
 WITHOUT_TIMES = re.compile(r"/tracks/|/seals|/career|v1/players/\d+$|/play/best")
-
-
-@pytest.fixture(autouse=True)
-def _migrated(game, monkeypatch):
-    monkeypatch.setattr("leaderboard.management.commands.apply.migrate", lambda: None)
 
 
 def filled(route, values):
@@ -64,6 +59,8 @@ def walk(game, superuser, values):
         response = superuser.get(path)
         assert response.status_code == 200
         texts[path] = response.content.decode()
+    for path in filled("/admin/leaderboard/event/{slug}/change/", values):
+        assert superuser.get(path).status_code == 200
     for model in ("lap", "case", "event", "player"):
         assert superuser.get(f"/admin/leaderboard/{model}/").status_code == 200
     return texts
@@ -131,6 +128,20 @@ def test_every_page_and_reply_of_a_trusted_daily_race(game, studio, superuser, t
     for path, text in texts.items():
         assert not CLAIM.search(text), path
         assert SAYS_WHO.search(text) or WITHOUT_TIMES.search(path) or text in EMPTY_LISTS, path
+
+
+@pytest.mark.parametrize(
+    "fault",
+    ["unreachable", f"(if {TICK_IS(9)} (then (f32.store (i32.const 0) (f32.const nan))))"],
+)
+def test_a_lap_that_breaks_its_module_has_its_pages(game, superuser, tmp_path, fault):
+    event = '[events.cup]\ntracks = ["random-seed"]\nruleset = "cart"'
+    publish(tmp_path, RULESET + event, cart(step=fault))
+    lap = game.send(game.player(), LAP, "event-cup-race1")
+    game.work("modules")
+    assert "did not count" in walk(game, superuser, {"lap": [lap]})[f"/laps/{lap}"]
+    ghost = superuser.get(f"/admin/leaderboard/lap/{lap}/ghost").json()
+    assert None not in ghost["x"]
 
 
 def test_a_room_on_a_studios_track_has_its_pages(game, superuser, tmp_path):

@@ -6,11 +6,6 @@ from tests.webassembly.modules import RULESET, publish, rally
 LEVELS = '[events.cup]\ntracks = ["Old Harbour", "circuit-7"]\n'
 
 
-@pytest.fixture(autouse=True)
-def _migrated(game, monkeypatch):
-    monkeypatch.setattr("leaderboard.management.commands.apply.migrate", lambda: None)
-
-
 def test_a_trusted_event_may_name_the_studios_own_levels(game, tmp_path):
     publish(tmp_path, f'{LEVELS}ruleset = "trusted"')
     level, circuit = (game.read(f"tracks/{each}") for each in game.read("events/cup")["boards"])
@@ -27,9 +22,15 @@ def test_a_trusted_event_may_name_the_studios_own_levels(game, tmp_path):
         '[events.cup]\ntracks = ["random-drit"]\nruleset = "trusted"',
     ],
 )
-def test_a_mistyped_track_is_still_a_mistake(tmp_path, text):
+def test_a_mistyped_track_is_still_a_mistake(game, tmp_path, text):
     with pytest.raises(CommandError, match="No track is named"):
         publish(tmp_path, text)
+
+
+def test_no_reference_lap_sets_a_medal_there(game, tmp_path):
+    text = '[events.cup]\ntracks = ["harbour"]\nruleset = "trusted"\nreference_laps = "laps.json"'
+    with pytest.raises(CommandError, match="reference_laps"):
+        publish(tmp_path, text, laps=[{"inputs": [[1, 0, 1]], "time_ms": 17, "medal": "gold"}])
 
 
 def test_the_commands_that_drive_say_why_they_cannot(game, tmp_path):
