@@ -45,6 +45,9 @@ class Catalogue(NamedTuple):
             raise Refusal("not_found", f"No ruleset is published as {name[:40]!r}.")
         return self.rulesets.get(name)
 
+    def needs_ruleset(self, track: str) -> bool:
+        return track == RANDOM_SEED or isinstance(self.layouts.get(track), StudioLayout)
+
     def layout_spec(self, track: str) -> Spec:
         """`track` is the id of a circuit, or the name of a layout. Its rules are yet to be set."""
         layout = self.layouts.get(track)

@@ -11,6 +11,12 @@ MedalTimes = dict[MedalKind, int]
 
 _planned: Cache[MedalTimes] = Cache(4096)
 
+# A board of a studio's ruleset may be planned and have no medals, which is worth remembering too.
+_MEDALS = """
+    SELECT planned_at IS NOT NULL, medal.kind, time_ms
+    FROM board LEFT JOIN medal ON medal.board_id = board.id WHERE board.id = %s ORDER BY time_ms
+"""
+
 
 def medal_times(board: Board) -> MedalTimes:
     """Fastest first. Empty for a set, and until the board has been planned."""
@@ -18,9 +24,9 @@ def medal_times(board: Board) -> MedalTimes:
         return {}
     times = _planned.get(board.nonce)
     if times is None:
-        statement = "SELECT kind, time_ms FROM medal WHERE board_id = %s ORDER BY time_ms"
-        times = dict(sql.run(statement, board.pk))
-        if times:
+        rows = sql.run(_MEDALS, board.pk)
+        times = {kind: time_ms for _, kind, time_ms in rows if kind}
+        if times or any(is_planned for is_planned, *_ in rows):
             _planned.put(board.nonce, times)
     return times
 

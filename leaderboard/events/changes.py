@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from leaderboard.boards import rounds
-from leaderboard.boards.catalogue import RANDOM_SEED, RANDOM_TRACKS, Catalogue, published
+from leaderboard.boards.catalogue import RANDOM_TRACKS, Catalogue, published
 from leaderboard.boards.ids import parse_circuit
 from leaderboard.events.editing import note_schedule
 from leaderboard.events.game_file import DailyRules, EventDefinition, GameFile
@@ -21,7 +21,7 @@ from leaderboard.models import (
 )
 from leaderboard.models.events import DAILY
 from trackgen.rulesets import TRUSTED, WebAssembly
-from trackgen.spec import Layout, StudioLayout
+from trackgen.spec import Layout
 from trackgen.track import Vehicle
 
 # The file's keys, and the fields that keep them.
@@ -140,7 +140,9 @@ def _names_exist(event: Event, known: Catalogue, game: GameFile) -> bool:
     }
     for index, name in unknown.items():
         if not mistakes.concern("tracks", name):
-            hint = nearest(name, [*known.layouts, *RANDOM_TRACKS, "circuit-12345"])
+            names = [*known.layouts, *RANDOM_TRACKS, "circuit-12345"]
+            usable = (each for each in names if event.ruleset or not known.needs_ruleset(each))
+            hint = nearest(name, usable)
             mistakes.add((*table, "tracks", index), f'No track is named "{name}".{hint}')
     has_vehicle = not event.vehicle or event.vehicle in known.vehicles
     if not has_vehicle and not mistakes.concern("vehicles", event.vehicle):
@@ -159,7 +161,7 @@ def _names_exist(event: Event, known: Catalogue, game: GameFile) -> bool:
 def _suits_its_tracks(event: Event, changes: Changes, game: GameFile) -> bool:
     """Rally's physics needs one of Rally's layouts, also in an event that the file leaves out."""
     for index, name in enumerate([] if event.ruleset else event.tracks):
-        if name == RANDOM_SEED or isinstance(changes.catalogue.layouts.get(name), StudioLayout):
+        if changes.catalogue.needs_ruleset(name):
             is_named = event.slug in game.events
             game.mistakes.add(
                 (*_table_of(event), "tracks", index) if is_named else ("tracks", name),

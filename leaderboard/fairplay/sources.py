@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from leaderboard.infra import sql
-from leaderboard.models import Best, Board, Lap, Medal
+from leaderboard.models import Best, Board, Lap
 from leaderboard.rankings import keys
 from leaderboard.rulesets.inputs import MAX_TICKS
 
@@ -56,10 +56,8 @@ def laps_by_id(lap_ids: Iterable[int]) -> Iterator[Source]:
 
 def sources_for(lap: Lap) -> Iterator[Source]:
     yield from medals_of(lap.board)
-    # Rooms that share a track share its medals' paths.
-    one_path = list(lap.board.medals.values_list("path_hash", flat=True)[:1])
-    same_track = Medal.objects.filter(path_hash__in=one_path)
-    others = same_track.exclude(board=lap.board_id).order_by("-id").values_list("board", flat=True)
+    same_track = Board.objects.filter(track_id=lap.board.track_id)
+    others = same_track.exclude(pk=lap.board_id).order_by("-id").values_list("pk", flat=True)
     boards = [lap.board_id, *others[:OTHER_BOARDS]]
     yield from laps_by_id({pk for board in boards for pk in _candidates(lap, board)})
 

@@ -106,7 +106,7 @@ def _store_in_heats(room_pk: int, entries: list[Entry], now: datetime) -> list[R
 def _store_in_heat(room: Room, entry: Entry, now: datetime) -> Receipt | Refusal:
     """The lap may have been stored before, so it is the result that spends the ticket."""
     player, identity = entry.player.id, _identity(entry)
-    ticket = tickets.redeem(entry.ticket or "", entry.board, entry.time_ms, now, player)
+    ticket = _redeem(entry, now)
     result = heats.result_to_fill(room, ticket.serial, player)
     if result.lap_id:
         resent = _receipts_of_stored({identity}, now).get(identity)
@@ -190,7 +190,7 @@ def _admit(
     if is_full:
         raise Refusal("backlog_full", "Too many laps await replay. Try again.", retry_after_s=5)
     if entry.ticket:
-        return tickets.redeem(entry.ticket, board, entry.time_ms, now, entry.player.id)
+        return _redeem(entry, now)
     if settings.RALLY_TICKETS == "required" and not entry.from_server:
         raise Refusal(
             "ticket_required",
@@ -198,6 +198,11 @@ def _admit(
             "as the attempt starts.",
         )
     return None
+
+
+def _redeem(entry: Entry, now: datetime) -> tickets.Ticket:
+    driven_ms = entry.board.ruleset.driven_ms(entry.inputs, entry.time_ms)
+    return tickets.redeem(entry.ticket or "", entry.board, driven_ms, now, entry.player.id)
 
 
 def check_rules(claimed: float | None, actual: int) -> None:

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.utils import timezone
 
-from leaderboard.boards.catalogue import RANDOM_SEED, RANDOM_TRACKS, Catalogue
+from leaderboard.boards.catalogue import RANDOM_TRACKS, Catalogue
 from leaderboard.boards.ids import RoundBoardId, fold, parse_track_id
 from leaderboard.boards.rounds import stock_daily_race
 from leaderboard.boards.schedule import local_date, period_start
@@ -24,7 +24,7 @@ from leaderboard.models.events import DAILY
 from leaderboard.refusals import Refusal
 from trackgen.generate import generate, track_of
 from trackgen.rulesets import TRUSTED
-from trackgen.spec import Spec, StudioLayout, layout_name
+from trackgen.spec import Spec, layout_name
 from trackgen.track import AnyTrack, Track
 
 _UNSEALED = (
@@ -61,9 +61,7 @@ class LocalGame:
 
     def tracks(self) -> dict[str, Track]:
         """Every hand-made layout of Rally's kinds, for the stock truck and one lap."""
-        ours = (
-            name for name, each in self._file.tracks.items() if not isinstance(each, StudioLayout)
-        )
+        ours = (name for name in self._file.tracks if not self._catalogue.needs_ruleset(name))
         return self._build({name: self._catalogue.reusable_spec(name) for name in ours})
 
     def track(self, text: str) -> AnyTrack:
@@ -91,7 +89,7 @@ class LocalGame:
     def _spec(self, text: str) -> Spec:
         name = fold(text)
         for own in (name, name.removeprefix("track-")):
-            if isinstance(self._file.tracks.get(own), StudioLayout):
+            if self._catalogue.needs_ruleset(own):
                 hint = nearest(own, [race for race, (_, of) in self.races().items() if of == own])
                 raise CommandError(f"{own} needs a ruleset, so name a race that uses it.{hint}")
             if own in self._file.tracks:
@@ -128,17 +126,15 @@ class LocalGame:
             print(_UNSEALED, file=sys.stderr)
         elif not round.is_daily and track in RANDOM_TRACKS:
             print(_RANDOM, file=sys.stderr)
+        if self._catalogue.needs_ruleset(track) and not event.ruleset:
+            raise CommandError(f"{track} needs a ruleset, and {event.slug} has none.")
         try:
-            if track == RANDOM_SEED and not event.ruleset:
-                raise CommandError(f"{track} needs a ruleset, and {event.slug} has none.")
             return self._catalogue.race_spec(event, round, number)
         except Refusal:
             lacks_vehicle = event.vehicle and event.vehicle not in self._file.vehicles
             table = f"vehicles.{event.vehicle}" if lacks_vehicle else f"tracks.{track}"
             if event.ruleset not in ("", TRUSTED, *self._file.rulesets):
                 table = f"rulesets.{event.ruleset}"
-            elif isinstance(self._file.tracks.get(track), StudioLayout):
-                raise CommandError(f"{track} needs a ruleset, and {event.slug} has none.") from None
             raise CommandError(f"That race needs [{table}], which {self.path} lacks.") from None
 
     def _event(self, slug: str) -> Event:

@@ -73,6 +73,10 @@ class Ruleset(ABC):
         """Those that judging a lap reads."""
         return []
 
+    def driven_ms(self, packed: bytes, time_ms: int) -> int:
+        """How long a lap of that time must have taken to drive, which leaves out any penalty."""
+        return time_ms
+
     def check_time(self, time_ms: float | None) -> None:
         """Raise ValueError if a claimed time is past the limit."""
         if time_ms and time_ms > (most := self.max_ticks * 1000 // self.ticks_per_second):

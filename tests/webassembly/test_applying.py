@@ -98,6 +98,7 @@ def test_a_bad_module_is_refused_with_the_fix(game, tmp_path, module, said):
             'ruleset = "cart"\nvehicle = "van"\n[vehicles.van]',
             "either `vehicle`",
         ),
+        ('["canyon"]\nruleset = "cart"', '["random"]', 'The nearest is "random-dirt"'),
         ("seed = 7", "half_width = 9", "only for a track that has `points`"),
     ],
 )

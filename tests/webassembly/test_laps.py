@@ -6,6 +6,7 @@ import pytest
 
 from leaderboard import limits
 from leaderboard.admin.timeline import timeline
+from leaderboard.boards import medals
 from leaderboard.laps import claims, module_queues
 from leaderboard.laps.planning import plan_board
 from leaderboard.models import Claim, Flag, Lap
@@ -123,6 +124,22 @@ def test_a_modules_laps_outlive_workers_that_die(game, cup):
     assert statuses(lap_id) == ["pending"]
     game.work("modules")
     assert statuses(lap_id) == ["verified"]
+
+
+def test_a_ticket_waits_for_the_driving_and_not_for_a_penalty(game, cup):
+    player = game.player()
+    lap = LAP | {"time_ms": 7000} | game.post(f"boards/{BOARD}/tickets", by=player).json()
+    game.wait(seconds=1.9)
+    assert refusal(game.post(f"boards/{BOARD}/laps", lap, player))[1] == "too_early"
+    game.wait(seconds=0.1)
+    game.send(player, lap, BOARD)
+
+
+def test_that_a_board_has_no_medals_is_read_once(game, cup, monkeypatch):
+    plan_board(board := game.board(BOARD), game.now)
+    assert medals.medal_times(board) == {}
+    monkeypatch.setattr(medals, "sql", None)
+    assert medals.medal_times(board) == {}
 
 
 def test_an_exact_copy_is_rejected_even_when_padded(game, cup):

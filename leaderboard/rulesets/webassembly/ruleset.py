@@ -65,6 +65,9 @@ class WebAssemblyRuleset(Ruleset):
     def unpack(self, packed: bytes) -> list[Run]:
         return self._packing.unpack(packed)
 
+    def driven_ms(self, packed: bytes, time_ms: int) -> int:
+        return min(time_ms, self._packing.count_ticks(packed) * 1000 // self.ticks_per_second)
+
     def replay_cost_ms(self, packed: bytes, time_ms: int | None = None) -> float:
         ticks = self._packing.count_ticks(packed)
         if time_ms:
