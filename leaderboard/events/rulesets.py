@@ -43,9 +43,8 @@ def check_modules(
     rulesets: Mapping[str, WebAssembly], attachments: Attachments, mistakes: Mistakes
 ) -> None:
     for name, ruleset in rulesets.items():
-        from leaderboard.rulesets.webassembly.checking import (
-            problems_of,
-        )  # Late: it loads wasmtime.
+        # Late: it loads wasmtime.
+        from leaderboard.rulesets.webassembly.checking import problems_of
 
         content = attachments.contents[ruleset.module.sha256]
         for problem in problems_of(content, len(ruleset.controls)):

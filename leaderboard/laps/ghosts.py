@@ -5,6 +5,7 @@ from datetime import datetime
 import msgspec
 
 from leaderboard.boards.cpu_budget import CpuBudget
+from leaderboard.boards.medals import medal_times
 from leaderboard.infra.caches import Cache
 from leaderboard.laps.planning import awaiting_medals
 from leaderboard.limits import COLD_GHOST_SECONDS, ROOM_PLAYERS
@@ -35,6 +36,8 @@ def medal_ghost(board: Board, kind: str, budget: CpuBudget) -> bytes:
     is_awaited = awaiting_medals(budget.now).filter(pk=board.pk).exists()
     if board.is_trusted or (board.spec.ruleset and not is_awaited):
         raise Refusal("no_ghost", "This board is raced in a studio's game, and has no such medal.")
+    if (times := medal_times(board)) and kind not in times:
+        raise Refusal("no_ghost", f"This board's reference laps set no {kind} medal.")
     if budget.now < board.closes_at or is_awaited:
         raise Refusal("no_ghost", "This board's medals are still being planned.", retry_after_s=2)
     raise Refusal("no_ghost", "This board has no medals, because nobody raced on it.")

@@ -40,9 +40,8 @@ def ruleset_of_track(track: AnyTrack, read_file: ReadFile = _no_files) -> Rulese
 def check_outside_ruleset(track: AnyTrack, read_file: ReadFile) -> None:
     """Raise ValueError unless a track from outside has a module that a server would accept."""
     if isinstance(rules := track.ruleset, WebAssembly):
-        from leaderboard.rulesets.webassembly.checking import (
-            problems_of,
-        )  # Late: it loads wasmtime.
+        # Late: it loads wasmtime.
+        from leaderboard.rulesets.webassembly.checking import problems_of
 
         check_bounds(rules, track.file if isinstance(track, StudioTrack) else None)
         if problems := problems_of(read_file(rules.module), len(rules.controls)):

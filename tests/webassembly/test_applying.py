@@ -45,7 +45,7 @@ def test_a_file_publishes_its_module_and_track_once(game, tmp_path):
         assert response.headers["Cache-Control"] == "public, max-age=31536000, immutable"
     assert game.get(f"files/{File.of(cart()).sha256}")["Content-Type"] == "application/wasm"
     assert refusal(game.get(f"files/{'0' * 64}")) == (404, "not_found")
-    assert refusal(game.get(f"tracks/{track['id']}/minimap.svg")) == (404, "not_found")
+    assert game.get(f"tracks/{track['id']}/minimap.svg").status_code == 200
 
 
 @pytest.mark.parametrize(
@@ -158,6 +158,8 @@ def test_reference_laps_serve_the_built_in_physics_too(game, tmp_path):
     publish(tmp_path, text)
     plan_board(game.board(BOARD), game.now)
     assert list(game.read(f"boards/{BOARD}")["medals"]) == ["par"]
+    lacking = game.get(f"boards/{BOARD}/medals/gold/ghost")
+    assert (refusal(lacking)[1], "Retry-After" in lacking.headers) == ("no_ghost", False)
 
 
 @pytest.mark.parametrize(
