@@ -9,6 +9,7 @@ from tests.admin.forms import ADMIN, Form, said, screen, ticking
 from tests.admin.test_screens import walk
 from tests.fixtures import RACE1, refusal
 from tests.moderation.test_reports import report
+from tests.webassembly.modules import publish
 
 CUP = '[events.cup]\ntitle = "The cup"\ntracks = ["random-dirt", "circuit-7"]\nrepeat = "weekly"\n'
 BOARD = "event-cup-2026-09-07-race1"
@@ -57,6 +58,15 @@ def test_the_form_has_the_files_checks(superuser, field, value, says):
     found = errors(Form(superuser, f"{ADMIN}/event/add/").send(**typed))
     assert (list(found), says in found[field][0]) == ([field], True)
     assert not Event.objects.filter(slug="cup").exists()
+
+
+def test_an_event_can_be_given_a_published_ruleset(game, superuser, tmp_path):
+    publish(tmp_path)
+    typed = {"slug": "karts", "tracks": "canyon"}
+    without = Form(superuser, f"{ADMIN}/event/add/").send(**typed)
+    assert "needs a `ruleset`" in errors(without)["tracks"][0]
+    Form(superuser, f"{ADMIN}/event/add/").send(**typed, ruleset="cart")
+    assert game.board("event-karts-race1").spec.ruleset.name == "cart"
 
 
 def test_an_edit_says_when_it_applies_and_an_old_tab_cannot_undo_a_file(game, superuser):
