@@ -19,7 +19,7 @@ MAIN_QUEUE = 0
 Outline = Any  # what a ruleset keeps of a lap in order to compare it; only that ruleset reads it
 
 
-class Trace(msgspec.Struct, frozen=True, omit_defaults=True):
+class Trace(msgspec.Struct, frozen=True):
     """Sample i is at tick `i * interval_ticks`, except that the last is always at `ticks`.
 
     Lengths are dirt units, 10 to a circuit unit, or a module's own. `heading` is in degrees
@@ -34,7 +34,7 @@ class Trace(msgspec.Struct, frozen=True, omit_defaults=True):
     y: list[float]
     heading: list[int]  # 0 to 359
     progress: list[int]  # along the road: negative on the grid, laps x distance at the finish
-    height: list[float] = []  # only of a lap in a studio's game
+    height: list[float] | msgspec.UnsetType = msgspec.UNSET  # only of a lap in a studio's game
     timed_by: TimedBy = msgspec.UNSET
 
 

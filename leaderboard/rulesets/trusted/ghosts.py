@@ -1,6 +1,7 @@
 """A ghost that a game's server sent, with whatever it left out worked out from its path."""
 
 import numpy as np
+from msgspec import UNSET
 
 from leaderboard.rulesets.interface import Trace
 from leaderboard.rulesets.progress import Floats, distances, progress_along
@@ -26,7 +27,7 @@ def trace(timing: Timing, track: AnyTrack) -> Trace:
         y=ghost.y,
         heading=(np.round(ghost.heading or _headings(places)) % 360).astype(int).tolist(),
         progress=np.round(progress).astype(int).tolist(),
-        height=ghost.height or [],
+        height=ghost.height or UNSET,
         timed_by=timed_by(True),
     )
 
