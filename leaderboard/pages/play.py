@@ -153,8 +153,10 @@ def _closed_card(board: Board) -> ClosedCard:
         return ClosedCard("This room has closed", "See the room", board_url(board))
     if round.is_daily:
         return ClosedCard("New tracks are out", "Race the new track", "/play")
-    # Only the event's page can know by then whether another round has opened.
     title = "This round has closed" if round.repeat else "This event has closed"
+    if round.event.hidden:
+        return ClosedCard(title, "See the ranking", board_url(board))
+    # Only the event's page can know by then whether another round has opened.
     return ClosedCard(title, "See the event", f"/events/{round.event_id}")
 
 

@@ -106,7 +106,9 @@ def test_an_events_board_leads_to_its_track(run, server):
     script = """
     const event = await client.event("pocket-cup");
     const track = await client.track((await client.board(event.boards[0])).track);
+    const { fetch } = globalThis; // Each page of the list has one event.
+    globalThis.fetch = ({ url }) => fetch(`${url}${url.includes("?") ? "&" : "?"}limit=1`);
     const slugs = (await client.listEvents()).map(({ slug }) => slug);
     answer([slugs.includes(event.slug), event.title, track.laps, track.vehicle.thrust]);
     """
-    assert run(server, script) == [True, "Pocket <b>cup</b>", 3, 1500]
+    assert run(server, script, direct=True) == [True, "Pocket <b>cup</b>", 3, 1500]

@@ -106,3 +106,6 @@ def test_a_permanent_board_has_no_close_and_a_lone_race_no_next(game):
     found, page = settings_of(game, f"?board={race}")
     assert ("ranked" in found, "closes-in-ms" in found) == (True, False)
     assert "Next race" not in page
+    assert 'href="/events/records"' in page
+    game.event("records", ["circuit-1"], hidden=True)
+    assert "/events/records" not in settings_of(game, f"?board={race}")[1]

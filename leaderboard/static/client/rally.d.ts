@@ -315,10 +315,18 @@ export interface PlayerRef {
 export interface RaceEvent {
   slug: string;
   title: string;
-  opens_at: string;
+  state: "open" | "coming" | "finished";
+  schedule: "permanent" | "dated" | "daily" | "weekly" | "monthly";
+  opens_at: string | null;
   closes_at: string | null;
+  /** Names in the game file. Null means the stock truck, or Rally's own physics. */
+  tracks: string[];
+  vehicle: string | null;
+  ruleset: string | null;
+  laps: number;
+  /** A round has no boards and no set until it opens. */
   boards: string[];
-  set: string;
+  set: string | null;
 }
 
 export interface Board {

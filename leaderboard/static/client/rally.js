@@ -478,7 +478,14 @@ function headingRadians(state) {
 var roomPath = (code) => `rooms/${encodeURIComponent(code.trim().replace(/^room-/i, ""))}`;
 function callsBy(request) {
   return {
-    listEvents: async () => (await request("GET", "events")).events,
+    async listEvents() {
+      let { events, next } = await request("GET", "events");
+      while (next) {
+        const page = await request("GET", `events?cursor=${encodeURIComponent(next)}`);
+        [events, next] = [[...events, ...page.events], page.next];
+      }
+      return events;
+    },
     event: (slug) => request("GET", `events/${encodeURIComponent(slug)}`),
     board: (id) => request("GET", `boards/${encodeURIComponent(id)}`),
     room: (code) => request("GET", roomPath(code)),

@@ -1,4 +1,4 @@
-// The typed calls that are one request each.
+// The typed calls for events, boards and rooms.
 
 /** @import { Calls, Client } from "../rally.js" */
 
@@ -8,7 +8,14 @@ export const roomPath = (code) => `rooms/${encodeURIComponent(code.trim().replac
 /** @param {Client["request"]} request @returns {Calls} */
 export function callsBy(request) {
   return {
-    listEvents: async () => (await request("GET", "events")).events,
+    async listEvents() {
+      let { events, next } = await request("GET", "events");
+      while (next) {
+        const page = await request("GET", `events?cursor=${encodeURIComponent(next)}`);
+        [events, next] = [[...events, ...page.events], page.next];
+      }
+      return events;
+    },
     event: (slug) => request("GET", `events/${encodeURIComponent(slug)}`),
     board: (id) => request("GET", `boards/${encodeURIComponent(id)}`),
     room: (code) => request("GET", roomPath(code)),
