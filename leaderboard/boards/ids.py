@@ -108,8 +108,12 @@ def fold(text: str) -> str:
 def parse_slug(text: str) -> str:
     slug = fold(text)
     if not NAME.fullmatch(slug):
-        raise Refusal("not_found", "No event has that name.")
+        raise no_such_event()
     return slug
+
+
+def no_such_event() -> Refusal:
+    return Refusal("not_found", "No event has that name.")
 
 
 def _round_board_id(text: str) -> RoundBoardId | None:

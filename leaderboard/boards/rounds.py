@@ -12,12 +12,8 @@ from django.db.models import QuerySet
 
 from leaderboard.boards import forecast, seals
 from leaderboard.boards.building import round_boards
-from leaderboard.boards.schedule import (
-    ONE_DAY,
-    local_date,
-    midnight,
-    next_period_start,
-)
+from leaderboard.boards.ids import no_such_event, parse_slug
+from leaderboard.boards.schedule import ONE_DAY, local_date, midnight, next_period_start
 from leaderboard.infra import sql
 from leaderboard.infra.wakeups import wake
 from leaderboard.models import Board, Event, Round
@@ -42,8 +38,15 @@ def stock_daily_race() -> Event:
 def find_event(slug: str) -> Event:
     event = Event.objects.filter(slug=slug).first()
     if event is None and slug != DAILY:
-        raise Refusal("not_found", "No event has that name.")
+        raise no_such_event()
     return event or stock_daily_race()
+
+
+def visible_event(name: str) -> Event:
+    event = find_event(parse_slug(name))
+    if event.hidden:
+        raise no_such_event()
+    return event
 
 
 def current_round(slug: str, now: datetime) -> Round | None:
@@ -66,7 +69,7 @@ def latest_round(slug: str, now: datetime) -> Round:
     past = _rounds(slug).filter(opens_at__lte=now).order_by("-closes_at")
     if found := current_round(slug, now) or past.first():
         return found
-    if opens_at := next_opening(find_event(slug), now):
+    if opens_at := next_opening(visible_event(slug), now):
         raise Refusal("not_open_yet", f"That event opens at {opens_at:%Y-%m-%d %H:%M} UTC.")
     raise Refusal("not_found", "That event is over, and had no round.")
 

@@ -9,7 +9,6 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from leaderboard import limits
 from leaderboard.boards import calendar, forecast, rounds
-from leaderboard.boards.ids import parse_slug
 from leaderboard.infra.caches import Cache
 from leaderboard.models import Event, Round
 from leaderboard.models.events import FOREVER
@@ -92,16 +91,9 @@ def page_of(listed: Programme, state: State | None, limit: int, cursor: str | No
     return EventPage(shown, len(chosen), following)
 
 
-def visible_event(name: str) -> Event:
-    event = rounds.find_event(parse_slug(name))
-    if event.hidden:
-        raise Refusal("not_found", "No event has that name.")
-    return event
-
-
 def find_listing(name: str, now: datetime) -> Listing:
     """Any event that is not hidden, however old. Its round is stored, unless it is coming."""
-    event = visible_event(name)
+    event = rounds.visible_event(name)
     if current := rounds.current_round(event.slug, now):
         return Listing(event, "open", current)
     return _listings(Event.objects.filter(slug=event.slug), now)[0]
@@ -112,10 +104,14 @@ def _of_last_round(field: str, now: datetime) -> Subquery:
     return Subquery(opened.values(field)[:1])
 
 
-def _listings(events: QuerySet[Event], now: datetime) -> list[Listing]:
-    found = list(events)
+def last_rounds(events: QuerySet[Event], now: datetime) -> dict[str, Round]:
+    """By slug, the stored round of each that is open, or else the last one that was."""
     last_ids = events.values(last=_of_last_round("pk", now))
-    last = {each.event_id: each for each in Round.objects.filter(pk__in=last_ids)}
+    return {each.event_id: each for each in Round.objects.filter(pk__in=last_ids)}
+
+
+def _listings(events: QuerySet[Event], now: datetime) -> list[Listing]:
+    found, last = list(events), last_rounds(events, now)
     return [_listing(event, last.get(event.slug), now) for event in found]
 
 

@@ -5,12 +5,12 @@ from datetime import datetime
 from typing import Literal
 
 import msgspec
-from django.db.models import OuterRef, Subquery
 
 from leaderboard.boards import forecast, rounds
 from leaderboard.events.changes import Changes, EventEdit
 from leaderboard.events.game_file import GameFile
 from leaderboard.events.instants import in_words
+from leaderboard.events.listing import last_rounds
 from leaderboard.models import Event, Round
 from leaderboard.models.events import DAILY, unless_forever
 
@@ -52,9 +52,7 @@ class Applied(msgspec.Struct):
 
 def outcome_of(game: GameFile, changes: Changes, now: datetime, *, dry_run: bool) -> Applied:
     """Call it before the changes are saved, and after their events' due rounds have been."""
-    opened = Round.objects.filter(event=OuterRef("pk"), opens_at__lte=now).order_by("-closes_at")
-    newest = Event.objects.annotate(last=Subquery(opened.values("pk")[:1]))
-    latest = {each.event_id: each for each in Round.objects.filter(pk__in=newest.values("last"))}
+    latest = last_rounds(Event.objects.all(), now)
     return Applied(
         dry_run,
         not changes.is_empty,
@@ -93,8 +91,8 @@ def _event(edit: EventEdit, latest: Round | None, now: datetime) -> AppliedEvent
         detail=" ".join(filter(None, notes)),
         applies_at=opening if edit.cause else None,
         page=page_of(event),
-        boards=[f"{shown}-race{n + 1}" for n in range(len(shown.tracks))] if shown else [],
-        set=f"{shown}-set" if shown else None,
+        boards=shown.race_names if shown else [],
+        set=shown.set_name if shown else None,
     )
 
 

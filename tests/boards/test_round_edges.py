@@ -75,3 +75,9 @@ def test_an_end_also_closes_a_round_that_a_faster_clock_has_opened(game):
     game.clock.move_to(NOON + timedelta(days=1))
     assert game.read("events/cup")["state"] == "finished"
     assert game.post("boards/event-cup-2026-09-08-race1/tickets").status_code == 409
+
+
+def test_a_hidden_event_that_has_no_boards_yet_does_not_say_when_it_opens(game):
+    game.event(opens_at=NOON + timedelta(days=1), hidden=True)
+    hidden, unknown = (game.get(f"boards/event-{slug}-race1").json() for slug in ("cup", "none"))
+    assert (hidden["code"], hidden["detail"]) == (unknown["code"], unknown["detail"])

@@ -11,6 +11,7 @@ from leaderboard.api.endpoints import Endpoint
 from leaderboard.api.terms import READ_REFUSALS, Cursor
 from leaderboard.archive.results import DaySummary, PastRounds, find_round, past_rounds, results_of
 from leaderboard.boards.editions import stored_edition
+from leaderboard.boards.rounds import visible_event
 from leaderboard.events import listing, reports
 
 
@@ -60,14 +61,14 @@ def read_event(context: RequestContext, slug: str) -> reports.EventReport:
 @Endpoint("GET", "events/{slug}/rounds", refuses=("bad_cursor",))
 def list_rounds(context: RequestContext, slug: str, query: RoundsQuery) -> PastRounds:
     """List an event's past rounds with their winners."""
-    event = listing.visible_event(slug)
+    event = visible_event(slug)
     return past_rounds(event.slug, context.now, query.limit, query.cursor)
 
 
 @Endpoint("GET", "events/{slug}/rounds/{day}", refuses=READ_REFUSALS)
 def read_round(context: RequestContext, slug: str, day: str) -> RoundReport:
     """Read one round. Name it by any of its dates, or the latest as `today`."""
-    event = listing.visible_event(slug)
+    event = visible_event(slug)
     round = find_round(event.slug, day, context.now)
     state: listing.State = "open" if context.now < round.closes_at else "finished"
     report = reports.report_of(listing.Listing(event, state, round))

@@ -12,8 +12,7 @@ from leaderboard.api.terms import FILTER_REFUSALS, READ_REFUSALS, CountryQuery
 from leaderboard.api.views.files import files_url
 from leaderboard.archive import exports, inputs, results, round_file
 from leaderboard.boards.ids import parse_slug
-from leaderboard.boards.rounds import boards_in
-from leaderboard.events.listing import visible_event
+from leaderboard.boards.rounds import boards_in, visible_event
 from leaderboard.laps.lookup import find_lap
 from leaderboard.models.events import DAILY
 from leaderboard.players.countries import clean_country
