@@ -1,13 +1,11 @@
 import secrets
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 import msgspec
 import pytest
 from playwright.sync_api import expect
 
+from tests.client.hosting import hosting
 from tests.client.node import ROOT
 from tests.play.seat import Seat, keyboard_runs
 from tests.replay.samples import verdict
@@ -20,11 +18,8 @@ EXAMPLE = (ROOT / "docs/example.html").read_text()
 def other_origin(server, tmp_path):
     (tmp_path / "index.html").write_text(EXAMPLE.replace("http://127.0.0.1:8000", server.url))
     (tmp_path / "favicon.ico").touch()
-    files = partial(SimpleHTTPRequestHandler, directory=tmp_path)
-    with ThreadingHTTPServer(("127.0.0.1", 0), files) as host:
-        threading.Thread(target=host.serve_forever).start()
-        yield f"http://127.0.0.1:{host.server_port}"
-        host.shutdown()
+    with hosting(tmp_path) as url:
+        yield url
 
 
 def test_the_guide_shows_the_example_as_it_is():

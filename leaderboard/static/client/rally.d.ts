@@ -23,6 +23,11 @@ export function step(state: State, steer: number, buttons: number): State;
 export function maxTicks(track: Course): number;
 /** Judges inputs as the server does. Throws a RangeError for runs that the server would refuse. */
 export function replay(track: Course, inputs: readonly (readonly number[])[]): Replay;
+/**
+ * The functions that run a track, whatever its ruleset. It fetches a studio's module and track file, from `urlOf(file)` or
+ * else their `url`, and rejects with `wrong_file` unless they match their hashes. A trusted ruleset is a RangeError.
+ */
+export function loadRuleset<T extends AnyTrack>(track: T, urlOf?: (file: RulesetFile) => string | URL): Promise<Ruleset<T>>;
 /** A client of the server at `url`. It starts sending any laps that an earlier visit left unsent. */
 export function connect(url: string | URL, options?: Options): Client;
 
@@ -36,7 +41,8 @@ export class RallyError extends Error {
 
 export type Surface = "dirt" | "tarmac" | "gravel" | "mud" | "ice" | "verge";
 export type Medal = "par" | "gold" | "silver" | "bronze";
-export type Run = [ticks: number, steer: number, buttons: number];
+/** The built-in physics has the controls `steer` and `buttons`. */
+export type Run = [ticks: number, ...controls: number[]];
 
 export interface State {
   tick: number;
@@ -76,13 +82,13 @@ export interface State {
   readonly course: number[];
 }
 
-export interface Replay {
+export interface Replay<Reason = "never_finished" | "missed_checkpoint"> {
   time_ms: number | null;
   splits_ms: number[];
   /** Only on a track of several laps. */
   lap_times_ms?: number[];
   best_lap_ms?: number | null;
-  reason: "never_finished" | "missed_checkpoint" | null;
+  reason: Reason | null;
   /** Of the finish, of the crossing that missed a checkpoint, or of the last input. */
   tick: number;
 }
@@ -91,6 +97,7 @@ export interface Replay {
 export interface Course {
   course: number[];
   rules_version?: number;
+  ruleset?: undefined;
 }
 
 /** A place, and the forward direction there as a vector of length 4096. */
@@ -144,6 +151,81 @@ export interface CircuitTrack extends BaseTrack {
 }
 
 export type Track = DirtTrack | CircuitTrack;
+export type AnyTrack = Track | ModuleTrack | TrustedTrack;
+
+/** A module, or a studio's track. */
+export interface RulesetFile {
+  sha256: string;
+  size: number;
+  url: string;
+}
+
+export interface Control {
+  name: string;
+  min: number;
+  max: number;
+}
+
+/** A track that a studio's WebAssembly module runs. One of Rally's own layouts also has its usual fields. */
+export interface ModuleTrack {
+  kind: "studio" | Track["kind"];
+  id: string;
+  seed: number;
+  rules_version: number;
+  laps?: number;
+  ruleset: { kind: "webassembly"; name: string; module: RulesetFile; tick_rate: number; controls: Control[]; max_ticks: number };
+  file?: RulesetFile | null;
+  course?: number[];
+}
+
+/** A track whose laps the game's own server times. */
+export interface TrustedTrack extends Omit<ModuleTrack, "ruleset"> {
+  ruleset: { kind: "trusted" };
+}
+
+export type Ruleset<T extends AnyTrack> = T extends ModuleTrack ? ModuleRuleset : T extends Track ? BuiltInRuleset : never;
+
+export interface BuiltInRuleset {
+  start: typeof start;
+  step: typeof step;
+  replay: typeof replay;
+  maxTicks: typeof maxTicks;
+}
+
+/** Its functions take any track that has the module and the file of the one that was loaded. */
+export interface ModuleRuleset {
+  /** A new instance of the module, on the grid. */
+  start(track: ModuleTrack): ModuleState;
+  /**
+   * Advances `state` one tick, records the controls in it, and returns it. Each control is rounded and clamped to its
+   * range. Once the lap has a `time_ms` or a `reason`, it changes nothing.
+   */
+  step(state: ModuleState, ...controls: number[]): ModuleState;
+  /** Judges inputs as the server does, but counts no fuel. Throws a RangeError for runs that the server would refuse. */
+  replay(track: ModuleTrack, inputs: readonly (readonly number[])[]): Replay<ModuleReason>;
+  maxTicks(track: ModuleTrack): number;
+}
+
+export type ModuleReason = "out_of_memory" | "trap" | "bad_address" | "bad_pose" | "void" | "impossible_time" | "never_finished";
+
+/** The pose is in the module's own units. */
+export interface ModuleState extends Pick<State, "tick" | "splits_ms" | "time_ms" | "max_ticks" | "rules_version"> {
+  x: number;
+  y: number;
+  height: number;
+  heading: number;
+  /** The most that have been passed. */
+  checkpoints: number;
+  /** Why the lap has ended without a time. It is `never_finished` at `max_ticks`. */
+  reason: ModuleReason | null;
+  /** The recording. */
+  inputs: Run[];
+  readonly controls: Control[];
+  readonly tick_rate: number;
+  /** The instance's exports, for reading more than the pose. Change nothing through them: the server will not. */
+  // biome-ignore lint/suspicious/noExplicitAny: each module has its own.
+  exports: Record<string, any>;
+}
 
 /** A ghost. Sample i is at tick `i * interval_ticks`, but the last is at `ticks`. Headings are degrees. */
 export interface Trace {
@@ -156,6 +238,8 @@ export interface Trace {
   y: number[];
   heading: number[];
   progress: number[];
+  /** Only of a module's lap. */
+  height?: number[];
 }
 
 export interface Player {
@@ -188,7 +272,7 @@ export interface KeptLap {
   key: string;
   player: number | null;
   board: string;
-  lap: { inputs: Run[]; time_ms: number; rules_version?: number; ticket?: string };
+  lap: { inputs: Run[]; time_ms: number; rules_version?: number; controls?: Control[]; ticket?: string };
 }
 
 /** What became of a kept lap. It has either a verdict or a refusal. */
@@ -246,7 +330,10 @@ export interface Client extends Calls {
   /** Fires "change" when `player`, `laps` or `reports` may have changed, in this tab or another. */
   readonly events: EventTarget;
   signUp(name: string, country?: string): Promise<Player>;
-  track(id: string): Promise<Track>;
+  /** For a board that has a studio's ruleset, name the type: `track<ModuleTrack>(id)`. */
+  track<T extends AnyTrack = Track>(id: string): Promise<T>;
+  /** `loadRuleset`, with the files of this server. */
+  ruleset<T extends AnyTrack>(track: T): Promise<Ruleset<T>>;
   /**
    * Call it as each attempt starts. It returns at once, and fetches a ticket meanwhile.
    * To send a lap from an earlier visit, give the `ticket` that its attempt had.
@@ -282,7 +369,7 @@ export interface Attempt {
    * Keeps the lap, joins its room if need be, sends it until the server takes or refuses it, and waits for its verdict.
    * With no player it rejects with `unauthenticated`, and the lap is sent once there is one.
    */
-  submit(lap: Pick<State, "inputs" | "time_ms"> & { rules_version?: number }): Promise<Verdict>;
+  submit(lap: { inputs: Run[]; time_ms: number | null; rules_version?: number; controls?: Control[] }): Promise<Verdict>;
 }
 
 /** A `code` may also be given as its room's board id. */

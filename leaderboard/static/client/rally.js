@@ -573,8 +573,8 @@ var StreamTurn = class {
   /** @param {string} server @param {() => void} onLost */
   constructor(server, onLost) {
     this.#channel = new BroadcastChannel(`rally.streams ${server}`);
-    this.#channel.onmessage = ({ data: { began, isOver } }) => {
-      if (isOver) this.#later.delete(began);
+    this.#channel.onmessage = ({ data: { began, isOver: isOver2 } }) => {
+      if (isOver2) this.#later.delete(began);
       else if (began > this.#began) this.#later.set(began, performance.now());
       if (!this.isMine) onLost();
     };
@@ -990,20 +990,285 @@ var Outbox = class {
   }
 };
 
-// source/packing.js
-var FORMAT_VERSION = 1;
-var BUTTON_STATES = 8;
-var isWithin = (value, least, most) => Number.isInteger(value) && value >= least && value <= most;
-function fits(run) {
-  if (!Array.isArray(run) || run.length !== 3) return false;
-  const [ticks, steer, buttons] = run;
-  return isWithin(ticks, 1, TUNED_TICKS) && isWithin(steer, -MAX_STEER, MAX_STEER) && isWithin(buttons, 0, BUTTON_STATES - 1);
+// source/runs.js
+var TRUCK_CONTROLS = [
+  { name: "steer", min: -MAX_STEER, max: MAX_STEER },
+  { name: "buttons", min: 0, max: THROTTLE + BRAKE + NITRO }
+];
+var wholeWithin = (value, { min, max }) => Math.max(min, Math.min(max, Math.round(value))) + 0;
+function checkWhole(value, { name, min, max }) {
+  if (Number.isInteger(value) && value >= min && value <= max) return;
+  throw new RangeError(`${name} must be a whole number from ${min} to ${max}, not ${value}.`);
 }
-function packInputs(runs) {
-  if (!Array.isArray(runs) || !runs.every(fits)) return runs;
-  const lengths = runs.map(([ticks]) => String.fromCharCode(ticks & 255, ticks >> 8));
-  const controls = runs.map(([, steer, buttons]) => String.fromCharCode((steer + MAX_STEER) * BUTTON_STATES + buttons));
-  return btoa([String.fromCharCode(FORMAT_VERSION), ...lengths, ...controls].join(""));
+function checkControls(values, controls) {
+  for (let index = 0; index < controls.length; index++) checkWhole(values[index], controls[index]);
+  if (values.length === controls.length) return;
+  throw new RangeError(`This track's controls are ${controls.map(({ name }) => name).join(", ")}, and no others.`);
+}
+function checkRuns(runs, controls, maxTicks3) {
+  let total = 0;
+  for (const [ticks, ...values] of runs) {
+    checkWhole(ticks, { name: "A run's ticks", min: 1, max: maxTicks3 });
+    checkControls(values, controls);
+    total += ticks;
+  }
+  checkWhole(total, { name: "A lap's ticks", min: 0, max: maxTicks3 });
+}
+function record(runs, values) {
+  const last = runs.at(-1);
+  if (last && values.every((value, index) => value === last[index + 1])) last[0] += 1;
+  else runs.push([1, ...values]);
+}
+
+// source/module-simulation.js
+var MOST_MEMORY_BYTES = 64 * 2 ** 20;
+var MOST_SPLITS = 255;
+var POSE_BYTES = 20;
+var Fault = class extends Error {
+  /** @param {ModuleReason} reason */
+  constructor(reason2) {
+    super(reason2);
+    this.reason = reason2;
+  }
+};
+var isTooLarge = ({ exports }) => exports.memory?.buffer.byteLength > MOST_MEMORY_BYTES;
+function viewAt(state, address, size) {
+  const { buffer } = state.exports.memory;
+  if (isTooLarge(state)) throw new Fault("out_of_memory");
+  if ((address >>> 0) + size > buffer.byteLength) throw new Fault("bad_address");
+  return new DataView(buffer, address >>> 0, size);
+}
+function readPose(state) {
+  const view = viewAt(state, state.exports.pose(), POSE_BYTES);
+  const [x, y, height, heading] = [0, 4, 8, 12].map((offset) => view.getFloat32(offset, true));
+  if (!Number.isFinite(x + y + height + heading)) throw new Fault("bad_pose");
+  state.x = x;
+  state.y = y;
+  state.height = height;
+  state.heading = heading;
+  return view.getInt32(16, true);
+}
+function guarded(state, act) {
+  try {
+    act();
+  } catch (error) {
+    if (error instanceof Fault) state.reason = error.reason;
+    else state.reason = error instanceof WebAssembly.RuntimeError && !isTooLarge(state) ? "trap" : "out_of_memory";
+  }
+  return state;
+}
+var toMs = (state, ticks) => Math.floor(ticks * 1e3 / state.tick_rate);
+function lapTimesOf(splits_ms, laps) {
+  const each = splits_ms.length / laps;
+  const ends = Number.isInteger(each) ? splits_ms.filter((_, index) => (index + 1) % each === 0) : [];
+  const lap_times_ms = ends.map((end, index) => end - (ends[index - 1] ?? 0));
+  return { lap_times_ms, best_lap_ms: ends.length ? Math.min(...lap_times_ms) : null };
+}
+function finish(state, time_ms) {
+  if (time_ms < 0) throw new Fault("void");
+  if (time_ms < toMs(state, state.tick - 1) || time_ms > toMs(state, state.max_ticks)) throw new Fault("impossible_time");
+  state.splits_ms.push(time_ms);
+  state.time_ms = time_ms;
+}
+var isOver = (state) => state.time_ms !== null || state.reason !== null;
+function advance(state, values) {
+  state.tick += 1;
+  guarded(state, () => {
+    const result = state.exports.step(...values);
+    const passed = readPose(state);
+    const isSplit = passed > state.checkpoints && state.splits_ms.length < MOST_SPLITS;
+    state.checkpoints = Math.max(state.checkpoints, passed);
+    if (result) return finish(state, result);
+    if (isSplit) state.splits_ms.push(toMs(state, state.tick));
+    if (state.tick === state.max_ticks) throw new Fault("never_finished");
+  });
+}
+function step2(state, ...given) {
+  const values = given.map((value, index) => wholeWithin(value, state.controls[index] ?? state.controls[0]));
+  checkControls(values, state.controls);
+  if (isOver(state)) return state;
+  record(state.inputs, values);
+  advance(state, values);
+  return state;
+}
+function bytesOf(course) {
+  const view = new DataView(new ArrayBuffer(4 * course.length));
+  for (const [index, value] of course.entries()) view.setInt32(4 * index, value, true);
+  return new Uint8Array(view.buffer);
+}
+function moduleRuleset(loaded, module, file) {
+  function rulesOf(track) {
+    if (track?.ruleset?.module?.sha256 === loaded.ruleset.module.sha256 && track.file?.sha256 === loaded.file?.sha256) {
+      return track.ruleset;
+    }
+    throw new RangeError(`This ruleset has the module and the file of ${loaded.id}. Load that of the track itself.`);
+  }
+  function start2(track) {
+    const { controls, tick_rate, max_ticks } = rulesOf(track);
+    const rules = { rules_version: track.rules_version, controls, tick_rate, max_ticks };
+    const pose = { tick: 0, x: 0, y: 0, height: 0, heading: 0, checkpoints: 0 };
+    const state = { ...rules, ...pose, splits_ms: [], time_ms: null, reason: null, inputs: [], exports: {} };
+    const bytes = track.course ? bytesOf(track.course) : file;
+    return guarded(state, () => {
+      state.exports = new WebAssembly.Instance(module).exports;
+      if (bytes && state.exports.track) {
+        const { buffer, byteOffset } = viewAt(state, state.exports.track(bytes.length), bytes.length);
+        new Uint8Array(buffer, byteOffset).set(bytes);
+      }
+      state.exports.start(track.seed);
+      state.checkpoints = readPose(state);
+    });
+  }
+  function replay2(track, inputs) {
+    const { controls, max_ticks } = rulesOf(track);
+    checkRuns(inputs, controls, max_ticks);
+    const state = start2(track);
+    for (const [ticks, ...values] of inputs) {
+      for (let held = 0; held < ticks && !isOver(state); held++) advance(state, values);
+    }
+    const { time_ms, splits_ms, tick } = state;
+    const laps = (track.laps ?? 1) > 1 && lapTimesOf(splits_ms, track.laps ?? 1);
+    return { time_ms, splits_ms, ...laps, reason: isOver(state) ? state.reason : "never_finished", tick };
+  }
+  return { start: start2, step: step2, replay: replay2, maxTicks: (track) => rulesOf(track).max_ticks };
+}
+
+// source/simulation.js
+var FULL_LOCK = 8 * MAX_STEER;
+function courseOf(track) {
+  if (track?.ruleset) throw new RangeError("This track has a studio's ruleset. Take `start`, `step` and `replay` from `loadRuleset`.");
+  if (!Array.isArray(track?.course)) throw new TypeError("A track is the JSON of GET /api/v1/tracks/{id}.");
+  if (!RULES_VERSIONS.includes(track.rules_version ?? rulesVersion(track.course))) {
+    const known = RULES_VERSIONS.join(" and ");
+    throw new RangeError(`This track runs rules version ${track.rules_version}, and this module ${known}.`);
+  }
+  return track.course;
+}
+function maxTicks2(track) {
+  return maxTicks(courseOf(track));
+}
+function lapTimesOf2(raw, course) {
+  const lap_times_ms = lapTimesMs(raw, course);
+  return { lap_times_ms, best_lap_ms: lap_times_ms.length ? Math.min(...lap_times_ms) : null };
+}
+function truckOf(raw) {
+  const [vx, vy] = [raw[FIELD.VX] / ONE, raw[FIELD.VY] / ONE];
+  return {
+    tick: raw[FIELD.TICK],
+    x: raw[FIELD.X] / ONE,
+    y: raw[FIELD.Y] / ONE,
+    heading: headingRadians(raw),
+    speed: Math.hypot(vx, vy) * TICKS_PER_SECOND,
+    slide: Math.abs(vy * raw[FIELD.HEADING_X] - vx * raw[FIELD.HEADING_Y]) / ONE * TICKS_PER_SECOND,
+    wheel: raw[FIELD.WHEEL] / FULL_LOCK,
+    nitro: raw[FIELD.TANK] / FULL_TANK,
+    boosting: raw[FIELD.BOOSTING] === 1,
+    surface: SURFACES[raw[FIELD.SURFACE]],
+    hits: raw[FIELD.HITS]
+  };
+}
+function start(track) {
+  const course = courseOf(track);
+  const raw = newState(course);
+  const rules = { rules_version: rulesVersion(course), max_ticks: maxTicks2(track), laps: lapCount(course) };
+  const lap = { lap: 1, missed_checkpoint: false, splits_ms: [], time_ms: null, inputs: [] };
+  return { ...truckOf(raw), ...rules, ...lap, ...lapTimesOf2(raw, course), raw, course };
+}
+function step3(state, steer, buttons) {
+  const whole = wholeWithin(steer, TRUCK_CONTROLS[0]);
+  checkControls([whole, buttons], TRUCK_CONTROLS);
+  const { raw } = state;
+  step(raw, state.course, whole, buttons);
+  if (state.time_ms === null && state.tick < state.max_ticks) {
+    record(state.inputs, [whole, buttons]);
+    if (raw[FIELD.SPLIT_COUNT] > state.splits_ms.length) {
+      Object.assign(state, { splits_ms: splitsMs(raw), ...lapTimesOf2(raw, state.course) });
+      state.lap = Math.min(state.laps, state.lap_times_ms.length + 1);
+    }
+    state.time_ms = finishMs(raw);
+    state.missed_checkpoint = reason(raw) === "missed_checkpoint";
+  }
+  return Object.assign(state, truckOf(raw));
+}
+function replay(track, inputs) {
+  checkRuns(inputs, TRUCK_CONTROLS, maxTicks2(track));
+  const raw = newState(track.course);
+  for (const [ticks, steer, buttons] of inputs) {
+    for (let tick2 = 0; tick2 < ticks && finishMs(raw) === null; tick2++) {
+      step(raw, track.course, steer, buttons);
+    }
+  }
+  const reason2 = reason(raw);
+  const tick = raw[reason2 === "missed_checkpoint" ? FIELD.MISSED_TICK : FIELD.TICK];
+  const laps = lapCount(track.course) > 1 && lapTimesOf2(raw, track.course);
+  return { time_ms: finishMs(raw), splits_ms: splitsMs(raw), ...laps, reason: reason2, tick };
+}
+
+// source/rulesets.js
+var TIMEOUT_MS2 = 12e4;
+async function download(url, integrity) {
+  const response = await fetch(url, { integrity, signal: AbortSignal.timeout(TIMEOUT_MS2) }).catch(() => null);
+  if (response && !response.ok) throw await refusalIn(response);
+  return response?.arrayBuffer().catch(() => null);
+}
+async function fetchFile({ sha256 }, url) {
+  const digest = sha256.replace(/../g, (pair) => String.fromCharCode(Number.parseInt(pair, 16)));
+  const integrity = `sha256-${btoa(digest)}`;
+  const checked = await download(url, integrity);
+  if (checked) return checked;
+  if (!await download(url)) throw unreachable();
+  const retried = await download(url, integrity);
+  if (retried) return retried;
+  throw new RallyError(409, "wrong_file", `${url} is not the file that this track names, whose SHA-256 is ${sha256}.`);
+}
+async function loadRuleset(track, urlOf = (file) => file.url) {
+  if (typeof track?.rules_version !== "number") throw new TypeError("A track is the JSON of GET /api/v1/tracks/{id}.");
+  const { ruleset } = track;
+  if (!ruleset) return (
+    /** @type {Ruleset<T>} */
+    { start, step: step3, replay, maxTicks: maxTicks2 }
+  );
+  if (ruleset.kind !== "webassembly") {
+    throw new RangeError(`This track's ruleset is "${ruleset.kind}", so it has no physics to load.`);
+  }
+  const [code, file] = await Promise.all(
+    [ruleset.module, "file" in track ? track.file : null].map((each) => each && fetchFile(each, urlOf(each)))
+  );
+  const module = await WebAssembly.compile(
+    /** @type {ArrayBuffer} */
+    code
+  );
+  const loaded = (
+    /** @type {import("../rally.js").ModuleTrack} */
+    track
+  );
+  return (
+    /** @type {Ruleset<T>} */
+    moduleRuleset(loaded, module, file ? new Uint8Array(file) : null)
+  );
+}
+
+// source/packing.js
+var TRUCK_FORMAT = "";
+var MODULE_FORMAT = "";
+var BUTTON_STATES = 8;
+var byte = (value) => String.fromCharCode(value);
+var twoBytes = (value) => String.fromCharCode(value & 255, value >> 8);
+function truckColumn(runs) {
+  return runs.map(([, steer, buttons]) => byte((steer + MAX_STEER) * BUTTON_STATES + buttons));
+}
+function moduleColumns(runs, controls) {
+  return controls.flatMap(({ min, max }, index) => runs.map((run) => (max - min < 256 ? byte : twoBytes)(run[index + 1] - min)));
+}
+function packInputs({ inputs, controls, rules_version = 0 }) {
+  if (!controls && !RULES_VERSIONS.includes(rules_version)) return inputs;
+  try {
+    checkRuns(inputs, controls ?? TRUCK_CONTROLS, TUNED_TICKS);
+  } catch {
+    return inputs;
+  }
+  const [format, columns] = controls ? [MODULE_FORMAT, moduleColumns(inputs, controls)] : [TRUCK_FORMAT, truckColumn(inputs)];
+  return btoa([format, ...inputs.map(([ticks]) => twoBytes(ticks)), ...columns].join(""));
 }
 
 // source/sender.js
@@ -1011,7 +1276,7 @@ var WAIT_S = 10;
 var ASK_AGAIN_MS = 1e3;
 var SIGNED_OUT = "This device was signed out. The lap is kept until its player signs in here again.";
 async function fetchVerdict(request, { board, lap }) {
-  const body = { ...lap, inputs: packInputs(lap.inputs) };
+  const body = { ...lap, inputs: packInputs(lap), controls: void 0 };
   let report = await request("POST", `boards/${encodeURIComponent(board)}/laps?wait=${WAIT_S}`, body);
   while (report.status === "pending" || !report.board) {
     await sleep(ASK_AGAIN_MS);
@@ -1171,10 +1436,10 @@ function connect(url, { storage, onRetry } = {}) {
       () => null
     );
     const ticket = earlier === void 0 ? fetchTicket() : Promise.resolve(earlier);
-    async function submit({ inputs, time_ms, rules_version }) {
+    async function submit({ inputs, time_ms, rules_version, controls }) {
       if (!time_ms) throw new RallyError(0, "never_finished", "This lap is not finished.");
       const player = stored.read();
-      const lap = { inputs, time_ms, rules_version, ticket: held };
+      const lap = { inputs, time_ms, rules_version, controls, ticket: held };
       const entry = { key: `${attemptKey} ${time_ms}`, player: player?.id ?? null, board, lap };
       outbox.keep(entry);
       const ticketed = ticket.then(() => {
@@ -1223,6 +1488,7 @@ function connect(url, { storage, onRetry } = {}) {
       return player;
     },
     track: (id) => send("GET", `${api}tracks/${encodeURIComponent(id)}`),
+    ruleset: (track) => loadRuleset(track, ({ sha256 }) => `${api}files/${sha256}`),
     attempt: (board, ticket) => attempt(board, ticket),
     live(code, { watch = false } = {}) {
       const player = () => watch ? null : stored.read();
@@ -1235,95 +1501,6 @@ function connect(url, { storage, onRetry } = {}) {
   };
   return client;
 }
-
-// source/simulation.js
-var ALL_BUTTONS = THROTTLE + BRAKE + NITRO;
-var FULL_LOCK = 8 * MAX_STEER;
-function courseOf(track) {
-  if (!Array.isArray(track?.course)) throw new TypeError("A track is the JSON of GET /api/v1/tracks/{id}.");
-  if (!RULES_VERSIONS.includes(track.rules_version ?? rulesVersion(track.course))) {
-    const known = RULES_VERSIONS.join(" and ");
-    throw new RangeError(`This track runs rules version ${track.rules_version}, and this module ${known}.`);
-  }
-  return track.course;
-}
-function maxTicks2(track) {
-  return maxTicks(courseOf(track));
-}
-function lapTimesOf(raw, course) {
-  const lap_times_ms = lapTimesMs(raw, course);
-  return { lap_times_ms, best_lap_ms: lap_times_ms.length ? Math.min(...lap_times_ms) : null };
-}
-function checkWhole(name, value, least, most) {
-  if (Number.isInteger(value) && value >= least && value <= most) return;
-  throw new RangeError(`${name} must be a whole number from ${least} to ${most}, not ${value}.`);
-}
-function truckOf(raw) {
-  const [vx, vy] = [raw[FIELD.VX] / ONE, raw[FIELD.VY] / ONE];
-  return {
-    tick: raw[FIELD.TICK],
-    x: raw[FIELD.X] / ONE,
-    y: raw[FIELD.Y] / ONE,
-    heading: headingRadians(raw),
-    speed: Math.hypot(vx, vy) * TICKS_PER_SECOND,
-    slide: Math.abs(vy * raw[FIELD.HEADING_X] - vx * raw[FIELD.HEADING_Y]) / ONE * TICKS_PER_SECOND,
-    wheel: raw[FIELD.WHEEL] / FULL_LOCK,
-    nitro: raw[FIELD.TANK] / FULL_TANK,
-    boosting: raw[FIELD.BOOSTING] === 1,
-    surface: SURFACES[raw[FIELD.SURFACE]],
-    hits: raw[FIELD.HITS]
-  };
-}
-function record(inputs, steer, buttons) {
-  const last = inputs.at(-1);
-  if (last?.[1] === steer && last[2] === buttons) last[0] += 1;
-  else inputs.push([1, steer, buttons]);
-}
-function start(track) {
-  const course = courseOf(track);
-  const raw = newState(course);
-  const rules = { rules_version: rulesVersion(course), max_ticks: maxTicks2(track), laps: lapCount(course) };
-  const lap = { lap: 1, missed_checkpoint: false, splits_ms: [], time_ms: null, inputs: [] };
-  return { ...truckOf(raw), ...rules, ...lap, ...lapTimesOf(raw, course), raw, course };
-}
-function step2(state, steer, buttons) {
-  const whole = Math.max(-MAX_STEER, Math.min(MAX_STEER, Math.round(steer))) + 0;
-  checkWhole("steer", whole, -MAX_STEER, MAX_STEER);
-  checkWhole("buttons", buttons, 0, ALL_BUTTONS);
-  const { raw } = state;
-  step(raw, state.course, whole, buttons);
-  if (state.time_ms === null && state.tick < state.max_ticks) {
-    record(state.inputs, whole, buttons);
-    if (raw[FIELD.SPLIT_COUNT] > state.splits_ms.length) {
-      Object.assign(state, { splits_ms: splitsMs(raw), ...lapTimesOf(raw, state.course) });
-      state.lap = Math.min(state.laps, state.lap_times_ms.length + 1);
-    }
-    state.time_ms = finishMs(raw);
-    state.missed_checkpoint = reason(raw) === "missed_checkpoint";
-  }
-  return Object.assign(state, truckOf(raw));
-}
-function replay(track, inputs) {
-  const limit = maxTicks2(track);
-  let total = 0;
-  for (const [ticks, steer, buttons] of inputs) {
-    checkWhole("A run's ticks", ticks, 1, limit);
-    checkWhole("steer", steer, -MAX_STEER, MAX_STEER);
-    checkWhole("buttons", buttons, 0, ALL_BUTTONS);
-    total += ticks;
-  }
-  checkWhole("A lap's ticks", total, 0, limit);
-  const raw = newState(track.course);
-  for (const [ticks, steer, buttons] of inputs) {
-    for (let tick2 = 0; tick2 < ticks && finishMs(raw) === null; tick2++) {
-      step(raw, track.course, steer, buttons);
-    }
-  }
-  const reason2 = reason(raw);
-  const tick = raw[reason2 === "missed_checkpoint" ? FIELD.MISSED_TICK : FIELD.TICK];
-  const laps = lapCount(track.course) > 1 && lapTimesOf(raw, track.course);
-  return { time_ms: finishMs(raw), splits_ms: splitsMs(raw), ...laps, reason: reason2, tick };
-}
 export {
   BRAKE,
   MAX_STEER,
@@ -1335,8 +1512,9 @@ export {
   THROTTLE,
   TICKS_PER_SECOND,
   connect,
+  loadRuleset,
   maxTicks2 as maxTicks,
   replay,
   start,
-  step2 as step
+  step3 as step
 };

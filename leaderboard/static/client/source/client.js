@@ -6,6 +6,7 @@ import { follow } from "./follow.js";
 import { openLiveRoom } from "./live.js";
 import { Outbox } from "./outbox.js";
 import { isRefusal, persist, RallyError, send, sleep } from "./requests.js";
+import { loadRuleset } from "./rulesets.js";
 import { Sender } from "./sender.js";
 import { Slot } from "./slot.js";
 
@@ -78,10 +79,10 @@ export function connect(url, { storage, onRetry } = {}) {
     const ticket = earlier === undefined ? fetchTicket() : Promise.resolve(earlier);
 
     /** @type {Attempt["submit"]} */
-    async function submit({ inputs, time_ms, rules_version }) {
+    async function submit({ inputs, time_ms, rules_version, controls }) {
       if (!time_ms) throw new RallyError(0, "never_finished", "This lap is not finished.");
       const player = stored.read();
-      const lap = { inputs, time_ms, rules_version, ticket: held };
+      const lap = { inputs, time_ms, rules_version, controls, ticket: held };
       const entry = { key: `${attemptKey} ${time_ms}`, player: player?.id ?? null, board, lap };
       outbox.keep(entry);
       const ticketed = ticket.then(() => {
@@ -135,6 +136,7 @@ export function connect(url, { storage, onRetry } = {}) {
       return player;
     },
     track: (id) => send("GET", `${api}tracks/${encodeURIComponent(id)}`),
+    ruleset: (track) => loadRuleset(track, ({ sha256 }) => `${api}files/${sha256}`),
     attempt: (board, ticket) => attempt(board, ticket),
     live(code, { watch = false } = {}) {
       const player = () => (watch ? null : stored.read());

@@ -1,24 +1,38 @@
-// A lap's inputs as the server stores them: a version byte, each run's ticks in 16 bits, then each run's controls.
+// A lap's inputs as the server stores them: a format byte, each run's ticks in 16 bits, then the controls.
 
-import { MAX_STEER, TUNED_TICKS } from "../physics.js";
+/** @import { Control, KeptLap } from "../rally.js" */
+import { MAX_STEER, RULES_VERSIONS, TUNED_TICKS } from "../physics.js";
+import { checkRuns, TRUCK_CONTROLS } from "./runs.js";
 
-const FORMAT_VERSION = 1;
+const TRUCK_FORMAT = "\x01";
+const MODULE_FORMAT = "\x02";
 const BUTTON_STATES = 8;
 
-/** @param {number} value @param {number} least @param {number} most */
-const isWithin = (value, least, most) => Number.isInteger(value) && value >= least && value <= most;
+const byte = (/** @type {number} */ value) => String.fromCharCode(value);
+const twoBytes = (/** @type {number} */ value) => String.fromCharCode(value & 255, value >> 8);
 
-/** @param {number[]} run */
-function fits(run) {
-  if (!Array.isArray(run) || run.length !== 3) return false;
-  const [ticks, steer, buttons] = run;
-  return isWithin(ticks, 1, TUNED_TICKS) && isWithin(steer, -MAX_STEER, MAX_STEER) && isWithin(buttons, 0, BUTTON_STATES - 1);
+/** Both controls share a byte. @param {number[][]} runs */
+function truckColumn(runs) {
+  return runs.map(([, steer, buttons]) => byte((steer + MAX_STEER) * BUTTON_STATES + buttons));
 }
 
-/** The packing in base64. Runs that do not fit it stay as they are, for the server to explain. @param {number[][]} runs */
-export function packInputs(runs) {
-  if (!Array.isArray(runs) || !runs.every(fits)) return runs;
-  const lengths = runs.map(([ticks]) => String.fromCharCode(ticks & 255, ticks >> 8));
-  const controls = runs.map(([, steer, buttons]) => String.fromCharCode((steer + MAX_STEER) * BUTTON_STATES + buttons));
-  return btoa([String.fromCharCode(FORMAT_VERSION), ...lengths, ...controls].join(""));
+/** @param {number[][]} runs @param {readonly Control[]} controls */
+function moduleColumns(runs, controls) {
+  return controls.flatMap(({ min, max }, index) => runs.map((run) => (max - min < 256 ? byte : twoBytes)(run[index + 1] - min)));
+}
+
+/**
+ * The packing in base64. The runs stay as they are if the lap does not say what its controls are, or
+ * if they do not fit them, which is for the server to explain.
+ * @param {KeptLap["lap"]} lap
+ */
+export function packInputs({ inputs, controls, rules_version = 0 }) {
+  if (!controls && !RULES_VERSIONS.includes(rules_version)) return inputs;
+  try {
+    checkRuns(inputs, controls ?? TRUCK_CONTROLS, TUNED_TICKS);
+  } catch {
+    return inputs;
+  }
+  const [format, columns] = controls ? [MODULE_FORMAT, moduleColumns(inputs, controls)] : [TRUCK_FORMAT, truckColumn(inputs)];
+  return btoa([format, ...inputs.map(([ticks]) => twoBytes(ticks)), ...columns].join(""));
 }

@@ -14,7 +14,7 @@ const SIGNED_OUT = "This device was signed out. The lap is kept until its player
 
 /** Posts a lap and waits for its verdict. Doing so twice is harmless. @param {Request} request @param {KeptLap} entry @returns {Promise<Verdict>} */
 async function fetchVerdict(request, { board, lap }) {
-  const body = { ...lap, inputs: packInputs(lap.inputs) };
+  const body = { ...lap, inputs: packInputs(lap), controls: undefined };
   let report = await request("POST", `boards/${encodeURIComponent(board)}/laps?wait=${WAIT_S}`, body);
   // A busy server may answer at once. One that could not read the lap back gives only its receipt.
   while (report.status === "pending" || !report.board) {

@@ -1,14 +1,15 @@
 // Runs the generated physics, records its inputs, and shows its integers in units fit for drawing.
 
-/** @import { Course, Replay, Run, State } from "../rally.js" */
+/** @import { Course, Replay, State } from "../rally.js" */
 import * as physics from "../physics.js";
 import { FIELD, MAX_STEER, ONE, RULES_VERSIONS, TICKS_PER_SECOND } from "../physics.js";
+import { checkControls, checkRuns, record, TRUCK_CONTROLS, wholeWithin } from "./runs.js";
 
-const ALL_BUTTONS = physics.THROTTLE + physics.BRAKE + physics.NITRO;
 const FULL_LOCK = 8 * MAX_STEER;
 
 /** @param {Course} track */
 function courseOf(track) {
+  if (track?.ruleset) throw new RangeError("This track has a studio's ruleset. Take `start`, `step` and `replay` from `loadRuleset`.");
   if (!Array.isArray(track?.course)) throw new TypeError("A track is the JSON of GET /api/v1/tracks/{id}.");
   if (!RULES_VERSIONS.includes(track.rules_version ?? physics.rulesVersion(track.course))) {
     const known = RULES_VERSIONS.join(" and ");
@@ -26,12 +27,6 @@ export function maxTicks(track) {
 function lapTimesOf(raw, course) {
   const lap_times_ms = physics.lapTimesMs(raw, course);
   return { lap_times_ms, best_lap_ms: lap_times_ms.length ? Math.min(...lap_times_ms) : null };
-}
-
-/** @param {string} name @param {number} value @param {number} least @param {number} most */
-function checkWhole(name, value, least, most) {
-  if (Number.isInteger(value) && value >= least && value <= most) return;
-  throw new RangeError(`${name} must be a whole number from ${least} to ${most}, not ${value}.`);
 }
 
 /** @param {Float64Array} raw */
@@ -52,13 +47,6 @@ function truckOf(raw) {
   };
 }
 
-/** @param {Run[]} inputs @param {number} steer @param {number} buttons */
-function record(inputs, steer, buttons) {
-  const last = inputs.at(-1);
-  if (last?.[1] === steer && last[2] === buttons) last[0] += 1;
-  else inputs.push([1, steer, buttons]);
-}
-
 /** @param {Course} track @returns {State} */
 export function start(track) {
   const course = courseOf(track);
@@ -70,13 +58,12 @@ export function start(track) {
 
 /** @param {State} state @param {number} steer @param {number} buttons @returns {State} */
 export function step(state, steer, buttons) {
-  const whole = Math.max(-MAX_STEER, Math.min(MAX_STEER, Math.round(steer))) + 0; // Adding 0 turns -0 into 0.
-  checkWhole("steer", whole, -MAX_STEER, MAX_STEER);
-  checkWhole("buttons", buttons, 0, ALL_BUTTONS);
+  const whole = wholeWithin(steer, TRUCK_CONTROLS[0]);
+  checkControls([whole, buttons], TRUCK_CONTROLS);
   const { raw } = state;
   physics.step(raw, state.course, whole, buttons);
   if (state.time_ms === null && state.tick < state.max_ticks) {
-    record(state.inputs, whole, buttons);
+    record(state.inputs, [whole, buttons]);
     if (raw[FIELD.SPLIT_COUNT] > state.splits_ms.length) {
       Object.assign(state, { splits_ms: physics.splitsMs(raw), ...lapTimesOf(raw, state.course) });
       state.lap = Math.min(state.laps, state.lap_times_ms.length + 1);
@@ -89,16 +76,7 @@ export function step(state, steer, buttons) {
 
 /** @param {Course} track @param {readonly (readonly number[])[]} inputs @returns {Replay} */
 export function replay(track, inputs) {
-  const limit = maxTicks(track);
-  let total = 0;
-  for (const [ticks, steer, buttons] of inputs) {
-    checkWhole("A run's ticks", ticks, 1, limit);
-    checkWhole("steer", steer, -MAX_STEER, MAX_STEER);
-    checkWhole("buttons", buttons, 0, ALL_BUTTONS);
-    total += ticks;
-  }
-  checkWhole("A lap's ticks", total, 0, limit);
-
+  checkRuns(inputs, TRUCK_CONTROLS, maxTicks(track));
   const raw = physics.newState(track.course);
   for (const [ticks, steer, buttons] of inputs) {
     for (let tick = 0; tick < ticks && physics.finishMs(raw) === null; tick++) {
