@@ -1,6 +1,7 @@
 """One suite, two passes: `pytest` runs it embedded, `pytest --stack` on PostgreSQL and Redis.
 
-`--quick` leaves out the tests that need a real server or a browser, and samples fewer circuits.
+`--quick` leaves out the tests that need a real server, a browser or a compiler, and samples
+fewer circuits.
 """
 
 import os
@@ -25,7 +26,7 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     if config.getoption("--stack") != bool(settings.REDIS_URL):
         raise pytest.UsageError("Give --stack on the command line itself.")
-    config.addinivalue_line("markers", "slow: starts a server or a browser without their fixtures")
+    config.addinivalue_line("markers", "slow: needs a compiler, or starts a server or a browser")
 
 
 @pytest.hookimpl(wrapper=True)
