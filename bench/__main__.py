@@ -19,6 +19,7 @@ LONG = {
     "events": "bench.events.run",
     "live": "bench.live.rooms.run",
     "streams": "bench.live.streams.run",
+    "wasm": "bench.wasm.series.run",
     "soak": "bench.soak.run",
     "workers": "bench.workers.run",
     "circuits": "bench.engine.every_circuit",

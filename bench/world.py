@@ -171,8 +171,11 @@ class World:
                     spent[service.log.stem] += sum(process.cpu_times()[:4])
         return spent
 
+    def total_mb(self, service: str) -> float:
+        return sum(each.memory_info().rss for each in getattr(self.server, service).family()) / 1e6
+
     def web_kb(self) -> float:
-        return sum(each.memory_info().rss for each in self.server.web.family()) / 1e3
+        return 1000 * self.total_mb("web")
 
     def largest_mb(self, service: str, kind: str = "rss") -> float:
         family = getattr(self.server, service).family()
