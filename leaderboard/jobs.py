@@ -19,7 +19,7 @@ from leaderboard.accounts.deletion import finish_next_erasure
 from leaderboard.accounts.devices import forget_expired_codes
 from leaderboard.accounts.studios import forget_ended_bans
 from leaderboard.archive.closing import close_rounds
-from leaderboard.boards.rounds import open_rounds
+from leaderboard.boards.opening import open_rounds
 from leaderboard.fairplay.flags import examine_next_lap
 from leaderboard.fairplay.screening import FINGERPRINTS_KEPT, WATCHED_FOR, screen_new_bests
 from leaderboard.fairplay.top_scan import scan_top_laps

@@ -5,7 +5,6 @@ to be on time. A day of the daily race that passed without that is only derived 
 reading the past writes nothing.
 """
 
-import time
 from datetime import date, datetime
 
 from django.db.models import QuerySet
@@ -24,9 +23,6 @@ DAILY_RACES = 3
 FIRST_DATE = date(2000, 1, 1)
 # The id of a derived day and of its boards. No row has it, so queries find such a board empty.
 UNSTORED = 0
-EVENTS_PER_STEP = 20
-# SQLite's writers poll for their turn, so transactions with no gap would keep laps waiting.
-PAUSE_S = 0.015
 
 
 def stock_daily_race() -> Event:
@@ -116,31 +112,6 @@ def next_opening(event: Event, now: datetime) -> datetime | None:
     current = _covering(event.slug, now)
     opens_at = max(current.closes_at if current else now, event.starts_at)
     return opens_at if opens_at < (event.closes_at or FOREVER) else None
-
-
-def open_rounds(now: datetime) -> bool:
-    """The job that opens rounds ahead of their first visitors, so that their medals are ready."""
-    current_round(DAILY, now)
-    return open_due(Event.objects.all(), now)
-
-
-def open_due(events: QuerySet[Event], now: datetime) -> bool:
-    """Catches up a few of these events, each in a transaction. Returns whether more may be due."""
-    due = events.filter(next_round_at__lte=now).order_by("next_round_at")
-    slugs = list(due.values_list("slug", flat=True)[:EVENTS_PER_STEP])
-    for done, slug in enumerate(slugs):
-        time.sleep(PAUSE_S if done else 0)
-        with sql.exclusive(sql.Lock.CALENDAR):
-            catch_up(find_event(slug), now)
-    return len(slugs) == EVENTS_PER_STEP
-
-
-def catch_up(event: Event, now: datetime) -> Round | None:
-    """Stores the round that is due, and notes when the next is. It needs the calendar's lock."""
-    current = current_round(event.slug, now)
-    event.next_round_at = next_opening(event, now)
-    Event.objects.filter(slug=event.slug).update(next_round_at=event.next_round_at)
-    return current
 
 
 def _rounds(slug: str) -> QuerySet[Round]:

@@ -9,6 +9,7 @@ import msgspec
 from django.conf import settings
 
 from leaderboard.boards import rounds
+from leaderboard.boards.opening import open_due
 from leaderboard.events.attachments import Source
 from leaderboard.events.changes import Changes, compare
 from leaderboard.events.editing import editing, save_events
@@ -55,7 +56,7 @@ def apply_game(game: GameFile, author: str, clock: Clock, *, dry_run: bool) -> A
         check_reference_laps(game, changes, read_at)
         game.mistakes.raise_any()
         edited = Event.objects.filter(slug__in=changes.slugs)
-        while rounds.open_due(edited, read_at):  # so that `editing` has little to do in its lock
+        while open_due(edited, read_at):  # so that `editing` has little to do in its lock
             pass
         with sql.snapshot():  # The job may be opening the other events' rounds.
             applied = outcome_of(game, changes, read_at, dry_run=dry_run)
@@ -68,7 +69,7 @@ def apply_game(game: GameFile, author: str, clock: Clock, *, dry_run: bool) -> A
             _store_files(game.attachments.contents)
             _save(changes, now)
             Action.record(Action.Kind.GAME, summary(applied), author, now)
-        rounds.open_due(edited, now)  # The job opens the rest of a large file's.
+        open_due(edited, now)  # The job opens the rest of a large file's.
         return applied
 
 

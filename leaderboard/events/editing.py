@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from leaderboard.boards import editions, rounds
+from leaderboard.boards.opening import catch_up
 from leaderboard.boards.schedule import GRACE
 from leaderboard.infra import sql
 from leaderboard.models import Event, Round
@@ -28,7 +29,7 @@ def editing(now: datetime, events: QuerySet[Event] | None = None) -> Iterator[No
     with sql.exclusive(sql.Lock.CALENDAR):
         rounds.current_round(DAILY, now)
         for event in (Event.objects if events is None else events).filter(next_round_at__lte=now):
-            rounds.catch_up(event, now)
+            catch_up(event, now)
         yield
         transaction.on_commit(editions.forget_edition)
 
@@ -37,7 +38,7 @@ def save_event(event: Event, now: datetime) -> Round | None:
     """Call it within `editing`, once its layouts and vehicle are saved. Returns the open round."""
     note_schedule(event, Event.objects.filter(slug=event.slug).first(), now)
     save_events([event], now)
-    return rounds.catch_up(event, now)
+    return catch_up(event, now)
 
 
 def note_schedule(event: Event, stored: Event | None, now: datetime) -> None:

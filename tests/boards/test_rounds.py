@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from leaderboard import jobs
 from leaderboard.archive.closing import close_rounds
 from leaderboard.boards import editions, seals
-from leaderboard.boards.rounds import open_rounds
+from leaderboard.boards.opening import open_rounds
 from leaderboard.events.editing import editing, end_event
 from leaderboard.laps.planning import plan_next_board
 from leaderboard.models import Board, Event, Round
