@@ -18,7 +18,7 @@ LEASE = timedelta(seconds=4)
 BATCH_LAPS = 1_000
 # One lap of a module may take seconds.
 MODULE_LEASE = timedelta(seconds=10)
-MODULE_BATCH_LAPS = 400
+MODULE_BATCH_LAPS = 200
 # A batch that has failed this often may hold a lap that kills workers.
 SUSPECT_AFTER_ATTEMPTS = 2
 

@@ -13,7 +13,7 @@ from django.utils import timezone
 from leaderboard.laps import claims, verifying
 from leaderboard.rulesets.verdicts import Verdict
 
-TURN_S = 0.15  # A turn ends with the lap during which this time runs out.
+TURN_S = 0.15  # A turn ends with the lap that takes it past this much CPU time.
 
 
 def verify_module_laps(now: datetime) -> int:
@@ -38,10 +38,10 @@ def verify_abandoned_module_laps(now: datetime) -> bool:
 
 def _replay_for_a_turn(work: list[claims.Work]) -> dict[int, Verdict]:
     """Players with the fewest laps waiting go first, so that nobody can crowd out the others."""
-    ends, waiting = time.monotonic() + TURN_S, Counter(lap.player_id for lap in work)
+    ends, waiting = time.thread_time() + TURN_S, Counter(lap.player_id for lap in work)
     verdicts: dict[int, Verdict] = {}
     for lap in sorted(work, key=lambda lap: waiting[lap.player_id]):
         verdicts |= verifying.replay([lap])
-        if time.monotonic() >= ends:
+        if time.thread_time() >= ends:
             break
     return verdicts

@@ -1,4 +1,12 @@
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+
+
+def store_inputs_uncompressed(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
+    """Analogue inputs are long enough for PostgreSQL to compress, slowly and to little gain."""
+    if editor.connection.vendor == "postgresql":
+        editor.execute("ALTER TABLE lap ALTER inputs SET STORAGE EXTERNAL")
 
 
 class Migration(migrations.Migration):
@@ -7,6 +15,7 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.RunPython(store_inputs_uncompressed, migrations.RunPython.noop),
         migrations.CreateModel(
             name="ReferenceMedal",
             fields=[
