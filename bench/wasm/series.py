@@ -3,6 +3,7 @@
 import base64
 import random
 import tempfile
+import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -43,7 +44,8 @@ class Karts:
 
     def publish(self, modules: dict[str, bytes]) -> list[Any]:
         """The board of a new event for each module."""
-        from leaderboard.models import Board
+        from leaderboard.boards.ids import parse_board_id
+        from leaderboard.boards.lookup import find_board
 
         controls = (
             (self.folder / "game.toml").read_text().partition("tick_rate")[2].split("\n\n")[0]
@@ -55,7 +57,9 @@ class Karts:
             tables.append(f'[events.{name}]\nruleset = "{name}"\ntracks = ["lagoon"]')
         (self.folder / "bench.toml").write_text("\n".join(tables))
         self.world.server.rally("apply", self.folder / "bench.toml")
-        return [Board.objects.get(name=f"event-{name}-race1") for name in modules]
+        time.sleep(2)  # Until every process, and this one, has learned of the edit.
+        ids = [parse_board_id(f"event-{name}-race1") for name in modules]
+        return [find_board(each, datetime.now(UTC)) for each in ids]
 
     def drive(self, skill: float) -> tuple[bytes, int]:
         lap = self.pilot.drive(random.getrandbits(60), skill)
@@ -143,4 +147,4 @@ def beside_endless_laps(karts: Karts, count: int) -> None:
     burning = {("pending", ""), ("rejected", "out_of_fuel")}
     require(found == burning, f"laps were not burning fuel throughout: {found}")
     note = f"p99 {p99_ms:.0f} ms; on an idle server {idle_ms:.0f} and {idle_p99_ms:.0f}"
-    report("A built-in lap while modules burn fuel, median", busy_ms, "ms", note, at_most=30)
+    report("A built-in lap while modules burn fuel, median", busy_ms, "ms", note, at_most=15)
