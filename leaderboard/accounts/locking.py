@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import transaction
-
+from leaderboard.infra import sql
 from leaderboard.models import Player
 from leaderboard.players import tokens
 
@@ -12,7 +11,7 @@ from leaderboard.players import tokens
 @contextmanager
 def locked_account(player_id: int) -> Iterator[Player]:
     """A transaction in which nobody else changes or deletes this account."""
-    with transaction.atomic():
+    with sql.locking_rows():
         living = Player.objects.select_for_update(no_key=True).filter(deleted_at=None)
         player = living.filter(pk=player_id).first()
         if player is None:

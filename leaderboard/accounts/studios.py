@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import datetime
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef
 
 from leaderboard import limits
@@ -37,7 +36,7 @@ def sign_in(
     known = Player.objects.select_for_update(no_key=True).filter(external_id=external_id)
     names = _names_like(name or "", now)
     while True:
-        with transaction.atomic():
+        with sql.locking_rows():
             if player := known.first():
                 return player, issue_token(player, now), False
         if BannedUser.objects.filter(

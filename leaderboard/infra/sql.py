@@ -30,10 +30,8 @@ _SQLITE_OUTAGES = tuple(
 )
 
 # PostgreSQL ends the session of a holder that falls silent, which would otherwise stop all others.
-_TAKE_LOCK = """
-    SELECT set_config('idle_in_transaction_session_timeout', '5s', true)
-    FROM pg_advisory_xact_lock(%s)
-"""
+_LIMIT_SILENCE = "SELECT set_config('idle_in_transaction_session_timeout', '5s', true)"
+_TAKE_LOCK = f"{_LIMIT_SILENCE} FROM pg_advisory_xact_lock(%s)"
 
 
 class Lock(IntEnum):
@@ -127,6 +125,15 @@ def exclusive(lock: Lock) -> Iterator[None]:
     with transaction.atomic():
         if connections["default"].vendor == "postgresql":
             run(_TAKE_LOCK, int(lock))
+        yield
+
+
+@contextmanager
+def locking_rows() -> Iterator[None]:
+    """A transaction for `select_for_update`, whose locks a frozen process cannot keep."""
+    with transaction.atomic():
+        if connections["default"].vendor == "postgresql":
+            run(_LIMIT_SILENCE)
         yield
 
 

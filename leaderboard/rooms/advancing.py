@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
-from django.db import transaction
-
+from leaderboard.infra import sql
 from leaderboard.models import Heat, Member, Presence, Room
 from leaderboard.rooms import changes, heats
 from leaderboard.rooms.results import results_of
@@ -23,7 +22,7 @@ ROOMS_PER_STEP = 10
 @contextmanager
 def changing_room(room_pk: int, now: datetime) -> Iterator[Room]:
     """A transaction in which nobody else changes this room. It advances and saves the room."""
-    with transaction.atomic():
+    with sql.locking_rows():
         room = Room.objects.select_for_update().get(pk=room_pk)
         yield room
         _advance(room, now)
