@@ -103,10 +103,10 @@ class LiveRoom:
         self._tell(newcomers, None, lobby)
         self._greeted |= newcomers
         if before:
-            if lobby.room.heat_count != before.room.heat_count:
-                self._told_laps.clear()  # They may be driven again.
             for lap_id in news.judged_laps(before, lobby):
                 self.tell_verdict(lap_id)
+            if lobby.room.heat_count != before.room.heat_count:
+                self._told_laps.clear()  # They may be driven again.
         if lobby.running and heats.is_settled(lobby.running.results):
             in_background(commands.carry_out(commands.Change(self.pk)))
 

@@ -1,6 +1,9 @@
+import threading
+
 import pytest
 
 from leaderboard import limits
+from leaderboard.live import room
 from leaderboard.models import HeatResult, Lap
 from tests.fixtures import RACE1, refusal
 
@@ -164,6 +167,26 @@ def test_the_end_of_a_heat_is_told_although_the_next_starts_with_it(lobby, ann, 
         player.socket.say("retire")
     assert ann.socket.take("results", lambda told: told["heat"]["ended_at"])["heat"]["number"] == 1
     assert ann.socket.take("results")["heat"]["number"] == 2
+
+
+def test_a_verdict_is_told_once_although_the_next_heat_starts_with_it(game, lobby, ann, bob):
+    lap = game.lap(lobby.board)
+    lobby.start(ann, bob)
+    lobby.wait(lap["time_ms"] / 1000)
+    for command, player in (("retire", bob), ("ready", bob), ("ready", ann)):
+        player.socket.say(command)
+    ann.socket.sees_players("ready", [True, True])
+    lobby.send(ann, lap)
+    ann.socket.sees_results(["pending", "did_not_finish"])
+    may_read = threading.Event()
+    room._read.thread.submit(may_read.wait, 60)  # So that one read shows both changes.
+    lobby.wait(1)
+    ann.socket.take("lap")
+    may_read.set()
+    ann.socket.take("heat")
+    game.race(bob, lobby.board)
+    ann.socket.take("lap", lambda message: message["lap"]["player"]["id"] == bob.id)
+    assert len(ann.socket.all("lap")) == 2
 
 
 def test_closing_the_room_ends_its_heat_and_starts_no_more(game, lobby, ann):
