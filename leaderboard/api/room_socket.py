@@ -4,6 +4,7 @@ import asyncio
 import re
 import time
 from collections.abc import Callable, Coroutine
+from datetime import UTC, datetime
 from functools import partial
 
 from leaderboard import limits
@@ -30,16 +31,18 @@ _by_address = ConnectionLimit("limit_reached", "sockets from one address")
 
 
 async def serve(code: str, remote_address: str, receive: Receive, send: Send) -> None:
-    """Accepts every socket, because a browser cannot learn why a handshake was refused."""
+    """Accepts every socket, because a browser cannot learn why a handshake was refused.
+
+    granian buffers a message whole, but reads nothing until asked. So the limits come first.
+    """
     await send({"type": "websocket.accept"})
-    socket = Socket(send)
+    socket, address = Socket(send), throttle.address_of(remote_address)
     try:
         with (
             _in_process.counting(limits.SOCKETS),
-            _by_address.counting(
-                throttle.scaled(limits.SOCKETS_BY_ADDRESS), throttle.address_of(remote_address)
-            ),
+            _by_address.counting(throttle.scaled(limits.SOCKETS_BY_ADDRESS), address),
         ):
+            await in_thread(throttle.spend, limits.NEW_SOCKETS, address, datetime.now(UTC))
             await _Client(socket, code, remote_address, receive).until_ended()
     except Refusal as refusal:
         socket.end(refusal)
@@ -74,10 +77,12 @@ class _Client:
         socket = self._socket
         while (event := await self._receive())["type"] == "websocket.receive":
             message = messages.decode(event.get("text"))
-            socket.count_message(COMMAND_COST if isinstance(message, Command) else 1)
-            if isinstance(message, Hello) == self._hello.done():
-                raise Refusal("malformed", "Send `hello` first, and only once.")
+            socket.count_messages(1)
             match message:
+                case Hello() if not self._hello.done():
+                    self._hello.set_result(message)
+                case _ if not self._hello.done():
+                    raise Refusal("malformed", "Send `hello` first.")
                 case Pose():
                     hub.share_pose(socket, message)
                 case Ping():
@@ -85,8 +90,9 @@ class _Client:
                 case Pong():
                     socket.hear_pong()
                 case Hello():
-                    self._hello.set_result(message)
+                    raise Refusal("malformed", "Send `hello` only once.")
                 case _:
+                    socket.count_messages(COMMAND_COST - 1)
                     self._commands.put_nowait(message)
 
     async def _take_part(self) -> None:
@@ -117,12 +123,7 @@ class _Client:
             if caller.banned:
                 raise tokens.banned()
             socket.visitor = socket.visitor._replace(player=caller.id, token_id=caller.token_id)
-
-        def find_room() -> int:
-            context.spend(limits.NEW_SOCKETS)
-            return context.room_board(self._code).pk
-
-        return await in_thread(find_room)
+        return (await in_thread(context.room_board, self._code)).pk
 
 
 def _action(command: Command) -> commands.Action:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from typing import NamedTuple
@@ -23,6 +24,10 @@ class Change(NamedTuple):
     action: Callable[[Room, datetime], None] | None = None
 
 
+class _AllRefused(Exception):
+    """Leaves the room as it was, so that nobody has to read it again."""
+
+
 def by(visitor: Visitor, room_pk: int, action: Action) -> Change:
     return Change(room_pk, lambda room, now: action(room, visitor, now))
 
@@ -41,7 +46,7 @@ def _change_rooms(changes: list[Change]) -> list[Exception | None]:
 def _change_room(room_pk: int, changes: list[Change]) -> list[Exception | None]:
     outcomes: list[Exception | None] = []
     now = datetime.now(UTC)
-    with changing_room(room_pk, now) as room:
+    with suppress(_AllRefused), changing_room(room_pk, now) as room:
         for change in changes:
             try:
                 if change.action:
@@ -49,6 +54,8 @@ def _change_room(room_pk: int, changes: list[Change]) -> list[Exception | None]:
                 outcomes.append(None)
             except Refusal as refusal:
                 outcomes.append(refusal)
+        if all(outcomes):
+            raise _AllRefused
     return outcomes
 
 

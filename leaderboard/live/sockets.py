@@ -49,11 +49,12 @@ class Socket:
         if not self._is_behind:
             self._outbox.offer(frame)
 
-    def count_message(self, cost: int) -> None:
+    def count_messages(self, count: int) -> None:
         """A token bucket."""
         now = time.monotonic()
         earned = (now - self._heard_at) * limits.MESSAGES_PER_SECOND
-        self._credit, self._heard_at = min(self._credit + earned, limits.MESSAGE_BURST) - cost, now
+        self._credit = min(self._credit + earned, limits.MESSAGE_BURST) - count
+        self._heard_at = now
         if self._credit < 0:
             detail = f"Too many messages: the limit is {limits.MESSAGES_PER_SECOND} a second."
             raise Refusal("rate_limited", detail)

@@ -7,6 +7,7 @@ import pytest
 from leaderboard import limits
 from leaderboard.live import room, sockets
 from leaderboard.live.hub import hub
+from leaderboard.models import Room
 from leaderboard.rooms import lifecycle
 from tests.asgi import run
 from tests.fixtures import refusal
@@ -146,6 +147,27 @@ def test_sockets_are_limited_for_each_player_room_and_address(game, lobby, ann, 
     eventually(lambda: elsewhere.all("pong"))
     monkeypatch.setattr(limits, "SOCKETS", 5)
     assert lobby.open(address="192.0.2.2").ending() == (4503, "unavailable")
+
+
+def test_a_socket_counts_against_the_rate_before_anything_is_read_from_it(lobby, settings):
+    """granian buffers a whole message, of any size, as soon as it is asked for one."""
+    settings.RALLY_RATE_SCALE = 9.5 / limits.NEW_SOCKETS.most
+    for _ in range(10):
+        garbled = lobby.open(address="192.0.2.1")
+        garbled.say("teleport")
+        assert garbled.ending() == (4400, "malformed")
+    refused = lobby.open(address="192.0.2.1")
+    refused.say("teleport")
+    assert refused.ending() == (4429, "rate_limited")
+
+
+def test_a_refused_command_makes_no_work_for_those_who_follow_the_room(lobby, bob):
+    watcher = lobby.connect()
+    before = Room.objects.get().revision
+    for client in (bob.socket, watcher):
+        client.say("start")
+        client.take("error")
+    assert Room.objects.get().revision == before
 
 
 def test_a_school_has_room_for_two_sockets_each_and_a_reconnect_every_ten_seconds():
