@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 import msgspec
 import xxhash
@@ -42,6 +43,13 @@ class Receipt(msgspec.Struct, gc=False):
     lap_id: int
     status: Status
     is_new: bool
+
+
+class Claim(NamedTuple):
+    """A lap, and the result in a heat that its ticket names."""
+
+    result_id: int
+    entry: Entry
 
 
 # A resend or a spent ticket breaks a unique index, and is left out of the result.
@@ -91,32 +99,50 @@ def _store_plain(entries: list[Entry], now: datetime) -> list[Receipt | Refusal]
 
 
 def _store_in_heats(room_pk: int, entries: list[Entry], now: datetime) -> list[Receipt | Refusal]:
-    """Each lap is committed together with its heat's result."""
-    results: list[Receipt | Refusal] = []
-    with changing_room(room_pk, now) as room:
-        for entry in entries:
-            try:
-                results.append(_store_in_heat(room, entry, now))
-            except Refusal as refusal:
-                results.append(refusal)
-    _wake_workers({entries[0].board.ruleset.queue})  # None could see the laps until now.
-    return results
+    """Only laps with a good ticket wait for the room's lock."""
+    redeemed = [_claim(entry, now) for entry in entries]
+    claims = [each for each in redeemed if isinstance(each, Claim)]
+    receipts: list[Receipt | Refusal] = []
+    if claims:
+        with changing_room(room_pk, now) as room:
+            receipts = _fill_results(room, claims, now)
+        _wake_workers({room.board.ruleset.queue})  # None could see the laps until now.
+    return [receipts.pop(0) if isinstance(each, Claim) else each for each in redeemed]
 
 
-def _store_in_heat(room: Room, entry: Entry, now: datetime) -> Receipt | Refusal:
-    """The lap may have been stored before, so it is the result that spends the ticket."""
-    player, identity = entry.player.id, _identity(entry)
-    ticket = _redeem(entry, now)
-    result = heats.result_to_fill(room, ticket.serial, player)
-    if result.lap_id:
-        resent = _receipts_of_stored({identity}, now).get(identity)
-        return resent if resent and resent.lap_id == result.lap_id else _spent()
+def _claim(entry: Entry, now: datetime) -> Claim | Refusal:
+    try:
+        return Claim(_redeem(entry, now).serial, entry)
+    except Refusal as refusal:
+        return refusal
+
+
+def _fill_results(room: Room, claims: list[Claim], now: datetime) -> list[Receipt | Refusal]:
+    """A lap may have been stored before, so it is the result that spends the ticket."""
+    results = heats.stored_results(room, [claim.result_id for claim in claims])
+    receipts: dict[int, Receipt | Refusal] = {}
+    unfilled: dict[int, Entry] = {}
+    for index, (result_id, entry) in enumerate(claims):
+        result = results.get(result_id)
+        if result is None or result.player_id != entry.player.id:
+            detail = "This ticket's heat is not on record. Send the lap without it."
+            receipts[index] = Refusal("bad_ticket", detail)
+        elif result.lap_id:
+            resent = _receipts_of_stored({_identity(entry)}, now).get(_identity(entry))
+            receipts[index] = resent if resent and resent.lap_id == result.lap_id else _spent()
+        else:
+            unfilled[index] = entry
     # A racer who has lost their seat since the start still gets their lap in.
-    is_removed = room.members.filter(player=player, removed=True).exists()
-    [receipt] = _store([entry], set() if is_removed else {(room.pk, player)}, now)
-    if isinstance(receipt, Receipt):
-        heats.record_lap(room, result, receipt.lap_id, entry.time_ms, entry.arrived_at or now)
-    return receipt
+    removed = set(room.members.filter(removed=True).values_list("player", flat=True))
+    racers = {(room.pk, player) for player in {e.player.id for e in unfilled.values()} - removed}
+    receipts.update(zip(unfilled, _store(list(unfilled.values()), racers, now), strict=True))
+    finishes = [
+        heats.Finish(results[result_id], receipt.lap_id, entry.time_ms, entry.arrived_at or now)
+        for index, (result_id, entry) in enumerate(claims)
+        if index in unfilled and isinstance(receipt := receipts[index], Receipt)
+    ]
+    heats.record_finishes(room, finishes, now)
+    return [receipts[index] for index in range(len(claims))]
 
 
 def _store(

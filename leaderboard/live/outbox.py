@@ -18,19 +18,22 @@ class Outbox:
         return len(self._queue)
 
     def put(self, message: Message) -> None:
-        self._queue.append(message)
-        self._drain_soon()
+        if not self._send_at_once(message):
+            self._queue.append(message)
+            self._drain_soon()
 
     def offer(self, frame: Message) -> None:
-        """For a frame that a newer one replaces, if the reader is slow.
-
-        Usually the last send is over, and nothing need wake to learn when this one is.
-        """
-        if self._draining is None and (self._sending is None or self._sending.done()):
-            self._sending = asyncio.ensure_future(self._send(frame))
-        else:
+        """For a frame that a newer one replaces, if the reader is slow."""
+        if not self._send_at_once(frame):
             self._frame = frame
             self._drain_soon()
+
+    def _send_at_once(self, message: Message) -> bool:
+        """Usually the last send is over, and nothing need wake to learn when this one is."""
+        if self._draining or (self._sending and not self._sending.done()):
+            return False
+        self._sending = asyncio.ensure_future(self._send(message))
+        return True
 
     async def finish(self, *last: Message) -> None:
         """Waits until these have been sent, after all that is queued."""

@@ -79,8 +79,10 @@ def _advance(room: Room, now: datetime) -> None:
 
 def _follow(room: Room, heat: Heat, players: list[int], now: datetime) -> datetime | None:
     """Ends the heat if it is over, and otherwise says when to look again."""
-    heat.results.filter(lap=None, retired=False).exclude(player__in=players).update(retired=True)
     results = results_of([heat], now)[heat.pk]
+    if gone := [r.id for r in results if r.status == "racing" and r.player.id not in players]:
+        heat.results.filter(pk__in=gone).update(retired=True)
+        results = results_of([heat], now)[heat.pk]
     deadline = heats.deadline(heat, results, room.board)
     if now >= deadline or heats.is_settled(results):
         heat.ended_at = min(now, deadline)

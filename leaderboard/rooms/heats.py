@@ -2,8 +2,10 @@
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from leaderboard import limits
+from leaderboard.infra import sql
 from leaderboard.models import Board, Heat, HeatResult, Member, Room
 from leaderboard.refusals import Refusal
 from leaderboard.rooms.results import Result, results_of
@@ -12,6 +14,23 @@ COUNTDOWN = timedelta(seconds=4)
 ALLOWANCE = timedelta(seconds=5)  # for a lap to arrive, beyond its own time
 SHORTEST_CUT_OFF = timedelta(seconds=30)
 CUT_OFF_SHARE = 0.25  # of the winner's time
+
+_RECORD = sql.Batch(
+    "id bigint, lap_id bigint, arrived_at timestamptz, late boolean",
+    """
+    UPDATE heat_result SET lap_id = given.lap_id, arrived_at = given.arrived_at, late = given.late
+    FROM given WHERE heat_result.id = given.id
+    """,
+)
+
+
+class Finish(NamedTuple):
+    """A stored lap that came with a heat's ticket."""
+
+    result: HeatResult
+    lap_id: int
+    time_ms: int
+    arrived_at: datetime
 
 
 def running_heat(room: Room) -> Heat | None:
@@ -59,20 +78,18 @@ def is_settled(results: list[Result]) -> bool:
     return not any(result.status in ("racing", "pending") for result in results)
 
 
-def result_to_fill(room: Room, result_id: int, player: int) -> HeatResult:
-    """The one that a heat's ticket names."""
-    own = HeatResult.objects.filter(pk=result_id, player=player, heat__room=room)
-    if result := own.select_related("heat").first():
-        return result
-    raise Refusal("bad_ticket", "This ticket's heat is not on record. Send the lap without it.")
+def stored_results(room: Room, result_ids: Collection[int]) -> dict[int, HeatResult]:
+    return HeatResult.objects.filter(heat__room=room).select_related("heat").in_bulk(result_ids)
 
 
-def record_lap(
-    room: Room, result: HeatResult, lap_id: int, time_ms: int, arrived_at: datetime
-) -> None:
-    heat = result.heat
-    ends_at = heat.ended_at or deadline(heat, results_of([heat], arrived_at)[heat.pk], room.board)
-    allowed_until = heat.starts_at + timedelta(milliseconds=time_ms) + ALLOWANCE
-    result.lap_id, result.arrived_at = lap_id, arrived_at
-    result.late = arrived_at > allowed_until or arrived_at >= ends_at
-    result.save(update_fields=["lap", "arrived_at", "late"])
+def record_finishes(room: Room, finishes: list[Finish], now: datetime) -> None:
+    """Of two that name one result, the first counts."""
+    heats = {finish.result.heat for finish in finishes}
+    results = results_of(heats, now)
+    ends = {heat: heat.ended_at or deadline(heat, results[heat.pk], room.board) for heat in heats}
+    rows: dict[int, sql.Row] = {}
+    for result, lap_id, time_ms, arrived_at in finishes:
+        allowed_until = result.heat.starts_at + timedelta(milliseconds=time_ms) + ALLOWANCE
+        is_late = arrived_at > allowed_until or arrived_at >= ends[result.heat]
+        rows.setdefault(result.pk, (result.pk, lap_id, arrived_at, is_late))
+    _RECORD.run(list(rows.values()))

@@ -1,10 +1,15 @@
+import re
 import threading
+from collections import Counter
 
 import pytest
 
 from leaderboard import limits
+from leaderboard.infra import sql
+from leaderboard.laps.submitting import Entry, submit
 from leaderboard.live import room
-from leaderboard.models import HeatResult, Lap
+from leaderboard.models import HeatResult, Lap, Room
+from leaderboard.players import tokens
 from tests.fixtures import RACE1, refusal
 
 
@@ -95,6 +100,32 @@ def test_a_lap_past_the_allowance_is_late_and_still_ranks_on_the_board(game, lob
         ("late", None, True),
     ]
     assert game.names(lobby.board) == ["Bob", "Ann"]
+
+
+def test_laps_that_come_together_share_their_statements(game, lobby, ann, bob, cat, monkeypatch):
+    lobby.start(ann, bob, cat)
+    lobby.wait(35)
+    board, statements, run = game.board(lobby.board), Counter(), sql.run
+
+    def entry(player, time_ms, ticket=None):
+        [caller] = tokens.callers([player.token], game.now)
+        return Entry(caller, board, b"\1\0\1", time_ms, ticket or player.ticket)
+
+    def counting(statement, *values):
+        statements.update(re.findall("INSERT INTO lap|UPDATE heat_result", statement))
+        return run(statement, *values)
+
+    monkeypatch.setattr(sql, "run", counting)
+    laps = [entry(ann, 30_000), entry(cat, 30_000, bob.ticket), entry(ann, 30_000)]
+    laps += [entry(ann, 31_000), entry(bob, 29_000), entry(cat, 36_000)]
+    replies = [getattr(each, "code", None) or each.is_new for each in submit(laps, game.now)]
+    assert replies == [True, "ticket_for_other_player", False, "ticket_spent", True, "too_early"]
+    assert statements == {"INSERT INTO lap": 1, "UPDATE heat_result": 1}
+    assert lobby.results("time_ms", "late") == [(29_000, True), (30_000, False), (None, False)]
+
+    revision = Room.objects.get().revision
+    assert submit([entry(cat, 30_000, "heat-forged")], game.now)[0].code == "bad_ticket"
+    assert Room.objects.get().revision == revision
 
 
 def test_a_lap_driven_in_two_heats_is_stored_once_and_counts_in_both(game, lobby, ann):
