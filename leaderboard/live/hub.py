@@ -79,7 +79,7 @@ class Hub:
     def _listen(self) -> None:
         """Only once it has a socket, so that a server without live players pays nothing."""
         self._is_listening, soon = True, asyncio.get_running_loop().call_soon_threadsafe
-        changes.subscribe(lambda room_pks: soon(self._hear_changes, room_pks))
+        changes.subscribe(lambda room_pks, recount: soon(self._hear_changes, room_pks, recount))
         verdict_channel.subscribe(lambda verdicts: soon(self._hear_verdicts, verdicts))
         self._relay.subscribe(lambda poses: soon(self._hear_poses, poses))
         # Each has its own task, since an outage or a crowd can hold up any that waits for SQL.
@@ -93,9 +93,9 @@ class Hub:
             if self._rooms:
                 await logging_failure(work())
 
-    def _hear_changes(self, room_pks: list[int]) -> None:
+    def _hear_changes(self, room_pks: list[int], recount: bool) -> None:
         for pk in self._rooms.keys() & room_pks:
-            self._rooms[pk].refresh()
+            self._rooms[pk].refresh(recount=recount)
 
     def _hear_verdicts(self, verdicts: verdict_channel.Verdicts) -> None:
         for lap in verdicts.values() if self._rooms else ():
@@ -122,8 +122,9 @@ class Hub:
                 socket.end(refusal)
         for pk, room in self._rooms.items():
             is_current = room.lobby and room.lobby.revisions == revisions.get(pk)
-            if not is_current or room.is_waiting or (pk + self._polls) % POLLS_PER_FULL_READ == 0:
-                room.refresh()
+            is_its_turn = (pk + self._polls) % POLLS_PER_FULL_READ == 0
+            if is_its_turn or room.is_waiting or not is_current:
+                room.refresh(recount=is_its_turn)
 
     async def renew(self) -> None:
         ids = [socket.visitor.socket_id for socket in self._sockets]

@@ -23,9 +23,9 @@ BETWEEN_READS_S = 0.1
 REMEMBERED_LAPS = 256
 
 
-def _read_lobbies(room_pks: list[int]) -> list[Lobby]:
-    lobbies = read_lobbies(room_pks, datetime.now(UTC))
-    return [lobbies[pk] for pk in room_pks]
+def _read_lobbies(wanted: list[tuple[int, Lobby | None]]) -> list[Lobby]:
+    lobbies = read_lobbies(dict(wanted), datetime.now(UTC))
+    return [lobbies[pk] for pk, _ in wanted]
 
 
 _read = GroupCommit(_read_lobbies, gather_s=0.05)
@@ -40,7 +40,7 @@ class LiveRoom:
         self.drivers: set[int] = set()
         self.sockets: set[Socket] = set()
         self._greeted: set[Socket] = set()
-        self._is_stale = self._is_reading = False
+        self._is_stale = self._is_reading = self._must_recount = False
         self._told_laps: deque[int] = deque(maxlen=REMEMBERED_LAPS)
         self._poses: dict[int, PoseRow] = {}
         self._last_frame_at = 0.0
@@ -74,9 +74,10 @@ class LiveRoom:
         for socket in self._greeted:
             socket.send_frame(frame)
 
-    def refresh(self) -> None:
+    def refresh(self, *, recount: bool = False) -> None:
         """Reads the room from SQL soon, and tells its sockets what has changed."""
         self._is_stale = True
+        self._must_recount |= recount
         if not self._is_reading:
             self._is_reading = True
             in_background(self._read_while_stale())
@@ -86,7 +87,8 @@ class LiveRoom:
             while self._is_stale:
                 # A socket that comes during the read waits for the next, which shows it online.
                 self._is_stale, arrived = False, set(self.sockets)
-                self._show(await _read(self.pk), arrived)
+                known, self._must_recount = None if self._must_recount else self.lobby, False
+                self._show(await _read((self.pk, known)), arrived)
                 await asyncio.sleep(BETWEEN_READS_S)
         finally:
             self._is_reading = False

@@ -8,6 +8,7 @@ from leaderboard.limits import ROOM_PLAYERS
 from leaderboard.models import Board, Member, Player, Room
 from leaderboard.rankings import writer
 from leaderboard.refusals import Refusal
+from leaderboard.rooms import changes
 from leaderboard.rooms.advancing import changing_room
 from leaderboard.rooms.lifecycle import check_maker
 
@@ -55,6 +56,7 @@ def remove(board: Board, maker: int, player: int, now: datetime) -> None:
             raise Refusal("not_found", "That player is not in the room.")
         Member.objects.update_or_create(room=room, player_id=player, defaults={"removed": True})
         writer.rerank([(board.pk, player)], now)
+        changes.announce([room.pk], recount=True)
 
 
 def removed() -> Refusal:

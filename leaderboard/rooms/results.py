@@ -1,7 +1,7 @@
 """Heats' places and points, derived from their laps on each read."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
@@ -19,7 +19,7 @@ ResultStatus = Literal[
     "racing", "pending", "finished", "late", "rejected", "disqualified", "did_not_finish"
 ]
 
-# Each result of the heats that `given.id` picks, with its status and its place. It takes `now`.
+# Each result of the heats that `given` picks, with its status and its place. It takes `now`.
 _PLACED = """
     , judged AS (
         SELECT heat.room_id, result.heat_id, result.id, result.player_id, result.lap_id,
@@ -31,7 +31,7 @@ _PLACED = """
             WHEN lap.verdict IS NOT NULL THEN lap.verdict
             WHEN result.retired OR heat.ended_at IS NOT NULL THEN 'did_not_finish'
             ELSE 'racing' END AS status
-        FROM given JOIN heat ON heat.{picked_by} = given.id
+        FROM given JOIN heat ON {picked}
         JOIN heat_result AS result ON result.heat_id = heat.id
         JOIN player ON player.id = result.player_id
         LEFT JOIN lap ON lap.id = result.lap_id
@@ -45,7 +45,7 @@ _PLACED = """
 
 _RESULTS = sql.Batch(
     "id bigint",
-    _PLACED.format(picked_by="id")
+    _PLACED.format(picked="heat.id = given.id")
     + """
     SELECT heat_id, id, player_id, name, country, is_bot, status, place, lap_id, time_ms, late
     FROM placed ORDER BY place NULLS LAST, time_ms NULLS LAST, id
@@ -53,8 +53,8 @@ _RESULTS = sql.Batch(
 )
 
 _POINTS = sql.Batch(
-    "id int",
-    _PLACED.format(picked_by="room_id")
+    "id int, last_heat int",
+    _PLACED.format(picked="heat.room_id = given.id AND heat.number <= given.last_heat")
     + f"""
     SELECT room_id, player_id, CAST(SUM({POINTS_LESS_PLACE} - place) AS int) AS points FROM placed
     WHERE place IS NOT NULL GROUP BY room_id, player_id ORDER BY points DESC, MIN(place), player_id
@@ -116,10 +116,10 @@ def results_of(heats: Collection[Heat], now: datetime) -> dict[int, list[Result]
     return results
 
 
-def points_in(room_pks: Collection[int], now: datetime) -> dict[int, dict[int, int]]:
-    """By room and player, the highest first."""
+def points_until(last_heats: Mapping[int, int], now: datetime) -> dict[int, dict[int, int]]:
+    """Each room's totals up to its heat of that number: by room and player, the highest first."""
     points = defaultdict[int, dict[int, int]](dict)
-    for room, player, total in _POINTS.run([(pk,) for pk in room_pks], now):
+    for room, player, total in _POINTS.run(list(last_heats.items()), now):
         points[room][player] = total
     return points
 
@@ -151,6 +151,6 @@ def room_heats(board: Board, now: datetime, before: int | None = None) -> RoomHe
     heats = Heat.objects.filter(room=board.pk, number__lt=before or limits.HEATS_PER_ROOM + 1)
     with sql.snapshot():
         reports = heat_reports(list(heats.order_by("-number")[: limits.PAGE_HEATS]), now)
-        points = points_in([board.pk], now)[board.pk]
+        points = points_until({board.pk: limits.HEATS_PER_ROOM}, now)[board.pk]
         players = Player.objects.in_bulk(points)
     return RoomHeats(reports, [PlayerPoints(player_ref(players[pk]), points[pk]) for pk in points])

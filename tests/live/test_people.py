@@ -8,7 +8,7 @@ from leaderboard.infra.bus import Channel
 from leaderboard.live.hub import hub
 from leaderboard.models import Action, HeatResult, Lap, Player, Presence, Token
 from leaderboard.moderation.actions import moderate
-from leaderboard.rooms import presence
+from leaderboard.rooms import lobbies, presence
 from leaderboard.rooms.advancing import changing_room
 from tests.asgi import run
 from tests.fixtures import refusal
@@ -154,6 +154,32 @@ def test_places_and_points_follow_moderation(game, lobby, ann, bob, cat):
     cat.socket.sees_results(["finished", "finished", "disqualified"], "ended")
     ban(game, bob)
     cat.socket.sees_players("points", [0, 0, 30])
+
+
+@pytest.mark.parametrize("how", ["removal", "ban"])
+def test_old_heats_are_counted_again_only_when_they_may_have_changed(
+    game, lobby, ann, bob, how, monkeypatch
+):
+    for _ in range(4):
+        lobby.start(ann, bob)
+        lobby.wait(31)
+        lobby.finish(bob, 30_000)
+        lobby.finish(ann, 31_000)
+        ann.socket.sees_results(["finished", "finished"], "ended")
+    ann.socket.sees_players("points", [4 * 29, 4 * 30])
+    monkeypatch.setattr("leaderboard.live.hub.POLLS_PER_FULL_READ", 10**9)
+    ann.socket.say("ready")
+    ann.socket.sees_players("ready", [True, False])
+
+    counted, count = {}, lobbies.points_until
+    monkeypatch.setattr(
+        lobbies, "points_until", lambda rooms, now: counted.update(rooms) or count(rooms, now)
+    )
+    ann.socket.say("ready", ready=False)
+    ann.socket.sees_players("ready", [False, False])
+    assert not counted
+    leave(game, lobby, bob, by=ann) if how == "removal" else ban(game, bob)
+    ann.socket.sees("room", lambda room: room["players"][0]["points"] == 4 * 30)
 
 
 def test_an_export_has_the_players_heats_and_deletion_erases_them(game, lobby, ann, bob):
