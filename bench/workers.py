@@ -17,7 +17,8 @@ LAPS = 20_000
 def queue_long_laps(world: World) -> None:
     """Laps of nearly five minutes: each idles on the grid first, which costs a tick like any."""
     from leaderboard.driver.laps import drive
-    from leaderboard.laps.submitting import Entry, submit
+    from leaderboard.laps.storing import Entry
+    from leaderboard.laps.submitting import submit
     from leaderboard.players.tokens import Caller
     from leaderboard.replay.compiled import judge
     from leaderboard.replay.inputs import pack

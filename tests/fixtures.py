@@ -17,7 +17,8 @@ from leaderboard.events.editing import editing, save_event
 from leaderboard.infra.caches import Cache
 from leaderboard.laps import verifying
 from leaderboard.laps.planning import plan_next_board
-from leaderboard.laps.submitting import Entry, submit
+from leaderboard.laps.storing import Entry
+from leaderboard.laps.submitting import submit
 from leaderboard.models import Event
 from leaderboard.players.tokens import Caller
 from leaderboard.replay.inputs import pack

@@ -128,7 +128,8 @@ def soak(karts: Karts, count: int) -> None:
 
 
 def beside_endless_laps(karts: Karts, count: int) -> None:
-    from leaderboard.laps.submitting import Entry, submit
+    from leaderboard.laps.storing import Entry
+    from leaderboard.laps.submitting import submit
     from leaderboard.models import Lap
     from leaderboard.players.tokens import Caller
 

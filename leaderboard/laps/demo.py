@@ -4,7 +4,8 @@ import random
 from datetime import datetime
 
 from leaderboard.boards.lookup import races_of
-from leaderboard.laps.submitting import Entry, submit
+from leaderboard.laps.storing import Entry
+from leaderboard.laps.submitting import submit
 from leaderboard.models import Player
 from leaderboard.players.folding import name_key
 from leaderboard.players.signup import sign_up

@@ -3,74 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
-from typing import NamedTuple
-
-import msgspec
-import xxhash
-from django.conf import settings
 
 from leaderboard.fairplay import tickets
-from leaderboard.infra import sql
-from leaderboard.infra.wakeups import wake
-from leaderboard.laps import backlog
-from leaderboard.laps.reports import not_yet_ranked
-from leaderboard.models import Board, Room
-from leaderboard.models.laps import Status, status_of
-from leaderboard.players.tokens import Caller, banned
+from leaderboard.laps.heat_laps import store_in_heats
+from leaderboard.laps.storing import Entry, Receipt, store
 from leaderboard.refusals import Refusal
-from leaderboard.rooms import heats
-from leaderboard.rooms.advancing import changing_room
 from leaderboard.rooms.members import members_among
-from leaderboard.rulesets.interface import MAIN_QUEUE
-
-Identity = tuple[int, int, int, int]  # what a resend repeats: player, board, time and inputs
-
-
-class Entry(msgspec.Struct, gc=False):
-    """A well-formed lap from a known player. Its inputs are packed."""
-
-    player: Caller
-    board: Board
-    inputs: bytes
-    time_ms: int
-    ticket: str | None = None
-    rules_version: float | None = None
-    from_server: bool = False
-    arrived_at: datetime | None = None  # whole, if it has since waited its turn
-
-
-class Receipt(msgspec.Struct, gc=False):
-    lap_id: int
-    status: Status
-    is_new: bool
-
-
-class Claim(NamedTuple):
-    """A lap, and the result in a heat that its ticket names."""
-
-    result_id: int
-    entry: Entry
-
-
-# A resend or a spent ticket breaks a unique index, and is left out of the result.
-_INSERT = sql.Batch(
-    "player_id int, board_id int, time_ms int, inputs_digest bigint, inputs bytea, "
-    "ticket bigint, started_at timestamptz, from_server boolean, queue int",
-    """
-    INSERT INTO lap (player_id, board_id, time_ms, inputs_digest, inputs,
-        ticket, started_at, from_server, queue, received_at)
-    SELECT *, %s FROM given WHERE true ON CONFLICT DO NOTHING
-    RETURNING player_id, board_id, time_ms, inputs_digest, id
-    """,
-)
-
-_STORED = sql.Batch(
-    "player_id int, board_id int, time_ms int, inputs_digest bigint",
-    """
-    SELECT player_id, board_id, time_ms, inputs_digest, id, verdict, disqualified_by_id
-    FROM given JOIN lap USING (player_id, board_id, time_ms, inputs_digest)
-    """,
-)
 
 
 def submit(laps: Sequence[Entry | Refusal], now: datetime) -> list[Receipt | Refusal]:
@@ -83,7 +21,7 @@ def submit(laps: Sequence[Entry | Refusal], now: datetime) -> list[Receipt | Ref
         if isinstance(lap, Entry):
             groups[_room_of_heat(lap)].append(lap)
     results = {
-        room_pk: iter(_store_in_heats(room_pk, group, now) if room_pk else _store_plain(group, now))
+        room_pk: iter(store_in_heats(room_pk, group, now) if room_pk else _store_plain(group, now))
         for room_pk, group in groups.items()
     }
     return [next(results[_room_of_heat(lap)]) if isinstance(lap, Entry) else lap for lap in laps]
@@ -95,146 +33,4 @@ def _room_of_heat(entry: Entry) -> int | None:
 
 def _store_plain(entries: list[Entry], now: datetime) -> list[Receipt | Refusal]:
     members = members_among({(e.board.pk, e.player.id) for e in entries if e.board.members_only})
-    return _store(entries, members, now)
-
-
-def _store_in_heats(room_pk: int, entries: list[Entry], now: datetime) -> list[Receipt | Refusal]:
-    """Only laps with a good ticket wait for the room's lock."""
-    redeemed = [_claim(entry, now) for entry in entries]
-    claims = [each for each in redeemed if isinstance(each, Claim)]
-    receipts: list[Receipt | Refusal] = []
-    if claims:
-        with changing_room(room_pk, now) as room:
-            receipts = _fill_results(room, claims, now)
-        _wake_workers({room.board.ruleset.queue})  # None could see the laps until now.
-    return [receipts.pop(0) if isinstance(each, Claim) else each for each in redeemed]
-
-
-def _claim(entry: Entry, now: datetime) -> Claim | Refusal:
-    try:
-        return Claim(_redeem(entry, now).serial, entry)
-    except Refusal as refusal:
-        return refusal
-
-
-def _fill_results(room: Room, claims: list[Claim], now: datetime) -> list[Receipt | Refusal]:
-    """A lap may have been stored before, so it is the result that spends the ticket."""
-    results = heats.stored_results(room, [claim.result_id for claim in claims])
-    receipts: dict[int, Receipt | Refusal] = {}
-    unfilled: dict[int, Entry] = {}
-    for index, (result_id, entry) in enumerate(claims):
-        result = results.get(result_id)
-        if result is None or result.player_id != entry.player.id:
-            detail = "This ticket's heat is not on record. Send the lap without it."
-            receipts[index] = Refusal("bad_ticket", detail)
-        elif result.lap_id:
-            resent = _receipts_of_stored({_identity(entry)}, now).get(_identity(entry))
-            receipts[index] = resent if resent and resent.lap_id == result.lap_id else _spent()
-        else:
-            unfilled[index] = entry
-    # A racer who has lost their seat since the start still gets their lap in.
-    removed = set(room.members.filter(removed=True).values_list("player", flat=True))
-    racers = {(room.pk, player) for player in {e.player.id for e in unfilled.values()} - removed}
-    receipts.update(zip(unfilled, _store(list(unfilled.values()), racers, now), strict=True))
-    finishes = [
-        heats.Finish(results[result_id], receipt.lap_id, entry.time_ms, entry.arrived_at or now)
-        for index, (result_id, entry) in enumerate(claims)
-        if index in unfilled and isinstance(receipt := receipts[index], Receipt)
-    ]
-    heats.record_finishes(room, finishes, now)
-    return [receipts[index] for index in range(len(claims))]
-
-
-def _store(
-    entries: list[Entry], members: set[tuple[int, int]], now: datetime
-) -> list[Receipt | Refusal]:
-    identities = [_identity(entry) for entry in entries]
-    queues = [entry.board.ruleset.queue for entry in entries]
-    full = {queue for queue in set(queues) if backlog.is_full(queue, now)}
-
-    rows, refusals = [], {}
-    for index, entry in enumerate(entries):
-        try:
-            ticket = _admit(entry, members, queues[index] in full, now) or (None, None)
-            rows.append(
-                (*identities[index], entry.inputs, *ticket, entry.from_server, queues[index])
-            )
-        except Refusal as refusal:
-            refusals[index] = refusal
-    inserted = {row[:4]: row[4] for row in _INSERT.run(rows, now)}
-    if inserted:
-        _wake_workers(set(queues))
-
-    receipts: dict[int, Receipt] = {}
-    for index, identity in enumerate(identities):
-        if index not in refusals and identity in inserted:
-            receipts[index] = Receipt(inserted.pop(identity), "pending", is_new=True)
-    # A resend gets its first receipt again, whatever would be said against a new lap.
-    others = {identity for index, identity in enumerate(identities) if index not in receipts}
-    resent = _receipts_of_stored(others, now)
-    return [
-        receipts.get(index) or resent.get(identity) or refusals.get(index) or _spent()
-        for index, identity in enumerate(identities)
-    ]
-
-
-def _wake_workers(queues: set[int]) -> None:
-    for queue in queues:
-        wake("fast" if queue == MAIN_QUEUE else "modules")
-
-
-def _receipts_of_stored(identities: set[Identity], now: datetime) -> dict[Identity, Receipt]:
-    receipts = {
-        row[:4]: Receipt(row[4], status_of(row[5], row[6] is not None), is_new=False)
-        for row in _STORED.run(list(identities))
-    }
-    verified = {each.lap_id: each for each in receipts.values() if each.status == "verified"}
-    for lap_id in not_yet_ranked(list(verified), now):
-        verified[lap_id].status = "pending"
-    return receipts
-
-
-def _identity(entry: Entry) -> Identity:
-    digest = xxhash.xxh3_64_intdigest(entry.inputs) - 2**63
-    return entry.player.id, entry.board.pk, entry.time_ms, digest
-
-
-def _admit(
-    entry: Entry, members: set[tuple[int, int]], is_full: bool, now: datetime
-) -> tickets.Ticket | None:
-    board = entry.board
-    if entry.player.banned:
-        raise banned()
-    if now >= board.accepts_until:
-        raise Refusal(
-            "room_closed" if board.is_room else "board_closed",
-            f"{board.name} took its last lap at {board.accepts_until:%Y-%m-%d %H:%M:%S} UTC.",
-        )
-    if board.members_only and (board.pk, entry.player.id) not in members:
-        raise Refusal("not_a_member", "Join the room before you send it a lap.")
-    check_rules(entry.rules_version, board.spec.rules_version)
-    if is_full:
-        raise Refusal("backlog_full", "Too many laps await replay. Try again.", retry_after_s=5)
-    if entry.ticket:
-        return _redeem(entry, now)
-    if settings.RALLY_TICKETS == "required" and not entry.from_server:
-        raise Refusal(
-            "ticket_required",
-            f"This server needs a ticket with each lap. Ask /boards/{board.name}/tickets for one "
-            "as the attempt starts.",
-        )
-    return None
-
-
-def _redeem(entry: Entry, now: datetime) -> tickets.Ticket:
-    driven_ms = entry.board.ruleset.driven_ms(entry.inputs, entry.time_ms)
-    return tickets.redeem(entry.ticket or "", entry.board, driven_ms, now, entry.player.id)
-
-
-def check_rules(claimed: float | None, actual: int) -> None:
-    if claimed is not None and claimed != actual:
-        raise Refusal("other_rules", f"This track runs rules version {actual}. Update the game.")
-
-
-def _spent() -> Refusal:
-    return Refusal("ticket_spent", "This ticket has already bought a lap.")
+    return store(entries, members, now)

@@ -2,7 +2,8 @@ import json
 import tracemalloc
 
 from leaderboard.accounts.own_data import LAPS_AT_ONCE
-from leaderboard.laps.submitting import Entry, submit
+from leaderboard.laps.storing import Entry
+from leaderboard.laps.submitting import submit
 from leaderboard.players.tokens import Caller
 from leaderboard.replay.inputs import pack
 from tests.fixtures import RACE1

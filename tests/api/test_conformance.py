@@ -33,7 +33,7 @@ from django.utils import timezone
 from leaderboard.boards.lookup import races_of
 from leaderboard.models import StoredFile
 from leaderboard.driver.laps import drive
-from leaderboard.laps import submitting
+from leaderboard.laps import storing, submitting
 from leaderboard.players import signup, tokens
 from leaderboard.replay.inputs import pack
 from trackgen.generate import generate
@@ -41,7 +41,7 @@ StoredFile.objects.get_or_create(sha256="0" * 64, content=b"The document's examp
 then = timezone.now() - timedelta(days=2)
 board, (player, _) = races_of(None, then)[0], signup.sign_up("Veteran", "FI", then)
 lap = drive(generate(board.spec), seed=1, skill=0.5)
-entry = submitting.Entry(tokens.Caller(player.pk, False), board, pack(lap.inputs), lap.time_ms)
+entry = storing.Entry(tokens.Caller(player.pk, False), board, pack(lap.inputs), lap.time_ms)
 print(then.date(), player.pk, submitting.submit([entry], then)[0].lap_id)
 """
 

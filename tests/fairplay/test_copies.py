@@ -4,7 +4,8 @@ import pytest
 from django.db import connection
 
 from leaderboard.laps import claims, verifying
-from leaderboard.laps.submitting import Entry, submit
+from leaderboard.laps.storing import Entry
+from leaderboard.laps.submitting import submit
 from leaderboard.models import Lap
 from leaderboard.players.tokens import Caller
 from leaderboard.replay.inputs import pack

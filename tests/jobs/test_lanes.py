@@ -19,12 +19,12 @@ UNANNOUNCED_LAP = """
 import secrets
 from django.utils import timezone
 from leaderboard.boards.lookup import races_of
-from leaderboard.laps import submitting
+from leaderboard.laps import storing, submitting
 from leaderboard.players import signup, tokens
 from leaderboard.replay.inputs import pack
 now = timezone.now()
 board, (player, _) = races_of(now.date(), now)[0], signup.sign_up(secrets.token_hex(8), "FI", now)
-entry = submitting.Entry(tokens.Caller(player.pk, False), board, pack([(60, 0, 1)]), 1000)
+entry = storing.Entry(tokens.Caller(player.pk, False), board, pack([(60, 0, 1)]), 1000)
 print(submitting.submit([entry], now)[0].lap_id)
 """
 

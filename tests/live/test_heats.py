@@ -6,7 +6,8 @@ import pytest
 
 from leaderboard import limits
 from leaderboard.infra import sql
-from leaderboard.laps.submitting import Entry, submit
+from leaderboard.laps.storing import Entry
+from leaderboard.laps.submitting import submit
 from leaderboard.live import room
 from leaderboard.models import HeatResult, Lap, Room
 from leaderboard.players import tokens

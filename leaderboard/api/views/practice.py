@@ -12,7 +12,7 @@ from leaderboard.api.views.submissions import pack_and_clear
 from leaderboard.boards.lookup import find_track
 from leaderboard.boards.medals import MedalKind, medal_for, medal_times
 from leaderboard.laps.reports import path_hash_text
-from leaderboard.laps.submitting import check_rules
+from leaderboard.laps.storing import check_rules
 from leaderboard.models.files import stored_ruleset
 from leaderboard.rulesets.inputs import Inputs, TimeMs
 from leaderboard.rulesets.lap_times import lap_times

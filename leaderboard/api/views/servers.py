@@ -19,7 +19,8 @@ from leaderboard.api.terms import Country, Name
 from leaderboard.api.views.players import SignedIn, signed_in
 from leaderboard.api.views.submissions import NewLap, pack_and_clear
 from leaderboard.infra.threads import in_thread
-from leaderboard.laps.submitting import Entry, Receipt, submit
+from leaderboard.laps.storing import Entry, Receipt
+from leaderboard.laps.submitting import submit
 from leaderboard.models import Board
 from leaderboard.models.laps import Status
 from leaderboard.players.shapes import PlayerId

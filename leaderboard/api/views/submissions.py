@@ -14,7 +14,8 @@ from leaderboard.api.views.laps import LapWithNotice, WaitQuery, report_reply, w
 from leaderboard.fairplay import tickets
 from leaderboard.infra import sql, throttle
 from leaderboard.infra.threads import GroupCommit
-from leaderboard.laps.submitting import Entry, Receipt, submit
+from leaderboard.laps.storing import Entry, Receipt
+from leaderboard.laps.submitting import submit
 from leaderboard.models import Board
 from leaderboard.models.laps import Status
 from leaderboard.refusals import Refusal
