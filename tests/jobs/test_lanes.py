@@ -9,6 +9,7 @@ import pytest
 from bench.drills.record import query
 from tests.project.laps import Racer
 from tests.servers import eventually
+from tests.webassembly.modules import GAME, LAP, write_game
 from tests.webhooks.conftest import listen  # noqa: F401 (It is a fixture.)
 
 # Well under the time from one sweep to the next, and from one wake-up message to the next.
@@ -94,7 +95,7 @@ def test_jobs_that_fail_are_logged_and_hold_up_no_other(server, racer):
 
 
 @pytest.mark.stack
-def test_a_worker_for_the_fast_lane_alone_judges_laps_and_plans_no_medals(server, racer):
+def test_a_worker_for_the_fast_lane_alone_judges_laps_and_plans_no_medals(server, racer, tmp_path):
     fast_worker = server.add_rally("fast", ["worker", "--lane", "fast"], says="lane is running")
     server.worker.stop()
     try:
@@ -102,6 +103,10 @@ def test_a_worker_for_the_fast_lane_alone_judges_laps_and_plans_no_medals(server
         board = racer.api.post("/rooms").json()["board"]
         assert racer.verdict(unfinished_lap()) == "rejected"
         assert not racer.api.get(f"/boards/{board}").json()["medals"]
+        server.rally("apply", write_game(tmp_path, GAME.partition("[events")[0]))
+        of_a_module = racer.api.post("/rooms", json={"ruleset": "cart"}).json()["board"]
+        sent = racer.api.post(f"/boards/{of_a_module}/laps?wait=30", json=LAP)
+        assert sent.json()["status"] == "verified"
     finally:
         fast_worker.stop()
         server.worker.start()
