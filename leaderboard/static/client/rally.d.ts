@@ -227,8 +227,13 @@ export interface ModuleState extends Pick<State, "tick" | "splits_ms" | "time_ms
   exports: Record<string, any>;
 }
 
+export interface TimedBy {
+  /** Given only where the game's own server timed the laps, and Rally replayed none. */
+  timed_by?: "game_server";
+}
+
 /** A ghost. Sample i is at tick `i * interval_ticks`, but the last is at `ticks`. Headings are degrees. */
-export interface Trace {
+export interface Trace extends TimedBy {
   interval_ticks: number;
   ticks: number;
   time_ms: number | null;
@@ -238,7 +243,7 @@ export interface Trace {
   y: number[];
   heading: number[];
   progress: number[];
-  /** Only of a module's lap. */
+  /** Only of a module's lap, or of a trusted one that came with heights. */
   height?: number[];
 }
 
@@ -249,7 +254,7 @@ export interface Player {
 }
 
 /** `rank` is the player's, and `best` says whether this lap earns it. */
-export interface Verdict {
+export interface Verdict extends TimedBy {
   id: string;
   board: string;
   player: PlayerRef;
@@ -295,7 +300,7 @@ export interface Standing {
 }
 
 /** A board's state. `standings` has its top ten, and `revision` rises with each change to its ranking. */
-export interface BoardEvent {
+export interface BoardEvent extends TimedBy {
   board: string;
   revision: number;
   open: boolean;
@@ -399,7 +404,7 @@ export interface PlayerRef {
 }
 
 /** A round of an event. Instants are ISO 8601, and a permanent event never closes. */
-export interface RaceEvent {
+export interface RaceEvent extends TimedBy {
   slug: string;
   title: string;
   state: "open" | "coming" | "finished";
@@ -416,7 +421,7 @@ export interface RaceEvent {
   set: string | null;
 }
 
-export interface Board {
+export interface Board extends TimedBy {
   id: string;
   /** For `Client.track`. A set has none. */
   track: string | null;
