@@ -45,9 +45,10 @@ def test_a_resend_is_harmless_and_equal_times_are_no_copies(game, studio, ann):
 
 
 def test_no_player_can_enter_a_time(game, studio, ann):
-    for body in ({"time_ms": 1, "inputs": [[1, 0, 1]]}, {"time_ms": 1, "inputs": ""}):
+    for inputs in ({"inputs": [[1, 0, 1]]}, {"inputs": ""}, {}):
+        body = {"time_ms": 1, **inputs}
         assert refusal(game.post(f"boards/{BOARD}/laps", body, ann)) == (403, "server_times_only")
-    assert refusal(game.post(f"boards/{BOARD}/laps", {"time_ms": 1}, ann)) == (400, "malformed")
+    assert refusal(game.post(f"boards/{RACE1}/laps", {"time_ms": 1}, ann)) == (400, "malformed")
     assert refusal(game.post("server/laps", {"laps": [timed(ann)]}, ann))[0] == 401
     assert refusal(game.post(f"boards/{BOARD}/tickets", by=ann)) == (403, "server_times_only")
     track = game.read(f"boards/{BOARD}")["track"]
@@ -89,6 +90,13 @@ def test_a_bad_time_is_refused_alone_with_its_cause(game, studio, ann):
         assert result["problem"]["code"] == "malformed"
         assert cause in result["problem"]["detail"]
     assert good["new"]
+
+
+def test_a_split_on_the_start_line_counts_as_left_out(game, studio, ann):
+    [lap] = rank(studio, timed(ann, splits_ms=[0, 9_000]))
+    assert game.read(f"laps/{lap}")["splits_ms"] == [9_000, 30_000]
+    [resent] = studio.send([timed(ann, splits_ms=[9_000])])
+    assert (resent["id"], resent["new"]) == (lap, False)
 
 
 def test_a_ghost_is_taken_as_the_api_gives_one(game, studio, ann):

@@ -17,7 +17,7 @@ from leaderboard.api.problems import Problem, problem_of
 from leaderboard.api.replies import Reply, reply
 from leaderboard.api.terms import Country, Name
 from leaderboard.api.views.players import SignedIn, signed_in
-from leaderboard.api.views.submissions import NewLap, pack_and_clear
+from leaderboard.api.views.submissions import LapOrTime, lacks_inputs, pack_and_clear
 from leaderboard.infra.threads import in_thread
 from leaderboard.laps.storing import Entry, Receipt
 from leaderboard.laps.submitting import submit
@@ -26,7 +26,6 @@ from leaderboard.models.laps import Status
 from leaderboard.players.shapes import PlayerId
 from leaderboard.players.tokens import find_server_key
 from leaderboard.refusals import Refusal
-from leaderboard.rulesets.inputs import Inputs
 from leaderboard.rulesets.timed_by import TimedBy
 from leaderboard.rulesets.trusted.timings import SentGhost, Splits, pack_timing
 
@@ -45,10 +44,9 @@ class StudioUser(msgspec.Struct):
     bot: bool = False
 
 
-class _Addressed(NewLap, kw_only=True):
+class _Addressed(LapOrTime, kw_only=True):
     """What every lap of a batch has. One with `inputs` is read no further."""
 
-    inputs: Inputs | None = None  # type: ignore[assignment]
     player: PlayerId | Annotated[float, Meta(ge=1, le=2**31 - 1, multiple_of=1)]
     board: Annotated[str, Meta(max_length=80)]
 
@@ -164,8 +162,7 @@ def _read(
 
 def _pack_time(board: Board, text: Raw) -> bytes:
     if not board.is_trusted:
-        detail = 'Only an event with ruleset = "trusted" takes a time without them.'
-        raise Refusal("malformed", f"A lap on {board.name} needs its `inputs`. {detail}")
+        raise lacks_inputs(board)
     lap = decode(text, _one_time)
     try:
         return pack_timing(int(lap.time_ms), lap.splits_ms, lap.ghost)

@@ -1,7 +1,7 @@
 """Starting an attempt, and sending its lap."""
 
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import msgspec
 
@@ -41,6 +41,16 @@ class NewLap(msgspec.Struct):
     rules_version: RulesVersion | None = None
 
 
+class LapOrTime(NewLap, kw_only=True):
+    """Whether it needs `inputs` depends on its board."""
+
+    inputs: Inputs | None = None  # type: ignore[assignment]
+
+
+class _PlayersLap(LapOrTime, kw_only=True):
+    documented_as: ClassVar[type] = NewLap
+
+
 class LapReceipt(msgspec.Struct):
     id: str
     status: Status
@@ -74,6 +84,11 @@ def pack_and_clear(ruleset: Ruleset, inputs: Inputs, time_ms: float | None) -> b
             inputs.clear()
 
 
+def lacks_inputs(board: Board) -> Refusal:
+    detail = 'Only an event with ruleset = "trusted" takes a time without them.'
+    return Refusal("malformed", f"A lap on {board.name} needs its `inputs`. {detail}")
+
+
 async def _board_for_players(context: RequestContext, name: str) -> Board:
     board = await context.aboard_to_write(name)
     if board.is_trusted:
@@ -103,7 +118,9 @@ _store_in_heat = GroupCommit(_store_together)
     returns=SentLap,
     body_bytes=limits.LAP_BODY_BYTES,
 )
-async def send_lap(context: RequestContext, board: str, query: WaitQuery, body: NewLap) -> Reply:
+async def send_lap(
+    context: RequestContext, board: str, query: WaitQuery, body: _PlayersLap
+) -> Reply:
     """Send a lap.
 
     202 means that it is stored. A resend gives 200 and the same id. With `wait`, the body is that
@@ -111,6 +128,8 @@ async def send_lap(context: RequestContext, board: str, query: WaitQuery, body: 
     """
     arrived_at = datetime.now(UTC)  # `context.now` is from before the upload.
     found = await _board_for_players(context, board)
+    if body.inputs is None:
+        raise lacks_inputs(found)
     inputs = pack_and_clear(found.ruleset, body.inputs, body.time_ms)
     entry = Entry(
         context.caller(), found, inputs, int(body.time_ms), body.ticket, body.rules_version

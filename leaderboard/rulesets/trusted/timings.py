@@ -8,8 +8,6 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
-from leaderboard.rulesets.inputs import TimeMs
-
 TRUSTED_SPLITS = 256
 TRUSTED_SAMPLES = 10_000
 MAX_VALUE = 10**9
@@ -18,7 +16,7 @@ Count = (
     Annotated[int, Meta(ge=0, le=MAX_VALUE)]
     | Annotated[float, Meta(ge=0, le=MAX_VALUE, multiple_of=1)]
 )
-Splits = Annotated[list[TimeMs], Meta(max_length=TRUSTED_SPLITS)]
+Splits = Annotated[list[Count], Meta(max_length=TRUSTED_SPLITS)]
 Samples = Annotated[list[float], Meta(max_length=TRUSTED_SAMPLES)]
 
 
@@ -55,7 +53,7 @@ class Summary(msgspec.Struct):
 def pack_timing(time_ms: int, splits_ms: Sequence[float] | None, ghost: SentGhost | None) -> bytes:
     """The stored form, equal for equal timings. One that contradicts itself is a ValueError."""
     splits = _splits(splits_ms or (ghost and ghost.splits_ms) or [], time_ms)
-    # Some engines write an empty object for one that is left out.
+    # Some engines write empty lists for a ghost that is left out.
     kept = _checked(ghost, time_ms) if ghost and (ghost.x or ghost.y) else None
     return msgspec.json.encode(Timing(splits, kept))
 
@@ -70,6 +68,8 @@ def summary_of(packed: bytes) -> Summary:
 
 def _splits(given: Sequence[float], time_ms: int) -> list[int]:
     splits = [int(each) for each in given]
+    if splits[:1] == [0]:  # Some games count the start line as a checkpoint.
+        del splits[0]
     for before, after in pairwise(splits):
         if after <= before:
             raise ValueError(
