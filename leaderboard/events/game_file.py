@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from leaderboard import limits
+from leaderboard.boards.catalogue import RANDOM_SEED
 from leaderboard.boards.ids import fold
 from leaderboard.events import names, values
 from leaderboard.events.attachments import Attachments, Source
@@ -18,7 +19,7 @@ from leaderboard.events.mistakes import BadValue, Mistakes, nearest
 from leaderboard.events.rulesets import ruleset_keys, ruleset_name, ruleset_of
 from leaderboard.events.syntax import parse_toml, plain_text
 from leaderboard.events.toml_lines import KeyPath
-from trackgen.rulesets import WebAssembly
+from trackgen.rulesets import TRUSTED, WebAssembly
 from trackgen.spec import MAX_LAPS, Layout
 from trackgen.track import STOCK, Vehicle
 from trackgen.vehicles import RANGES
@@ -136,7 +137,8 @@ def read_tables(
     for name, given in read.get("events", {}).items():
         if "reference_laps" in given:
             game.reference_laps[name] = given.pop("reference_laps")
-        game.events[name] = EventDefinition(**{"title": name, "tracks": ()} | given)
+        levels = (name,) if given.get("ruleset") == TRUSTED else ()
+        game.events[name] = EventDefinition(**{"title": name, "tracks": levels} | given)
         _check_event(name, game.events[name], mistakes)
     return game
 
@@ -150,7 +152,8 @@ def _check_rules(table: KeyPath, rules: EventDefinition | DailyRules, mistakes: 
 def _check_event(name: str, event: EventDefinition, mistakes: Mistakes) -> None:
     _check_rules(("events", name), event, mistakes)
     if not event.tracks and not mistakes.concern("events", name, "tracks"):
-        mistakes.add(("events", name, "tracks"), 'An event needs tracks, such as ["random-dirt"].')
+        example = RANDOM_SEED if event.ruleset else "random-dirt"
+        mistakes.add(("events", name, "tracks"), f'An event needs tracks, such as ["{example}"].')
     if event.repeat and (event.opens or event.closes):
         text = "An event either repeats, or has `opens` and `closes`."
         mistakes.add(("events", name, "repeat"), text)

@@ -1,4 +1,4 @@
-"""Laps as files hold them: JSON values that follow one another, or a list."""
+"""Laps as files hold them: JSON values that follow one another, a list, or `{"laps": [...]}`."""
 
 import json
 import re
@@ -31,7 +31,11 @@ def json_values(text: str) -> Iterator[object]:
     decoder, end = json.JSONDecoder(), 0
     while start := _NOT_SPACE.search(text, end):
         value, end = decoder.raw_decode(text, start.start())
-        yield from value if isinstance(value, list) else [value]
+        match value:
+            case list(laps) | {"laps": list(laps)}:
+                yield from laps
+            case _:
+                yield value
 
 
 def read_lap(value: object, ruleset: Ruleset) -> PackedLap:

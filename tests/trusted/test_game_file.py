@@ -14,6 +14,14 @@ def test_a_trusted_event_may_name_the_studios_own_levels(game, tmp_path):
     assert game.read(f"tracks/{level['id']}") == level
 
 
+def test_a_trusted_event_without_tracks_has_one_level_of_its_own_name(game, tmp_path):
+    text = '[events.cup]\nruleset = "trusted"'
+    publish(tmp_path, text)
+    event = game.read("events/cup")
+    assert (event["tracks"], event["boards"]) == (["cup"], ["event-cup-race1"])
+    assert "already matches" in publish(tmp_path, text)
+
+
 @pytest.mark.parametrize(
     "text",
     [

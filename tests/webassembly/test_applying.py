@@ -151,6 +151,16 @@ def test_reference_laps_set_the_medals_and_cannot_be_sent_as_ones_own(game, tmp_
     assert "medals of the permanent board" in refused(tmp_path, WITH_LAPS, laps=laps[:1])
 
 
+def test_reference_laps_may_be_written_as_a_batch_of_the_api(game, tmp_path):
+    publish(tmp_path, WITH_LAPS, laps={"laps": [SLOW_LAP, LAP | {"medal": "gold"}]})
+    plan_board(game.board(BOARD), game.now)
+    assert game.read(f"boards/{BOARD}")["medals"] == {"gold": 2000}
+
+
+def test_an_event_of_a_module_is_told_how_to_race_without_a_track(game, tmp_path):
+    assert '["random-seed"]' in refused(tmp_path, GAME.replace('tracks = ["canyon"]', ""))
+
+
 def test_reference_laps_serve_the_built_in_physics_too(game, tmp_path):
     text = '[events.cup]\ntracks = ["circuit-5"]\nreference_laps = "laps.json"\n'
     lap = rally("drive", "circuit-5", "--seed", 1)
