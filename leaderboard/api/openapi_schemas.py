@@ -1,8 +1,8 @@
 """The JSON Schemas of the OpenAPI document, in the forms that client generators read rightly."""
 
 import json
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, get_args
 
 import msgspec
 
@@ -18,6 +18,7 @@ def schemas_of(bodies: Sequence[Any], replies: Sequence[Any]) -> tuple[dict[Any,
     shapes = [*bodies, *replies]
     schemas, components = msgspec.json.schema_components(shapes, ref_template=_REF)
     sent_by_clients = {each["title"] for each in msgspec.json.schema_components(bodies)[1].values()}
+    sparse = set(_omitting_defaults(replies))
     for component in components.values():
         for name, field in component.get("properties", {}).items():
             field |= FIELDS.get(name, {})
@@ -27,13 +28,24 @@ def schemas_of(bodies: Sequence[Any], replies: Sequence[Any]) -> tuple[dict[Any,
                 continue
             # openapi-typescript takes a field with a default for one that is always there.
             default = field.pop("default")
-            if component["title"] not in sent_by_clients:
+            if component["title"] not in sent_by_clients | sparse:
                 component["required"].append(name)  # A reply does include it.
             elif default is not None:
                 note = f"The default is `{json.dumps(default)}`."
                 field["description"] = f"{field.get('description', '')} {note}".strip()
     named = {name: simplify(component) for name, component in components.items()}
     return dict(zip(shapes, map(simplify, schemas), strict=True)), named
+
+
+def _omitting_defaults(shapes: Iterable[Any]) -> Iterator[str]:
+    """The names of the Structs, at any depth, that leave out a field which has its default."""
+    for shape in shapes:
+        if isinstance(shape, type) and issubclass(shape, msgspec.Struct):
+            if shape.__struct_config__.omit_defaults:
+                yield shape.__name__
+            yield from _omitting_defaults(each.type for each in msgspec.structs.fields(shape))
+        else:
+            yield from _omitting_defaults(get_args(shape))
 
 
 def simplify(schema: Json) -> Json:
