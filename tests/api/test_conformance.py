@@ -102,6 +102,8 @@ class World:
             "code": self.post("players/me/device-codes", token)["code"],
             "laps": [self.lap | {"player": player["id"], "board": self.board}, {}],
         }
+        if name == "make_room":
+            body["laps"] = 1  # A room's is a count.
         operation = self.schema[f"/{endpoint.route}"][endpoint.method]
         path = {
             each.name: ids.get(each.name, each.definition["example"])

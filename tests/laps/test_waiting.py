@@ -94,7 +94,8 @@ def test_a_client_that_hangs_up_loses_nothing_and_shutdown_answers_the_rest(star
     assert racer.api.post(path, json=first).json()["rank"] == 1
 
     # No worker takes a lap that another has claimed.
-    query(server, "INSERT INTO claim VALUES (0, 999, 1, '9000-01-01')")
+    columns = "first_lap_id, last_lap_id, attempts, expires_at"
+    query(server, f"INSERT INTO claim ({columns}) VALUES (0, 999, 1, '9000-01-01')")
     token = racer.api.headers["Authorization"].split()[1]
     with socket.create_connection(("127.0.0.1", server.port)) as hasty:
         hasty.sendall(load.request(f"/api/v1{path}", msgspec.json.encode(second), token))
