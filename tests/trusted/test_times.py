@@ -93,7 +93,7 @@ def test_a_bad_time_is_refused_alone_with_its_cause(game, studio, ann):
 
 
 def test_a_split_on_the_start_line_counts_as_left_out(game, studio, ann):
-    [lap] = rank(studio, timed(ann, splits_ms=[0, 9_000]))
+    [lap] = rank(studio, timed(ann, splits_ms=[0, 0, 9_000]))
     assert game.read(f"laps/{lap}")["splits_ms"] == [9_000, 30_000]
     [resent] = studio.send([timed(ann, splits_ms=[9_000])])
     assert (resent["id"], resent["new"]) == (lap, False)

@@ -67,9 +67,7 @@ def summary_of(packed: bytes) -> Summary:
 
 
 def _splits(given: Sequence[float], time_ms: int) -> list[int]:
-    splits = [int(each) for each in given]
-    if splits[:1] == [0]:  # Some games count the start line as a checkpoint.
-        del splits[0]
+    splits = [int(each) for each in given if each]  # Some games have a split on the start line.
     for before, after in pairwise(splits):
         if after <= before:
             raise ValueError(
