@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from django.conf import settings
 from filelock import FileLock
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from bench.drills.record import UNAVAILABLE, query
 from scripts.services import program
@@ -108,6 +108,7 @@ def start_server():
 def browser():
     """Chromium without its toolbars, which would cost most of a second of CPU for each page."""
     path = need("chromium-headless-shell")
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET_CHROMIUM)
 

@@ -1,7 +1,6 @@
 import re
 
 import pytest
-from playwright.sync_api import expect
 
 from tests.pages.conftest import site
 from tests.play.drivers import driver
@@ -12,7 +11,6 @@ __all__ = ["driver", "site"]
 
 @pytest.fixture
 def seat(page, server):
-    expect.set_options(timeout=30_000)
     page.set_viewport_size(SMALL)
     return Seat(page, server.url)
 

@@ -107,7 +107,8 @@ def test_a_lap_under_a_revoked_token_waits_for_a_name(seat, site, console_errors
     site.call("DELETE", "players/me", by=ada)
     seat.race(seed=9)
     expect(page.locator("#verdict")).to_contain_text("needs a name")
-    page.click("#post")
+    if not page.get_by_role("dialog").is_visible():  # It opens if the 401 came before the card.
+        page.click("#post")
     seat.sign_up(site.name())
     expect(page.locator("#verdict")).to_contain_text("Verified")
     assert set(statuses_of(console_errors)) == {401}

@@ -16,10 +16,15 @@ export function say(text) {
   fading = window.setTimeout(() => toast.replaceChildren(), SHOWN_MS);
 }
 
+/** Whether the page is on its way to another, which a reload would call off. */
+export let isLeaving = false;
+
 /** Lasts until the visitor comes back, so that a click while the page loads does not act again. @param {string} url */
-export function goTo(url) {
+export async function goTo(url) {
+  isLeaving = true;
   location.assign(url);
-  return new Promise((resolve) => addEventListener("pageshow", resolve, { once: true }));
+  await new Promise((resolve) => addEventListener("pageshow", resolve, { once: true }));
+  isLeaving = false;
 }
 
 /**

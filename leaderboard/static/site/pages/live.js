@@ -7,6 +7,7 @@
 
 import { client } from "../session.js";
 import { setClockBy } from "./countdown.js";
+import { isLeaving } from "./feedback.js";
 import { markVisitor } from "./visitor.js";
 
 const LONGEST_WAIT_MS = 60_000;
@@ -54,7 +55,7 @@ async function ask(turn) {
   if (response.status === 304) return;
   if (!response.ok) throw new Error(response.statusText);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (turn < shown) return;
+  if (turn < shown || isLeaving) return;
   shown = turn;
   if (page.querySelector("[data-phase]")?.getAttribute("data-phase") !== root?.dataset.phase) {
     location.reload();
