@@ -18,6 +18,9 @@ PING_EVERY_S = 10
 # The kernel would buffer minutes of frames for a slow link, so a late pong also holds them back.
 BEHIND_AFTER_S = 2
 CLOSING_S = 2
+# Closing with unread messages resets the connection. A client that is still writing then fails
+# before it has read the reason.
+FLOOD_LINGER_S = 1
 SERVICE_RESTART, PRIVATE_CLOSE_CODES = 1012, 4000
 
 
@@ -79,7 +82,9 @@ class Socket:
             is_restart = refusal.code == "restarting"
             code = SERVICE_RESTART if is_restart else PRIVATE_CLOSE_CODES + refusal.status
             closing = {"type": "websocket.close", "code": code, "reason": refusal.code}
-            last = [encode(Error(refusal.code, refusal.detail)), closing]
+            last = [closing]
+            self._outbox.put(encode(Error(refusal.code, refusal.detail)))
+            await asyncio.sleep(FLOOD_LINGER_S if self._credit < 0 else 0)
         with suppress(TimeoutError):
             async with asyncio.timeout(CLOSING_S):
                 await self._outbox.finish(*last)

@@ -72,6 +72,10 @@ def names_in(route):
     return re.findall("{(.*?)}", route)
 
 
+def is_needed(field):
+    return field.required or field.name == "inputs"  # Only a trusted time has none.
+
+
 def first_values(names, sound):
     return {name: sound[name][0] for name in names if name in sound}
 
@@ -87,8 +91,8 @@ def fuzz(game, method, route, parameters, fields, secret, sound):
 
     def record(fields):
         return st.fixed_dictionaries(
-            {each.name: member(each) for each in fields if each.required},
-            optional={each.name: member(each) for each in fields if not each.required},
+            {each.name: member(each) for each in fields if is_needed(each)},
+            optional={each.name: member(each) for each in fields if not is_needed(each)},
         )
 
     def member(field):
@@ -137,7 +141,7 @@ def test_an_endpoint_succeeds_at_least_once_and_never_gives_a_500(game, unlimite
     # Last, so that the fuzzer still finds whatever this request deletes or uses up.
     parts = path_values(route, sound)
     query, body = (
-        first_values([each.name for each in declared if each.required], sound)
+        first_values([each.name for each in declared if is_needed(each)], sound)
         for declared in (parameters, fields)
     )
     encoded = json.dumps(body).encode() if endpoint.body else b""

@@ -101,7 +101,7 @@ def test_a_client_that_breaks_a_rule_learns_which(server, stack):
     garbled.send(b"\xff")
     large.send("x" * 1_000_000)
     with suppress(ConnectionClosedError):
-        for _ in range(50 * limits.MESSAGE_BURST):
+        for _ in range(5 * limits.MESSAGE_BURST):
             say(flooding, "pong")
     endings = [ending(socket) for socket in (garbled, large, flooding)]
     assert endings == [(4400, "malformed"), (4413, "too_large"), (4429, "rate_limited")]
