@@ -96,8 +96,10 @@ class World:
 
         laps = []
         started_at = datetime.now(UTC) - timedelta(minutes=2)
-        for _ in tqdm(range(count), "Driving", unit=" laps", leave=False, disable=None):
-            board = random.choice(self.races) if race is None else self.races[race]
+        # One board after another, since the driver keeps the routes of only a few.
+        places = sorted(random.choices(range(len(self.races)), k=count))
+        for place in tqdm(places, "Driving", unit=" laps", leave=False, disable=None):
+            board = self.races[place if race is None else race]
             lap = drive(generate(board.spec), seed=random.getrandbits(60), skill=random.random())
             laps.append(
                 {
@@ -109,6 +111,7 @@ class World:
                     "ticket": tickets.issue(board, started_at),
                 }
             )
+        random.shuffle(laps)
         return laps
 
     def rank_everyone(self, race: int = 0) -> None:
