@@ -126,6 +126,10 @@ def relay(lane: str) -> NoReturn:
 class JobScheduler(Scheduler):
     """Beat's scheduler. It keeps no file, and skips a task rather than wait for the broker."""
 
+    def adjust(self, n: float, drift: float = 0) -> float:
+        """By default beat wakes 10 ms early for each task and spins, which takes 10% of a core."""
+        return n
+
     producer = None  # type: ignore[assignment]
 
     def apply_entry(self, entry: ScheduleEntry, producer: Any = None) -> None:
