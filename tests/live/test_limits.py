@@ -11,7 +11,6 @@ from leaderboard.models import Room
 from leaderboard.rooms import lifecycle
 from tests.asgi import run
 from tests.fixtures import refusal
-from tests.servers import eventually
 
 POSE = '{"type": "pose", "tick": 1, "x": %s, "y": 0, "heading": 0}'
 MALFORMED = [
@@ -141,10 +140,10 @@ def test_sockets_are_limited_for_each_player_room_and_address(game, lobby, ann, 
 
     monkeypatch.setattr(limits, "SOCKETS_BY_ADDRESS", 5)
     assert lobby.open().ending() == (4409, "limit_reached")
+    monkeypatch.setattr(limits, "ROOM_WATCHERS", 3)
     elsewhere = lobby.open(address="192.0.2.1")
     elsewhere.say("hello")
-    elsewhere.say("ping")
-    eventually(lambda: elsewhere.all("pong"))
+    elsewhere.take("room")
     monkeypatch.setattr(limits, "SOCKETS", 5)
     assert lobby.open(address="192.0.2.2").ending() == (4503, "unavailable")
 
