@@ -23,6 +23,7 @@ COMMANDS = [
     "drive circuit-1 --seed 1",
     "verify circuit-1 lap.json",
     "audit day.jsonl",
+    "apply game.toml --dry-run",
     "masks --check",
     "moderator bench",
     "serverkey list",
@@ -91,6 +92,7 @@ def commands(world: World, audited: date) -> Timings:
     require(not left_out, f"these commands are not timed: {left_out}")
     day = httpx.get(f"{server.url}/api/v1/days/{audited}/laps.jsonl", timeout=60)
     (server.folder / "day.jsonl").write_bytes(day.raise_for_status().content)
+    (server.folder / "game.toml").write_text('[events.timed]\ntracks = ["circuit-1"]')
     (server.folder / "lap.json").write_text(server.rally("drive", "circuit-1").stdout)
     return {
         line: once(lambda line=line: server.rally(*line.split()))  # type: ignore[misc]

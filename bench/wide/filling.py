@@ -98,7 +98,7 @@ _DERIVE = [
 
 _BORROW_MEDALS = """
     INSERT INTO medal (board_id, kind, time_ms, inputs, path_hash)
-    SELECT board.id, kind, time_ms, inputs, -board.id * 100 - medal.id FROM board, medal
+    SELECT board.id, medal.kind, time_ms, inputs, -board.id * 100 - medal.id FROM board, medal
     WHERE medal.board_id = %s AND planned_at IS NULL AND track_spec IS NOT NULL
 """
 
@@ -144,6 +144,7 @@ def fill(world: World, size: Size) -> date:
     Board.objects.filter(pk__in=[each.pk for each in today]).update(top_scan_due=1)
     _moderate(today[0], size, now)
     # Made-up laps share their inputs, so screening would take them all for copies.
+    Board.objects.update(screening_due=None)
     FingerprintCursor.objects.all().delete()
     FingerprintCursor.objects.bulk_create(
         FingerprintCursor(board=each, revision=each.revision, with_medals=True)

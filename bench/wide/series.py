@@ -58,6 +58,7 @@ def time_everything(on_stack: bool, size: dict[str, int]) -> dict[str, Timings]:
         require(Lap.objects.count() >= size["laps"], "the database is too small")
         timings = {"Operations": chores.operations(world)}
         visitor = visits.Visitor(world, audited)
+        world.await_medals()
         return timings | {
             "Idle jobs": chores.idle_jobs(),
             "Pages": visitor.pages(),

@@ -88,7 +88,7 @@ class Visitor:
         self.web = httpx.Client(base_url=world.server.url, timeout=120)
         self.key = issue_server_key("bench", datetime.now(UTC), manages=True)[1]
         own = Lap.objects.filter(player=REGULAR).order_by("time_ms").values_list("pk", flat=True)
-        self.past_lap = own.filter(board__day=audited)[0]
+        self.past_lap = own.filter(board__round__date=audited)[0]
         with editing(now := datetime.now(UTC)):
             save_event(Event("visited", "Visited", ["circuit-7"], repeat="weekly"), now)
         self.ids: dict[str, Any] = {
