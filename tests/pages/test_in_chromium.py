@@ -21,7 +21,8 @@ def test_the_checks_can_fail(site, page):
 
 
 def test_every_page_is_accessible_fits_a_phone_and_keeps_names_as_text(site, page, published):
-    me, rival = site.player(MARKUP, "KE"), site.player("W" * 26)
+    # Without the O, these letters and a random ending could look like a recovery code.
+    me, rival = site.player(MARKUP, "KE"), site.player("W" * 25 + "O")
     lap = site.race(me, skill=1)
     site.race(rival)
     room = site.call("POST", "rooms", {"seed": 7}, me)
